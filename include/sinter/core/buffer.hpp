@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <new>
+#include <utility>
+
+namespace sinter::detail {
+
+/// Uninitialised, cache-aligned bytes. Large buffers ask for huge pages, since page faults are
+/// most of what filling a fresh one costs.
+class buffer {
+ public:
+  buffer() = default;
+  [[gnu::noinline]] explicit buffer(std::size_t bytes)
+      : data_(static_cast<std::byte*>(::operator new(bytes, alignment_for(bytes)))),
+        capacity_(bytes) {
+#if defined(MADV_HUGEPAGE)
+    if (bytes >= huge_page) ::madvise(data_, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+  }
+  buffer(buffer&& other) noexcept { swap(other); }
+  buffer& operator=(buffer&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  buffer(buffer const&) = delete;
+  buffer& operator=(buffer const&) = delete;
+  ~buffer() { ::operator delete(data_, alignment_for(capacity_)); }
+
+  template <class T = std::byte>
+  [[nodiscard]] T* data() const {
+    return reinterpret_cast<T*>(data_);
+  }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+  /// Makes room for `bytes` and keeps the first `used`. Growth is geometric.
+  [[gnu::noinline]] void reserve(std::size_t bytes, std::size_t used = 0) {
+    if (bytes <= capacity_) return;
+    buffer larger(std::max(bytes, capacity_ + capacity_ / 2));
+    if (used != 0) std::memcpy(larger.data_, data_, used);
+    swap(larger);
+  }
+
+ private:
+  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+  static std::align_val_t alignment_for(std::size_t bytes) {
+    return std::align_val_t{bytes >= huge_page ? huge_page : 64};
+  }
+  void swap(buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  std::byte* data_ = nullptr;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace sinter::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace sinter {
+
+/// The base of every run-time failure.
+class error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The run's stop token was triggered.
+class stopped : public error {
+ public:
+  stopped() : error("stopped on request") {}
+};
+
+/// Joins the parts of a message. One out-of-line call compiles much faster than a chain of `+`.
+[[gnu::cold, gnu::noinline]] inline std::string join(
+    std::initializer_list<std::string_view> parts) {
+  std::string joined;
+  for (auto const part : parts) joined += part;
+  return joined;
+}
+
+/// Throws `error`. A program built without exceptions prints the message and aborts instead; the
+/// `try_` functions never come here.
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail(
+    std::initializer_list<std::string_view> parts) {
+#if defined(__cpp_exceptions)
+  throw error(join(parts));
+#else
+  static_cast<void>(std::fprintf(stderr, "sinter: %s\n", join(parts).c_str()));
+  std::abort();
+#endif
+}
+
+/// A value, or the reason that there is none. `Reason` converts to `std::string`.
+template <class T, class Reason = std::string>
+class [[nodiscard]] result {
+ public:
+  explicit result(T value) : value_(std::move(value)) {}
+  result(std::nullopt_t /*no value*/, Reason reason) : reason_(std::move(reason)) {}
+
+  [[nodiscard]] bool has_value() const { return value_.has_value(); }
+  explicit operator bool() const { return has_value(); }
+  [[nodiscard]] Reason const& error() const { return reason_; }
+
+  /// The value; fails with the reason if there is none.
+  T const& operator*() const& {
+    if (!value_) fail({std::string(reason_)});
+    return *value_;
+  }
+  T operator*() && {
+    if (!value_) fail({std::string(reason_)});
+    return std::move(*value_);
+  }
+  T const* operator->() const { return &**this; }
+
+ private:
+  std::optional<T> value_;
+  Reason reason_{};
+};
+
+}  // namespace sinter

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <sinter/core/element.hpp>
+#include <sinter/core/tile.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace sinter {
+
+/// One thread's way into a scan. It claims a chunk, then goes through it tile by tile.
+class chunk_reader {
+ public:
+  virtual ~chunk_reader() = default;
+
+  /// Takes the scan's next chunk and returns its rows: `chunk_rows` if it can, 0 at the end. Calls
+  /// on one scan never overlap, so do here only what must happen in order.
+  virtual std::size_t claim() = 0;
+
+  /// Moves to the next `rows` rows of the chunk, at most `tile_rows`.
+  virtual void next_tile(std::size_t rows) = 0;
+
+  /// The current tile of the `index`th column asked for. It is valid until the next tile. A reader
+  /// may build it in `scratch`, which has room for the tile.
+  virtual tile column(std::size_t index, tile_target scratch) = 0;
+
+  /// Where a row of the current tile came from, such as "train.csv, line 7"; empty if its row
+  /// number says it all.
+  [[nodiscard]] virtual std::string locate(std::size_t /*row*/) const { return {}; }
+};
+
+/// How much a scan holds.
+struct scan_extent {
+  /// The number of rows if `exact`, else an estimate that may improve as chunks are claimed.
+  std::uint64_t rows = 0;
+  /// Also promises that only the last chunk is short.
+  bool exact = false;
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// One pass over some columns of a source.
+class scan {
+ public:
+  virtual ~scan() = default;
+
+  /// Neither function is called while a reader claims a chunk.
+  virtual std::unique_ptr<chunk_reader> make_reader() = 0;
+  [[nodiscard]] virtual scan_extent extent() const = 0;
+};
+
+/// Anything that can be scanned. The specs outlive the scan. Two optional members add checks at
+/// compile time: `static constexpr bool one_shot = true` if a second scan is impossible, and
+/// `static constexpr` `schema`, a range of `column_spec`, if the type fixes the columns.
+template <class Source>
+concept scannable = requires(Source const& source, std::span<column_spec const> columns) {
+  { source.open(columns) } -> std::same_as<std::unique_ptr<scan>>;
+};
+
+}  // namespace sinter

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+namespace sinter {
+
+/// Rows that one thread takes at a time. Work is cut here whatever the thread count, which is why
+/// results do not depend on it.
+inline constexpr std::size_t chunk_rows = 16384;
+
+/// Rows that pass through the graph together, few enough for intermediate values to stay in cache.
+inline constexpr std::size_t tile_rows = 2048;
+
+/// Rows that a kernel handles in one step. Kernels read and write whole blocks.
+inline constexpr std::size_t block_rows = 32;
+
+constexpr std::size_t padded_to_blocks(std::size_t rows) {
+  return (rows + block_rows - 1) / block_rows * block_rows;
+}
+
+/// One column of a tile: an array of its element type (strings as `std::string_view`).
+struct tile {
+  void const* values = nullptr;
+  /// One flag a row, or null if every row has a value. A missing row's value is `T{}`.
+  bool const* present = nullptr;
+};
+
+/// Where a tile is written.
+struct tile_target {
+  void* values = nullptr;
+  bool* present = nullptr;
+};
+
+}  // namespace sinter
