@@ -1,0 +1,202 @@
+#pragma once
+
+#include <sinter/core/buffer.hpp>
+#include <sinter/core/tile.hpp>
+#include <sinter/io/csv/layout.hpp>
+#include <sinter/io/csv/values.hpp>
+
+#include <string>
+#include <vector>
+
+namespace sinter::detail::csv {
+
+/// One field of each of some rows.
+struct field_column {
+  char* text;
+  /// The bounds of the first row's field. Each further row's are `stride` later.
+  std::uint32_t const* bounds;
+  std::size_t stride;
+  std::size_t rows;
+};
+
+/// Turns the fields of one column into a tile.
+class column_parser {
+ public:
+  column_parser(column_spec const& spec, csv_options const& options)
+      : spec_(spec),
+        decimal_(options.decimal),
+        values_(tile_rows * size_of(spec.type)),
+        present_(spec.optional ? tile_rows : 0),
+        parse_(visit_element_type(spec.type, [](auto sample) -> parse_function {
+          using type = decltype(sample);
+          if constexpr (integer<type>) {
+            // Narrow integers go through the code for wide ones, which is then compiled once.
+            return &column_parser::parse_as<
+                std::conditional_t<std::is_same_v<type, std::uint64_t>, type, std::int64_t>>;
+          } else {
+            return &column_parser::parse_as<type>;
+          }
+        })) {
+    for (missing_marker const& marker : options.missing) {
+      if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
+        markers_.emplace_back(marker.text);
+    }
+    if (spec.type >= element_type::int8 && spec.type <= element_type::uint32) {
+      int const bits = 8 * static_cast<int>(size_of(spec.type));
+      bool const is_signed = spec.type <= element_type::int64;
+      highest_ = static_cast<std::int64_t>(~std::uint64_t{0} >> (64 - bits + (is_signed ? 1 : 0)));
+      lowest_ = is_signed ? -highest_ - 1 : 0;
+    }
+  }
+
+  [[nodiscard]] tile values() const {
+    return {values_.data(), spec_.optional ? present_.data<bool>() : nullptr};
+  }
+  [[nodiscard]] std::string_view name() const { return spec_.name; }
+
+  /// Fills the tile from row `first` on. Returns how many rows were good; `problem` is set if that
+  /// is not all.
+  std::size_t parse(field_column const& fields, std::size_t first, layout& file,
+                    std::string& problem) {
+    file_ = &file;
+    problem_ = &problem;
+    return (this->*parse_)(fields, first);
+  }
+
+ private:
+  using parse_function = std::size_t (column_parser::*)(field_column, std::size_t);
+
+  template <class T>
+  std::size_t parse_as(field_column fields, std::size_t first) {
+    bool* const present = spec_.optional ? present_.data<bool>() + first : nullptr;
+    if (present != nullptr) std::memset(present, 1, fields.rows);
+    std::size_t const width = integer<T> ? size_of(spec_.type) : sizeof(T);
+    std::byte* const out = values_.data() + first * width;
+    bool const has_markers = !markers_.empty();
+
+    for (std::size_t row = 0; row < fields.rows; ++row) {
+      field_text const field =
+          field_text::between(fields.text, fields.bounds + row * fields.stride);
+      T value{};
+      if ((has_markers && is_marker(field.view())) || !read_plain(field, value)) [[unlikely]] {
+        T careful{};
+        outcome const got = read_any(field, careful);
+        if (got == outcome::bad) return row;
+        if (got == outcome::missing) present[row] = false;
+        value = got == outcome::missing ? T{} : careful;
+      }
+      store(value, out + row * width, width);
+    }
+    return fields.rows;
+  }
+
+  template <class T>
+  [[gnu::always_inline]] static void store(T const& value, std::byte* out, std::size_t width) {
+    if (width == sizeof(T)) {
+      *reinterpret_cast<T*>(out) = value;
+    } else if (width == 4) {
+      std::memcpy(out, &value, std::min<std::size_t>(4, sizeof(T)));
+    } else {
+      std::memcpy(out, &value, std::min(width, sizeof(T)));
+    }
+  }
+
+  /// The common cases.
+  template <class T>
+  [[gnu::always_inline]] bool read_plain(field_text field, T& value) const {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      value = field.view();
+      return !field.empty() && !field.is_quoted();
+    } else {
+      std::uint32_t digits = 0;
+      bool const plain = read_digits(field.begin, field.size(), digits);
+      value = static_cast<T>(digits);
+      return plain && digits <= (std::is_same_v<T, bool> ? 1 : highest_);
+    }
+  }
+
+  enum class outcome : std::uint8_t { value, missing, bad };
+
+  template <class T>
+  [[gnu::noinline]] outcome read_any(field_text field, T& value) {
+    bool const quoted = field.is_quoted();
+    if (quoted && !field.unquote())
+      return refuse(
+          {"text follows the closing quote; double a quote that is inside a quoted field"});
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      value = field.view();
+      return (field.empty() && !quoted) || is_marker(value) ? missing() : outcome::value;
+    } else {
+      if (quoted) field.trim();
+      if (field.empty() || is_marker(field.view())) return missing();
+      char const mark = decimal_mark_in(field.view());
+      reading status = read_value(field.view(), mark, value);
+      if constexpr (std::is_same_v<T, std::int64_t>) {
+        if (status == reading::ok && (value < lowest_ || value > highest_))
+          status = reading::out_of_range;
+      }
+      if (status == reading::ok)
+        return either_mark() ? note_mark(field.view(), mark) : outcome::value;
+      return is_missing_word(field.view()) ? missing() : refuse_number(field.view(), status);
+    }
+  }
+
+  [[nodiscard]] bool is_marker(std::string_view text) const {
+    for (std::string_view const marker : markers_) {
+      if (text == marker) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool either_mark() const { return decimal_ == 0 && file_->separator == ';'; }
+
+  [[nodiscard]] char decimal_mark_in(std::string_view text) const {
+    if (either_mark()) return text.find(',') != std::string_view::npos ? ',' : '.';
+    return decimal_ != 0 ? decimal_ : '.';
+  }
+
+  outcome note_mark(std::string_view text, char mark) {
+    unsigned const bit = text.find(mark) == std::string_view::npos ? 0 : mark == '.' ? 1 : 2;
+    if ((file_->decimal_marks.load() & bit) == bit ||
+        (file_->decimal_marks.fetch_or(bit) | bit) != 3)
+      return outcome::value;
+    return refuse({excerpt(text),
+                   " has another decimal mark than other numbers in the file; if one "
+                   "mark groups thousands, save the numbers without it"});
+  }
+
+  outcome missing() {
+    if (spec_.optional) return outcome::missing;
+    return refuse({"the value is missing; declare the column as std::optional to allow that"});
+  }
+
+  [[gnu::cold]] outcome refuse_number(std::string_view text, reading status) {
+    std::string_view const type = name_of(spec_.type);
+    if (status == reading::fractional)
+      return refuse({excerpt(text), " is not a whole number, but the column is ", type});
+    if (status == reading::out_of_range) return refuse({excerpt(text), " does not fit ", type});
+    bool const has_other_mark = text.find(decimal_ == ',' ? '.' : ',') != std::string_view::npos;
+    return refuse({excerpt(text), " is not a valid ", type,
+                   has_other_mark ? "; set .decimal to the file's decimal mark, and save numbers "
+                                    "without thousands separators"
+                                  : "; if it stands for a missing value, list it in .missing"});
+  }
+
+  [[gnu::cold]] outcome refuse(std::initializer_list<std::string_view> cause) {
+    *problem_ = join(cause);
+    return outcome::bad;
+  }
+
+  column_spec spec_;
+  char decimal_;
+  buffer values_;
+  buffer present_;
+  parse_function parse_;
+  std::vector<std::string_view> markers_;
+  std::int64_t lowest_ = std::numeric_limits<std::int64_t>::min();
+  std::int64_t highest_ = std::numeric_limits<std::int64_t>::max();
+  layout* file_ = nullptr;
+  std::string* problem_ = nullptr;
+};
+
+}  // namespace sinter::detail::csv

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <sinter/core/buffer.hpp>
+#include <sinter/io/csv/scanner.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace sinter::detail::csv {
+
+/// Where the fields of some rows end.
+class field_index {
+ public:
+  /// Indexes up to `rows` rows of `text`, from offset `from` to at most `limit`. The text is
+  /// readable for a block beyond that. Returns the rows found.
+  [[gnu::noinline]] std::size_t build(char const* text, std::size_t from, std::size_t limit,
+                                      char separator, std::size_t rows) {
+    scanner marks(text + from, separator);
+    std::size_t count = 1;
+    std::size_t found = 0;
+    storage_.reserve(4096);
+    auto* ends = storage_.data<std::uint32_t>();
+    std::size_t room = storage_.capacity() / sizeof *ends;
+    ends[0] = static_cast<std::uint32_t>(from) - 1;
+
+    for (std::size_t at = from; found < rows && at < limit; at += block_bytes) {
+      block_marks const block = marks.next_block();
+      std::uint64_t bits = block.separators | block.row_ends;
+      auto const row_ends = static_cast<std::size_t>(std::popcount(block.row_ends));
+      if (found + row_ends >= rows) bits &= through_nth_bit(block.row_ends, rows - found);
+      found += row_ends;
+
+      if (count + block_bytes > room) {
+        storage_.reserve((count + block_bytes) * sizeof *ends, count * sizeof *ends);
+        ends = storage_.data<std::uint32_t>();
+        room = storage_.capacity() / sizeof *ends;
+      }
+      count += write_offsets(bits, static_cast<std::uint32_t>(at), ends + count);
+    }
+    count_ = count - 1;
+    return std::min(found, rows);
+  }
+
+  /// Field i lies strictly between `bounds()[i]` and `bounds()[i + 1]`. The first bound may be -1.
+  [[nodiscard]] std::uint32_t const* bounds() const { return storage_.data<std::uint32_t>(); }
+  [[nodiscard]] std::size_t fields() const { return count_; }
+  /// The offset after the last row.
+  [[nodiscard]] std::size_t end() const { return std::uint32_t{bounds()[count_] + 1}; }
+
+ private:
+  /// Writes more than it needs to, since that is cheaper than a loop whose length is unpredictable.
+  [[gnu::always_inline]] static std::size_t write_offsets(std::uint64_t bits, std::uint32_t base,
+                                                          std::uint32_t* out) {
+    auto const count = static_cast<std::size_t>(std::popcount(bits));
+    auto const write_four = [&](std::size_t first) {
+#pragma GCC unroll 4
+      for (std::size_t i = first; i < first + 4; ++i) {
+        std::uint32_t offset = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+        asm("" : "+r"(offset));  // gathering these into a vector is slower than storing them
+        out[i] = offset;
+        bits &= bits - 1;
+      }
+    };
+    write_four(0);
+    write_four(4);
+    write_four(8);
+    for (std::size_t first = 12; first < count; first += 4) write_four(first);
+    return count;
+  }
+
+  buffer storage_;
+  std::size_t count_ = 0;
+};
+
+/// The text of one field.
+struct field_text {
+  char* begin;
+  char* end;
+
+  /// The field between two bounds, trimmed.
+  [[gnu::always_inline]] static field_text between(char* text, std::uint32_t const* bounds) {
+    field_text field{text + std::uint32_t{bounds[0] + 1}, text + bounds[1]};
+    field.trim();
+    return field;
+  }
+
+  [[gnu::always_inline]] void trim() {
+    while (begin != end && is_blank(*begin)) ++begin;
+    while (begin != end && is_blank(end[-1])) --end;
+  }
+
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
+  [[nodiscard]] bool empty() const { return begin == end; }
+  [[nodiscard]] bool is_quoted() const { return !empty() && *begin == '"'; }
+  [[nodiscard]] std::string_view view() const { return {begin, size()}; }
+
+  /// Takes off the quotes and undoes doubled ones, in place. False if text follows the closing
+  /// quote.
+  [[gnu::noinline]] bool unquote() {
+    char* const last = end - 1;
+    char* read = static_cast<char*>(std::memchr(begin + 1, '"', size() - 1));
+    if (read == nullptr) return false;
+    char* write = read;
+    for (; read < last; ++read) {
+      if (*read == '"' && (*++read != '"' || read == last)) return false;
+      *write++ = *read;
+    }
+    if (*last != '"') return false;
+    std::memset(write, '"', static_cast<std::size_t>(last - write));  // keeps line counts right
+    *this = {begin + 1, write};
+    return true;
+  }
+};
+
+constexpr char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+inline bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (lower(a[i]) != lower(b[i])) return false;
+  }
+  return true;
+}
+
+/// A user's text for a message: quoted, short, and on one line.
+[[gnu::cold]] inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown = "'";
+  for (char const byte : text.substr(0, longest))
+    shown += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
+  return shown += text.size() > longest ? "...'" : "'";
+}
+
+}  // namespace sinter::detail::csv

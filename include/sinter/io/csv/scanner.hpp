@@ -1,0 +1,139 @@
+#pragma once
+
+#include <sinter/core/simd.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+// Finds the structure of CSV text 64 bytes at a time, as bit masks. Cutting a file into chunks and
+// splitting rows into fields both use it, so they cannot disagree about quotes.
+
+namespace sinter::detail::csv {
+
+inline constexpr std::size_t block_bytes = 64;
+
+/// What surrounds a field without being part of it. Line ends are here because the blank lines
+/// before a row count as the start of its first field.
+[[gnu::always_inline]] inline bool is_blank(char byte) {
+  constexpr std::uint64_t blanks = 1ULL << ' ' | 1ULL << '\t' | 1ULL << '\r' | 1ULL << '\n';
+  auto const code = static_cast<unsigned char>(byte);
+  return code <= ' ' && (blanks >> code & 1U) != 0;
+}
+
+/// Every bit up to and including the `count`th one of `bits`.
+inline std::uint64_t through_nth_bit(std::uint64_t bits, std::size_t count) {
+  for (; count > 1; --count) bits &= bits - 1;
+  return bits ^ (bits - 1);
+}
+
+struct block_marks {
+  /// Separators outside quotes.
+  std::uint64_t separators;
+  /// The first line end outside quotes after each row. Blank rows, and rows of separators alone,
+  /// have none; so neither has the LF of a CRLF.
+  std::uint64_t row_ends;
+  /// Every CR and LF.
+  std::uint64_t returns;
+  std::uint64_t feeds;
+};
+
+/// It starts at the start of a row.
+class scanner {
+ public:
+  scanner(char const* text, char separator) : start_(text), next_(text), separator_(separator) {}
+
+  /// For text that has moved.
+  void rebase(char const* text) {
+    next_ = text + offset();
+    start_ = text;
+  }
+  [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - start_); }
+  [[nodiscard]] bool in_quotes() const { return inside_ != 0; }
+
+  [[gnu::always_inline]] block_marks next_block() {
+    std::uint64_t const returns = equal_bits(next_, '\r');
+    std::uint64_t const feeds = equal_bits(next_, '\n');
+    std::uint64_t separators = equal_bits(next_, separator_);
+    std::uint64_t line_ends = returns | feeds;
+    std::uint64_t const content =
+        ~(separators | line_ends | equal_bits(next_, ' ') | equal_bits(next_, '\t'));
+
+    if (std::uint64_t const quotes = equal_bits(next_, '"'); (quotes | inside_) != 0) {
+      std::uint64_t const quoted = quoted_bytes(quotes, separators | line_ends);
+      separators &= ~quoted;
+      line_ends &= ~quoted;
+    }
+
+    // Adding a content bit to the run of ones that is its line carries into the line's end.
+    __uint128_t const sum = __uint128_t{~line_ends} + content + has_content_;
+    has_content_ = static_cast<std::uint64_t>(sum >> 64U);
+    next_ += block_bytes;
+    return {separators, static_cast<std::uint64_t>(sum) & line_ends, returns, feeds};
+  }
+
+ private:
+  /// Each bit becomes the parity of the bits up to it.
+  [[gnu::always_inline]] static std::uint64_t running_parity(std::uint64_t bits) {
+#pragma GCC unroll 6
+    for (unsigned shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+  }
+
+  /// A quote opens only at the start of a field, or as the second of a doubled pair. Any other
+  /// outside quotes is plain text, as in `5" nail`.
+  [[gnu::always_inline]] std::uint64_t quoted_bytes(std::uint64_t quotes,
+                                                    std::uint64_t boundaries) {
+    std::uint64_t quoted = running_parity(quotes) ^ inside_;
+    std::uint64_t unsure = quotes & quoted & ~((boundaries | quotes) << 1U);
+    while (unsure != 0) {
+      std::uint64_t const bit = unsure & -unsure;
+      char const* const quote = next_ + std::countr_zero(bit);
+      if ((bit != 1 || after_closing_ != offset()) && !starts_field(start_, quote, separator_)) {
+        quotes ^= bit;
+        quoted = running_parity(quotes) ^ inside_;
+      }
+      unsure = quotes & quoted & ~((boundaries | quotes) << 1U) & ~(bit | (bit - 1));
+    }
+    inside_ = 0 - (quoted >> 63U);
+    if ((quotes & ~quoted) >> 63U != 0) after_closing_ = offset() + block_bytes;
+    return quoted;
+  }
+
+  [[gnu::noinline]] static bool starts_field(char const* start, char const* at, char separator) {
+    while (at != start && at[-1] != separator && (at[-1] == ' ' || at[-1] == '\t')) --at;
+    return at == start || at[-1] == separator || at[-1] == '\n' || at[-1] == '\r';
+  }
+
+  char const* start_;
+  char const* next_;
+  char separator_;
+  /// All ones inside quotes.
+  std::uint64_t inside_ = 0;
+  std::uint64_t has_content_ = 0;
+  /// Where the last block that ended with a closing quote ended.
+  std::size_t after_closing_ = 0;
+};
+
+/// Counts lines as an editor does: CR, LF and CRLF each end one.
+struct line_counter {
+  std::uint64_t line = 1;
+  bool after_return = false;
+
+  /// Passes the bytes of a block that `within`, a run of low bits, selects.
+  [[gnu::always_inline]] void pass(block_marks const& marks, std::uint64_t within) {
+    std::uint64_t const lone_feeds =
+        marks.feeds & ~(marks.returns << 1U | std::uint64_t{after_return});
+    line += static_cast<unsigned>(std::popcount((marks.returns | lone_feeds) & within));
+    after_return = (marks.returns & within & ~(within >> 1U)) != 0;
+  }
+
+  void pass(std::string_view text) {
+    for (char const byte : text) {
+      line += byte == '\r' || (byte == '\n' && !after_return) ? 1 : 0;
+      after_return = byte == '\r';
+    }
+  }
+};
+
+}  // namespace sinter::detail::csv
