@@ -52,6 +52,12 @@ enum class element_type : std::uint8_t {
 namespace detail {
 
 template <class T>
+[[gnu::always_inline]] constexpr bool is_nan(T const& value) {
+  if constexpr (real<T>) return __builtin_isnan(value);
+  return false;
+}
+
+template <class T>
 constexpr element_type find_element_type() {
   if constexpr (integer<T>) {
     auto const smallest = std::is_signed_v<T> ? element_type::int8 : element_type::uint8;
@@ -80,7 +86,7 @@ struct cell_traits<T> {
 };
 
 template <class T>
-  requires std::same_as<T, std::string> || std::same_as<T, char const*>
+  requires std::same_as<T, std::string> || std::same_as<T, char const*> || std::same_as<T, char*>
 struct cell_traits<T> {
   using type = std::string_view;
   static constexpr bool optional = false;

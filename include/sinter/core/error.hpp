@@ -17,6 +17,12 @@ class error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// For a combiner's `extract` to throw. `fit` puts the statistic and its column before the message.
+class undefined_statistic : public error {
+ public:
+  using error::error;
+};
+
 /// The run's stop token was triggered.
 class stopped : public error {
  public:
@@ -31,12 +37,12 @@ class stopped : public error {
   return joined;
 }
 
-/// Throws `error`. A program built without exceptions prints the message and aborts instead; the
+/// Throws `Error`. A program built without exceptions prints the message and aborts instead; the
 /// `try_` functions never come here.
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail(
-    std::initializer_list<std::string_view> parts) {
+template <class Error = error>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(std::initializer_list<std::string_view> parts) {
 #if defined(__cpp_exceptions)
-  throw error(join(parts));
+  throw Error(join(parts));
 #else
   static_cast<void>(std::fprintf(stderr, "sinter: %s\n", join(parts).c_str()));
   std::abort();

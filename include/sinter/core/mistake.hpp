@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 
 // How a user's mistake becomes one short compile error.
@@ -44,6 +45,7 @@ struct invalid {
   static constexpr invalid const* begin() { return nullptr; }
   static constexpr invalid const* end() { return nullptr; }
 
+  constexpr explicit operator bool() const { return true; }
   template <class T>
   operator T() const;  // never defined: the program has failed to compile by now
 };
@@ -81,6 +83,14 @@ struct first_of<void, Rest...> : first_of<Rest...> {};
 /// The first that is not void, for a short list.
 template <class... Mistakes>
 using first_mistake = typename first_of<Mistakes...>::type;
+
+/// For packs of any length: Clang stops a fold expression at 256 terms.
+constexpr bool all_of(std::initializer_list<bool> conditions) {
+  for (bool const each : conditions) {
+    if (!each) return false;
+  }
+  return true;
+}
 
 template <bool Wrong, class Reason>
 using mistake_if = std::conditional_t<Wrong, mistake<Reason>, void>;

@@ -287,7 +287,7 @@ class graph_editor : public graph_view {
 
   [[nodiscard]] constexpr fingerprint structural_hash(int op_index, label const& node_name,
                                                       port_list const& fanins) const {
-    fingerprint hash = ops[op_index].id + node_name.hash;
+    fingerprint hash = ops[op_index].definition + node_name.hash;
     for (int i = 0; i < fanins.size; ++i) {
       hash = mix(
           hash, nodes[fanins.ports[i].node].hash + static_cast<fingerprint>(fanins.ports[i].index));

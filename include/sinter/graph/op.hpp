@@ -95,13 +95,15 @@ struct op_info {
   /// The result, where it is a column or a single element.
   element_type element = element_type::none;
   bool optional = false;
-  /// The element types of the arguments, as part of the operation's identity.
+  /// The element types of the arguments, as part of the operation's definition.
   fingerprint signature = 0;
 
   /// The C++ types on the ports, so that edges can be checked after a pass. They differ between
-  /// compilers, so they are no part of the identity. Empty and 0 mean unchecked.
+  /// compilers, so they are no part of the definition. Empty and 0 mean unchecked.
   std::span<fingerprint const> input_types{};
   fingerprint result_type = 0;
+  /// The C++ type that does the work, where the rest does not determine it.
+  fingerprint worker_type = 0;
 
   /// Never merged with an equal node, and never pruned.
   bool effectful = false;
@@ -109,10 +111,12 @@ struct op_info {
   bool fusable = false;
   /// Whether tf.Transform packs this combiner.
   bool packed_by_tft = false;
-  /// The identity of an operation that can stand in for this one and its kin, or 0.
+  /// The `id` of an operation that can stand in for this one and its kin, or 0.
   fingerprint shared_as = 0;
 
-  /// Filled in by `info_of`.
+  /// Filled in by `info_of`. `definition` is the same in every build, and goes into saved files.
+  /// `id` also tells apart operations that differ only in their C++ types.
+  fingerprint definition = 0;
   fingerprint id = 0;
 };
 
@@ -140,7 +144,9 @@ constexpr op_info identified(op_info info) {
     id = mix(mix(id, fingerprint_of(each.name)), static_cast<std::uint64_t>(each.type));
     id = mix(id, each.bits);
   }
-  info.id = id;
+  info.definition = id;
+  for (fingerprint const type : info.input_types) id = mix(id, type);
+  info.id = mix(mix(id, info.result_type), info.worker_type);
   return info;
 }
 

@@ -25,6 +25,14 @@ struct stored_table {
   bool changed;
   bool tidy;
 
+  /// Adds an input to the node that will be stored next.
+  constexpr void append_edge(int node, int port) {
+    int& head = nodes[node].first_use;
+    edges[size.edges] = {node, port, size.nodes, head, no_edge};
+    if (head != no_edge) edges[head].previous_use = size.edges;
+    head = size.edges++;
+  }
+
   template <class Ops>
   [[nodiscard]] constexpr graph_view view() const {
     return {{nodes, size.nodes, edges, size.edges, members, size.members, op_table<Ops>::infos,
@@ -126,18 +134,14 @@ constexpr stored_table<Capacity> tidied(graph_view const& graph) {
 
   growable<int> renumbering(graph.node_count, no_node);
   int* const renumbered = renumbering.data();
-  table_size size{0, 0, 0};
+  table_size& size = tidy.size;
   for (int const old : order) {
     node_entry entry = graph.nodes[old];
-    edge_entry const* input = graph.edges + entry.first_input;
+    edge_entry const* const inputs = graph.edges + entry.first_input;
     entry.first_input = size.edges;
     entry.first_use = no_edge;
-    for (int const end = size.edges + entry.regular + entry.controls; size.edges < end; ++input) {
-      int& head = tidy.nodes[renumbered[input->node]].first_use;
-      tidy.edges[size.edges] = {renumbered[input->node], input->port, size.nodes, head, no_edge};
-      if (head != no_edge) tidy.edges[head].previous_use = size.edges;
-      head = size.edges++;
-    }
+    for (int i = 0; i < entry.regular + entry.controls; ++i)
+      tidy.append_edge(renumbered[inputs[i].node], inputs[i].port);
     if (entry.members != 0) {
       int const* const members = graph.members + entry.first_member;
       entry.first_member = size.members;
@@ -145,7 +149,6 @@ constexpr stored_table<Capacity> tidied(graph_view const& graph) {
     }
     tidy.nodes[renumbered[old] = size.nodes++] = entry;
   }
-  tidy.size = size;
   return tidy;
 }
 

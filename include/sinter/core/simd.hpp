@@ -1,0 +1,79 @@
+#pragma once
+
+// GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
+#pragma GCC diagnostic push
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace sinter::detail {
+
+template <class T>
+using simd = xsimd::batch<T>;
+
+template <class T, std::size_t Size>
+struct compiler_vector {
+  using type [[gnu::vector_size(sizeof(T) * Size)]] = T;
+};
+
+/// One vector of `To`, converted from as many `From`s. xsimd goes through memory for most pairs.
+template <class To, class From>
+[[gnu::always_inline]] inline simd<To> load_as(From const* values) {
+  if constexpr (std::is_same_v<From, To>) {
+    return simd<To>::load_unaligned(values);
+  } else {
+    using stored = std::conditional_t<std::is_same_v<From, bool>, unsigned char, From>;
+    typename compiler_vector<stored, simd<To>::size>::type narrow;
+    std::memcpy(&narrow, values, sizeof narrow);
+    using wide = typename compiler_vector<To, simd<To>::size>::type;
+    return typename simd<To>::register_type(__builtin_convertvector(narrow, wide));
+  }
+}
+
+/// One bit for each of 64 bytes: whether it equals `wanted`. xsimd 8 cannot give a mask as bits.
+[[gnu::always_inline]] inline std::uint64_t equal_bits(char const* bytes, char wanted) {
+  using vector = simd<std::uint8_t>;
+  std::uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < 64; at += vector::size) {
+    auto const equal = vector::load_unaligned(reinterpret_cast<std::uint8_t const*>(bytes + at)) ==
+                       vector(static_cast<std::uint8_t>(wanted));
+#if XSIMD_WITH_AVX512F
+    bits = equal.data;
+#elif XSIMD_WITH_AVX2
+    bits |= std::uint64_t{static_cast<std::uint32_t>(_mm256_movemask_epi8(equal))} << at;
+#elif XSIMD_WITH_SSE2 && !XSIMD_WITH_AVX
+    bits |= std::uint64_t{static_cast<std::uint32_t>(_mm_movemask_epi8(equal))} << at;
+#else
+    bool flags[vector::size];
+    equal.store_unaligned(flags);
+    for (std::size_t i = 0; i < vector::size; ++i) bits |= std::uint64_t{flags[i]} << (at + i);
+#endif
+  }
+  return bits;
+}
+
+/// `value`, out of the optimiser's sight. A product passes through here so that it is never
+/// contracted with a later sum, which would round differently on the row and batch paths.
+template <class V>
+[[gnu::always_inline]] inline V rounded(V value) {
+  if constexpr (xsimd::is_batch<V>::value) {
+    return V(rounded(value.data));
+  } else {
+#if defined(__x86_64__)
+    asm("" : "+v"(value));
+#else
+    asm("" : "+w"(value));
+#endif
+    return value;
+  }
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <sinter/core/element.hpp>
+#include <sinter/core/mistake.hpp>
+#include <sinter/core/name.hpp>
+#include <sinter/core/tile.hpp>
+
+#include <array>
+#include <cstddef>
+#include <iterator>
+#include <limits>
+#include <memory>
+
+// Ties a user's values to a column without copying them.
+
+namespace sinter {
+namespace detail {
+
+/// Whether every `From` is also exactly a `To`.
+template <class From, class To>
+concept lossless = std::same_as<From, To> ||
+                   (number<From> && number<To> && (integer<From> || real<To>) &&
+                    (std::is_unsigned_v<From> || std::is_signed_v<To>) &&
+                    std::numeric_limits<From>::digits <= std::numeric_limits<To>::digits);
+
+template <class Range>
+concept indexable = std::ranges::random_access_range<Range> && std::ranges::sized_range<Range>;
+
+/// Values somewhere in memory, and the function that presents some of them as a tile.
+struct bound_column {
+  std::size_t rows = 0;
+  /// An iterator to the first row, which stays valid when the range it came from was a view.
+  std::shared_ptr<void const> begin;
+  tile (*read)(void const* begin, std::size_t first, std::size_t rows,
+               tile_target scratch) = nullptr;
+};
+
+template <class T, class Cell>
+void store_cell(Cell const& cell, tile_target target, std::size_t row) {
+  T& value = static_cast<T*>(target.values)[row];
+  if constexpr (is_optional<Cell>) {
+    target.present[row] = cell.has_value();
+    value = cell.has_value() ? static_cast<T>(*cell) : T{};
+  } else {
+    value = static_cast<T>(cell);
+  }
+}
+
+/// Takes a cell as it is, where a struct's accessor would take one member.
+struct whole_cell {
+  template <class Cell>
+  static constexpr Cell const& of(Cell const& cell) {
+    return cell;
+  }
+};
+
+template <class T, class Iterator, class Projection>
+tile read_tile(void const* begin, std::size_t first, std::size_t rows, tile_target scratch) {
+  using stored = std::iter_value_t<Iterator>;
+  auto at = *static_cast<Iterator const*>(begin) + static_cast<std::ptrdiff_t>(first);
+  if constexpr (std::is_pointer_v<Iterator> && std::same_as<stored, T>) {
+    return {at, nullptr};
+  } else {
+    for (std::size_t row = 0; row < rows; ++row, ++at) {
+      stored const& each = *at;
+      store_cell<T>(Projection::of(each), scratch, row);
+    }
+    constexpr bool optional = is_optional<decltype(Projection::of(std::declval<stored&>()))>;
+    return {scratch.values, optional ? scratch.present : nullptr};
+  }
+}
+
+template <class Range>
+auto first_of_range(Range& range) {
+  if constexpr (std::ranges::contiguous_range<Range>) {
+    return static_cast<std::ranges::range_value_t<Range> const*>(std::ranges::data(range));
+  } else {
+    return std::ranges::begin(range);
+  }
+}
+
+template <class T, class Projection = whole_cell, indexable Range>
+bound_column bind_column(Range& range) {
+  using iterator = decltype(first_of_range(range));
+  return {static_cast<std::size_t>(std::ranges::size(range)),
+          std::make_shared<iterator>(first_of_range(range)), &read_tile<T, iterator, Projection>};
+}
+
+}  // namespace detail
+
+/// Ranges tied to columns, as `age = ages` makes them. `Columns` have a `spec`.
+template <class... Columns>
+struct binding {
+  static constexpr std::array<column_spec, sizeof...(Columns)> schema{Columns::spec...};
+  std::array<detail::bound_column, sizeof...(Columns)> bound;
+};
+
+namespace mistakes {
+
+template <text Column, class Given>
+struct narrowing {
+  static_assert(accepts<Column>,
+                "sinter: this value does not convert exactly to the column's type; give that type "
+                "(39.0F for a float), or declare the column with the type you have");
+};
+
+template <text Column>
+struct temporary_data {
+  static_assert(accepts<Column>,
+                "sinter: this temporary would be gone before it is read; keep it in a variable");
+};
+
+template <text Column>
+struct missing_in_required {
+  static_assert(accepts<Column>,
+                "sinter: this column is not optional, so it cannot be given a missing value; "
+                "declare it as std::optional<T>");
+};
+
+}  // namespace mistakes
+
+namespace detail {
+
+template <class Cell>
+concept owns_text = std::same_as<std::remove_cv_t<Cell>, std::string> ||
+                    std::same_as<std::remove_cv_t<Cell>, std::optional<std::string>>;
+
+/// A range of cells, as opposed to one string.
+template <class Given>
+concept cell_range = indexable<Given> && !character<std::ranges::range_value_t<Given>>;
+
+/// What is wrong with tying `Range`, a forwarding reference's type, to a column of `T`.
+template <text Column, class T, class Range>
+using range_mistake =
+    first_mistake<mistake_if<!lossless<element_of<std::ranges::range_value_t<Range>>, T>,
+                             mistakes::narrowing<Column, std::ranges::range_value_t<Range>>>,
+                  mistake_if<!std::ranges::borrowed_range<Range> ||
+                                 owns_text<std::ranges::range_reference_t<Range>>,
+                             mistakes::temporary_data<Column>>>;
+
+/// The same for one value and a column of `Cell`.
+template <text Column, class Cell, class Given, class Plain = std::decay_t<Given const&>>
+using value_mistake = first_mistake<
+    mistake_if<!is_optional<Cell> && (is_optional<Plain> || std::same_as<Plain, std::nullopt_t>),
+               mistakes::missing_in_required<Column>>,
+    mistake_if<!std::same_as<Plain, std::nullopt_t> &&
+                   !lossless<element_of<Plain>, element_of<Cell>>,
+               mistakes::narrowing<Column, Plain>>,
+    mistake_if<owns_text<Given>, mistakes::temporary_data<Column>>>;
+
+}  // namespace detail
+}  // namespace sinter

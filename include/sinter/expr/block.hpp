@@ -1,0 +1,68 @@
+#pragma once
+
+#include <sinter/expr/flatten.hpp>
+
+// A type that nests its inputs doubles in length with each `x + x`, and compilers slow down with
+// it. So a large expression becomes a block, whose type lists each distinct node once. Its
+// fingerprint and its table stay the same.
+
+namespace sinter {
+namespace detail {
+
+inline constexpr int largest_tree = 64;
+
+template <int Nodes, int Edges>
+struct block_contents {
+  block_node nodes[Nodes];
+  int inputs[Edges];
+  label const* subject;
+  bool exact;
+};
+
+template <class X>
+constexpr auto contents_of() {
+  constexpr graph_view table = flattened<X>::table;
+  block_contents<table.node_count, table.edge_count> contents{};
+  for (int i = 0; i < table.node_count; ++i) {
+    node_entry const& node = table.nodes[i];
+    contents.nodes[i] = {table.ops[node.op].id, node.name, node.hash, node.regular, node.controls};
+  }
+  for (int i = 0; i < table.edge_count; ++i) contents.inputs[i] = table.edges[i].node;
+  contents.subject = X::record.subject;
+  contents.exact = X::record.exact;
+  return contents;
+}
+
+template <int Nodes, int Edges>
+constexpr record block_record(block_contents<Nodes, Edges> const& contents) {
+  block_node const& root = contents.nodes[Nodes - 1];
+  return {root.op, root.name,      root.hash,       nullptr, 0,
+          0,       contents.nodes, contents.inputs, Nodes,   contents.subject,
+          1,       Edges + 1,      contents.exact};
+}
+
+}  // namespace detail
+
+template <class Op, class Ops, auto Contents>
+struct block {
+  using op = Op;
+  using value = typename Op::value;
+  using ops = Ops;
+  static constexpr auto contents = Contents;
+  static constexpr detail::record record = detail::block_record(contents);
+};
+
+namespace detail {
+
+template <class X, bool Large = (X::record.tree_size > largest_tree)>
+struct compact {
+  using type = X;
+};
+
+template <class X>
+struct compact<X, true> {
+  using type = block<typename X::op, typename X::ops, contents_of<X>()>;
+};
+
+}  // namespace detail
+}  // namespace sinter

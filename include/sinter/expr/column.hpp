@@ -1,0 +1,80 @@
+#pragma once
+
+#include <sinter/expr/binding.hpp>
+#include <sinter/expr/flatten.hpp>
+#include <sinter/expr/row.hpp>
+
+namespace sinter {
+namespace ops {
+
+template <class T, bool Optional>
+struct column {
+  using value = per_row<T, Optional>;
+  static constexpr op_info info{.name = "column",
+                                .kind = op_kind::source,
+                                .element = element_type_of<T>,
+                                .optional = Optional,
+                                .result_type = detail::type_code<value>};
+};
+
+}  // namespace ops
+
+template <text Name, class Cell>
+struct column_t {
+  using op = sinter::ops::column<element_of<Cell>, is_optional<Cell>>;
+  using value = typename op::value;
+  using ops = op_list<op>;
+  using cell = Cell;
+  static constexpr auto name = Name;
+  static constexpr column_spec spec = field<Name, Cell>::spec;
+  static constexpr detail::record record =
+      detail::make_record(info_of<op>, label_of<Name>, nullptr, 0);
+
+  /// With a range, a part of `columns(...)`. With one value, a part of `row(...)`.
+  template <class Given>
+  constexpr auto operator=(Given&& given) const {
+    if constexpr (detail::cell_range<Given>) {
+      using problem = detail::range_mistake<Name, element_of<Cell>, Given>;
+      if constexpr (std::is_void_v<problem>) {
+        return binding<column_t>{{detail::bind_column<element_of<Cell>>(given)}};
+      } else {
+        return problem{};
+      }
+    } else if constexpr (std::is_void_v<detail::value_mistake<Name, Cell, Given>>) {
+      return field<Name, Cell>{Cell(given)};
+    } else {
+      return detail::value_mistake<Name, Cell, Given>{};
+    }
+  }
+};
+
+namespace mistakes {
+
+template <text Column, class Given>
+struct bad_column_type {
+  static_assert(accepts<Column>,
+                "sinter: a column holds a number, bool or std::string_view, or a std::optional of "
+                "one; use std::string_view for any kind of text");
+};
+
+}  // namespace mistakes
+
+template <class T>
+concept column_cell =
+    element<T> || (is_optional<T> && element<typename std::remove_cvref_t<T>::value_type>);
+
+namespace detail {
+
+template <text Name, class T>
+using column_type = std::conditional_t<
+    column_cell<T>,
+    column_t<Name, std::conditional_t<is_optional<T>, std::optional<element_of<T>>, element_of<T>>>,
+    mistake<mistakes::bad_column_type<Name, T>>>;
+
+}  // namespace detail
+
+/// An input column. Only a `std::optional` column may have missing values.
+template <text Name, class T>
+inline constexpr detail::column_type<Name, T> column{};
+
+}  // namespace sinter

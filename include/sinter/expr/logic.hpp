@@ -1,0 +1,146 @@
+#pragma once
+
+#include <sinter/expr/call.hpp>
+#include <sinter/expr/operand.hpp>
+
+#include <functional>
+
+// Comparisons, conditions and `where`. A missing operand makes the result missing.
+
+namespace sinter {
+namespace functions {
+
+/// Strings point to memory, so they are touched only in rows that exist.
+template <class T>
+inline constexpr evaluation evaluation_for =
+    std::same_as<T, std::string_view> ? evaluation::guarded : evaluation::branchless;
+
+template <text Name, class Relation, class T>
+struct compare : row_function<bool(T, T), evaluation_for<T>> {
+  static constexpr std::string_view name = label_of<Name>.text;
+  static bool eval(T a, T b) { return Relation{}(a, b); }
+};
+
+/// For a uint64 and a signed integer, which only 128 bits hold both of.
+template <text Name, class Relation, class A, class B>
+struct compare_mixed : row_function<bool(A, B)> {
+  static constexpr std::string_view name = label_of<Name>.text;
+  static bool eval(A a, B b) { return Relation{}(__int128_t{a}, __int128_t{b}); }
+};
+
+struct logical_not : row_function<bool(bool)> {
+  static constexpr std::string_view name = "not";
+  static bool eval(bool x) { return !x; }
+};
+
+/// `Cell` is a `maybe` if a branch is optional, so that only the chosen one counts.
+template <class Cell>
+struct where : row_function<Cell(bool, Cell, Cell)> {
+  static constexpr std::string_view name = "where";
+  static Cell eval(bool condition, Cell a, Cell b) { return condition ? a : b; }
+};
+
+}  // namespace functions
+
+namespace detail {
+
+template <text Name, class Relation, class A, class B>
+constexpr auto find_comparison() {
+  if constexpr (meeting_expressions<A, B>) {
+    return found<call<functions::compare<Name, Relation, common_t<A, B>>, A, B>>{};
+  } else if constexpr (alike_expressions<A, B>) {
+    return found<call<functions::compare_mixed<Name, Relation, value_t<A>, value_t<B>>, A, B>>{};
+  } else {
+    return found<pair_mistake<Name, A, B>>{};
+  }
+}
+
+template <text Name, class Relation, class A, class B>
+using comparison = typename decltype(find_comparison<Name, Relation, A, B>())::type;
+
+template <text Name, class Relation, class A, class B>
+constexpr auto find_connective() {
+  if constexpr (condition_expression<A> && condition_expression<B>) {
+    return found<call<functions::compare<Name, Relation, bool>, A, B>>{};
+  } else {
+    return found<operand_mistake<Name, need::conditions, A, B>>{};
+  }
+}
+
+template <text Name, class Relation, class A, class B>
+using connective = typename decltype(find_connective<Name, Relation, A, B>())::type;
+
+}  // namespace detail
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator==(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"equal", std::equal_to<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator!=(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"not_equal", std::not_equal_to<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator<(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"less", std::less<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator<=(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"less_equal", std::less_equal<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator>(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"greater", std::greater<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator>=(A const& /*a*/, B const& /*b*/) {
+  return detail::comparison<"greater_equal", std::greater_equal<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator&&(A const& /*a*/, B const& /*b*/) {
+  return detail::connective<"and", std::logical_and<>, A, B>{};
+}
+
+template <class A, class B>
+  requires some_expression<A, B>
+constexpr auto operator||(A const& /*a*/, B const& /*b*/) {
+  return detail::connective<"or", std::logical_or<>, A, B>{};
+}
+
+template <class X>
+  requires some_expression<X, X>
+constexpr auto operator!(X /*x*/) {
+  if constexpr (condition_expression<X>) {
+    return call<functions::logical_not, X>{};
+  } else {
+    return detail::operand_mistake<"not", detail::need::conditions, X>{};
+  }
+}
+
+/// `a` where the condition holds, else `b`. Both are computed for every row.
+template <class Condition, class A, class B>
+constexpr auto where(Condition /*condition*/, A /*a*/, B /*b*/) {
+  if constexpr (!condition_expression<Condition>) {
+    return detail::operand_mistake<"where", detail::need::conditions, Condition>{};
+  } else if constexpr (!meeting_expressions<A, B>) {
+    return detail::pair_mistake<"where", A, B>{};
+  } else {
+    using cell = detail::maybe_if<detail::common_t<A, B>, A::value::optional || B::value::optional>;
+    return call<functions::where<cell>, Condition, A, B>{};
+  }
+}
+
+}  // namespace sinter

@@ -1,0 +1,204 @@
+#pragma once
+
+#include <sinter/core/mistake.hpp>
+#include <sinter/expr/record.hpp>
+
+#include <type_traits>
+#include <utility>
+
+// What functions ask of their operands, and the type in which two operands meet.
+
+namespace sinter {
+
+template <class X>
+concept element_expression = expression<X> && element<value_t<X>>;
+
+/// Numbers, or conditions as 0 and 1.
+template <class X>
+concept numeric_expression = expression<X> && std::is_arithmetic_v<value_t<X>>;
+
+template <class X>
+concept integer_expression = expression<X> && integer<value_t<X>>;
+
+template <class X>
+concept condition_expression = expression<X> && std::same_as<value_t<X>, bool>;
+
+template <class X>
+concept string_expression = expression<X> && std::same_as<value_t<X>, std::string_view>;
+
+template <class X>
+concept token_expression = string_expression<X> || integer_expression<X>;
+
+/// It has a value for each row, so it can be analysed.
+template <class X>
+concept row_expression = expression<X> && X::value::is_row;
+
+template <class X>
+concept statistic_expression = expression<X> && !X::value::is_row;
+
+/// Two numbers or two strings.
+template <class A, class B>
+concept alike_expressions = (numeric_expression<A> && numeric_expression<B>) ||
+                            (string_expression<A> && string_expression<B>);
+
+/// An operator applies if one side belongs to a definition; the other is then checked in words.
+template <class A, class B>
+concept some_expression = expression<A> || expression<B> || reported<A> || reported<B>;
+
+namespace mistakes {
+
+template <text Function, class Given>
+struct plain_value {
+  static_assert(accepts_type<Given>,
+                "sinter: a plain value cannot be part of an expression; write a constant such as "
+                "1.0_k or \"UNK\"_k, or a sinter::param for a value known only at run time");
+};
+
+template <text Function, text Column>
+struct needs_numbers {
+  static_assert(accepts<Column>,
+                "sinter: this function needs numbers; declare the column as a number, or turn "
+                "strings into ids with compute_and_apply_vocabulary");
+};
+
+template <text Function, text Column>
+struct needs_integers {
+  static_assert(accepts<Column>, "sinter: this function needs integers; use sinter::cast first");
+};
+
+template <text Function, text Column>
+struct needs_condition {
+  static_assert(accepts<Column>,
+                "sinter: this function needs a condition; write a comparison such as x > 0_k");
+};
+
+template <text Function, text Column>
+struct needs_tokens {
+  static_assert(accepts<Column>,
+                "sinter: a vocabulary needs strings or integers; use bucketize for real numbers");
+};
+
+template <text Function, text Column>
+struct needs_single_values {
+  static_assert(accepts<Column>,
+                "sinter: this function needs numbers or strings, not a whole vocabulary or list; "
+                "use apply_vocabulary or apply_buckets on it");
+};
+
+template <text Function, text Column>
+struct needs_rows {
+  static_assert(accepts<Column>,
+                "sinter: an analyzer needs a value for each row, but this is one value for the "
+                "whole dataset; pass a column or row work");
+};
+
+template <text Function, text Left, text Right>
+struct unlike_operands {
+  static_assert(accepts<Left, Right>,
+                "sinter: these operands have no common type; use strings with strings and numbers "
+                "with numbers, and cast a uint64 that meets a signed integer");
+};
+
+}  // namespace mistakes
+
+namespace detail {
+
+enum class need { elements, numbers, integers, conditions, tokens };
+
+template <class X>
+inline constexpr auto subject_of =
+    text_of<(X::record.subject->hash != 0 ? X::record.subject : &label_of<"a constant">)>;
+
+template <text Function, need Need, class X>
+constexpr auto find_operand_mistake() {
+  if constexpr (reported<X>) {
+    return found<invalid>{};
+  } else if constexpr (!expression<X>) {
+    return found<mistake<mistakes::plain_value<Function, X>>>{};
+  } else if constexpr (!element_expression<X>) {
+    return found<mistake<mistakes::needs_single_values<Function, subject_of<X>>>>{};
+  } else if constexpr (Need == need::numbers && !numeric_expression<X>) {
+    return found<mistake<mistakes::needs_numbers<Function, subject_of<X>>>>{};
+  } else if constexpr (Need == need::integers && !integer_expression<X>) {
+    return found<mistake<mistakes::needs_integers<Function, subject_of<X>>>>{};
+  } else if constexpr (Need == need::conditions && !condition_expression<X>) {
+    return found<mistake<mistakes::needs_condition<Function, subject_of<X>>>>{};
+  } else if constexpr (Need == need::tokens && !token_expression<X>) {
+    return found<mistake<mistakes::needs_tokens<Function, subject_of<X>>>>{};
+  } else {
+    return no_mistake{};
+  }
+}
+
+/// The mistake in the first operand that does not meet the need, or void.
+template <text Function, need Need, class... X>
+using operand_mistake =
+    first_mistake<typename decltype(find_operand_mistake<Function, Need, X>())::type...>;
+
+template <text Function, need Need, class X>
+constexpr auto find_analyzer_mistake() {
+  if constexpr (!std::is_void_v<operand_mistake<Function, Need, X>> || row_expression<X>) {
+    return found<operand_mistake<Function, Need, X>>{};
+  } else {
+    return found<mistake<mistakes::needs_rows<Function, subject_of<X>>>>{};
+  }
+}
+
+/// The same for operands that must also have rows.
+template <text Function, need Need, class... X>
+using analyzer_mistake =
+    first_mistake<typename decltype(find_analyzer_mistake<Function, Need, X>())::type...>;
+
+template <text Function, class A, class B>
+constexpr auto find_pair_mistake() {
+  if constexpr (element_expression<A> && element_expression<B>) {
+    return found<mistake<mistakes::unlike_operands<Function, subject_of<A>, subject_of<B>>>>{};
+  } else {
+    return found<operand_mistake<Function, need::elements, A, B>>{};
+  }
+}
+
+/// Why two operands cannot meet.
+template <text Function, class A, class B>
+using pair_mistake = typename decltype(find_pair_mistake<Function, A, B>())::type;
+
+/// Whether X is an integer constant that `T` can hold.
+template <class X, class T>
+concept constant_within = integer<T> && integer_expression<X> && std::in_range<T>(X::known);
+
+template <class A, class B>
+constexpr auto find_common_type() {
+  using a = value_t<A>;
+  using b = value_t<B>;
+  if constexpr (std::same_as<a, b> || (real<a> && A::value::is_row && !B::value::is_row) ||
+                constant_within<B, a>) {
+    return found<a>{};
+  } else if constexpr ((real<b> && B::value::is_row && !A::value::is_row) ||
+                       constant_within<A, b>) {
+    return found<b>{};
+  } else if constexpr (real<a> || real<b>) {
+    return found<double>{};
+  } else if constexpr (std::is_signed_v<a> == std::is_signed_v<b>) {
+    return found<std::conditional_t<(sizeof(a) > sizeof(b) || std::same_as<b, bool>), a, b>>{};
+  } else if constexpr (std::same_as<a, std::uint64_t> || std::same_as<b, std::uint64_t>) {
+    return found<void>{};
+  } else {
+    return found<std::int64_t>{};
+  }
+}
+
+/// The type in which two operands meet, or void. A constant or statistic takes a row's float type,
+/// and an integer meets any other float as a double.
+template <class A, class B>
+using common_t = typename decltype(find_common_type<A, B>())::type;
+
+/// `T` if it is a float type. Integers become doubles, which hold them exactly up to 2^53.
+template <class T>
+using real_for = std::conditional_t<real<T>, T, double>;
+
+}  // namespace detail
+
+template <class A, class B>
+concept meeting_expressions = alike_expressions<A, B> && !std::is_void_v<detail::common_t<A, B>>;
+
+}  // namespace sinter

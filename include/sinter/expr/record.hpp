@@ -1,0 +1,94 @@
+#pragma once
+
+#include <sinter/core/name.hpp>
+#include <sinter/expr/value.hpp>
+#include <sinter/graph/op.hpp>
+
+#include <boost/mp11/set.hpp>
+
+// Every type in a definition has a constant record of itself that points to its inputs' records.
+// A table is made by walking the records, which instantiates nothing.
+
+namespace sinter {
+namespace detail {
+
+/// A node of a block. Its inputs are the next entries of the block's `inputs`.
+struct block_node {
+  fingerprint op;
+  label const* name;
+  fingerprint hash;
+  int regular;
+  int controls;
+};
+
+struct record {
+  fingerprint op;
+  label const* name;
+  fingerprint hash;
+  record const* const* inputs;
+  int regular;
+  int controls;
+
+  /// A block has its whole graph here instead, in dependency order.
+  block_node const* block_nodes;
+  int const* block_inputs;
+  int block_size;
+
+  /// The first column behind this node, for compile errors.
+  label const* subject;
+  /// The nodes spelt out in the type, repeats included.
+  int tree_size;
+  /// At least the nodes, and at least the edges, of its table.
+  int bound;
+  /// Whether every build computes the same bits from the same inputs.
+  bool exact;
+};
+
+constexpr record make_record(op_info const& op, label const& name, record const* const* inputs,
+                             int regular, int controls = 0, bool exact = true) {
+  record made{op.id,   &name,   op.definition + name.hash,
+              inputs,  regular, controls,
+              nullptr, nullptr, 0,
+              &name,   1,       1,
+              exact};
+  for (int i = 0; i < regular + controls; ++i) {
+    record const& input = *inputs[i];
+    made.hash = mix(made.hash, input.hash - (i < regular ? 0 : 1));
+    made.tree_size += input.tree_size;
+    made.bound += input.bound;
+    made.exact = made.exact && input.exact;
+    if (made.subject->hash == 0) made.subject = input.subject;
+  }
+  return made;
+}
+
+template <class... Nodes>
+inline constexpr record const* records_of[] = {&Nodes::record..., nullptr};
+
+/// The operations of a node and of everything behind it. Operations hold no names, so columns that
+/// are treated alike ask the compiler for the same union.
+template <class Op, class... Inputs>
+using ops_with = boost::mp11::mp_set_union<op_list<>, typename Inputs::ops..., op_list<Op>>;
+
+}  // namespace detail
+
+/// Any part of a definition: an expression, a check, an output or a `keep`.
+template <class X>
+concept definition_node = requires {
+  typename X::ops;
+  X::record;
+};
+
+/// An empty object whose type is a computation.
+template <class X>
+concept expression = definition_node<X> && requires { typename X::value; };
+
+/// The C++ type of an expression's values, without `std::optional`.
+template <expression X>
+using value_t = typename X::value::type;
+
+/// The operation at the root of an expression, for a pass to look for or to add.
+template <class X>
+using op_of = typename std::remove_cvref_t<X>::op;
+
+}  // namespace sinter
