@@ -1,0 +1,212 @@
+#pragma once
+
+#include <sinter/core/error.hpp>
+#include <sinter/core/serialize.hpp>
+#include <sinter/core/simd.hpp>
+#include <sinter/expr/combine.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+// One accumulator for size, mean, variance, minimum and maximum.
+
+namespace sinter {
+namespace combiners {
+
+template <class T>
+struct moments_state {
+  std::int64_t count = 0;
+  double mean = 0;
+  /// The sum of squared distances from the mean.
+  double squares = 0;
+  T min{};
+  T max{};
+
+  void write(byte_writer& out) const { out(count, mean, squares, min, max); }
+  void read(byte_reader& in) { in(count, mean, squares, min, max); }
+
+  /// The state, if its statistics are defined.
+  [[nodiscard]] moments_state const& non_empty() const {
+    if (count == 0) fail<undefined_statistic>({"there are no values to fit"});
+    return *this;
+  }
+};
+
+/// Counts and averages. `Spread` adds the variance, and `Range` the minimum and maximum.
+template <class T, bool Spread, bool Range>
+struct moments {
+  using State = moments_state<T>;
+  using shared = moments<T, true, true>;
+  static constexpr std::string_view name = "moments";
+  static constexpr int version = 1;
+  static constexpr bool skips_nan = true;
+
+  static void add(State& state, std::span<T const> batch) {
+    State const part = summarize(batch);
+    if (!real<T> || !std::isnan(part.mean)) return merge(state, part);
+
+    // NaN is rare, so it is looked for only when it has spoilt the sum.
+    std::array<T, 512> numbers;
+    while (!batch.empty()) {
+      std::size_t const taken = std::min(batch.size(), numbers.size());
+      std::size_t kept = 0;
+      for (T const value : batch.first(taken)) {
+        numbers[kept] = value;
+        kept += detail::is_nan(value) ? 0U : 1U;
+      }
+      merge(state, summarize({numbers.data(), kept}));
+      batch = batch.subspan(taken);
+    }
+  }
+
+  /// Chan, Golub and LeVeque's update.
+  static void merge(State& into, State const& from) {
+    if (from.count == 0) return;
+    if (into.count == 0) {
+      into = from;
+      return;
+    }
+    double const distance = from.mean - into.mean;
+    double const share =
+        static_cast<double>(from.count) / static_cast<double>(into.count + from.count);
+    into.squares += from.squares + distance * distance * share * static_cast<double>(into.count);
+    into.mean += distance * share;
+    into.count += from.count;
+    into.min = std::min(into.min, from.min);
+    into.max = std::max(into.max, from.max);
+  }
+
+ private:
+  using lane = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+  using doubles = detail::simd<double>;
+  using lanes = detail::simd<lane>;
+  /// Independent sums hide the latency of an addition.
+  static constexpr std::size_t ways = 4;
+  static constexpr std::size_t step = std::max(ways * doubles::size, lanes::size);
+
+  /// Sums distances from the batch's first value. That keeps a large mean from cancelling the
+  /// variance, and gives a constant column a variance of exactly 0.
+  [[gnu::noinline]] static State summarize(std::span<T const> batch) {
+    if (batch.empty()) return {};
+    auto const* const values = reinterpret_cast<lane const*>(batch.data());
+    auto const origin = static_cast<double>(values[0]);
+
+    // The last, short step is filled up with the first value, which changes nothing.
+    std::size_t const whole = batch.size() / step * step;
+    lane tail[step];
+    std::fill(std::copy(values + whole, values + batch.size(), tail), tail + step, values[0]);
+
+    doubles sums[ways] = {0.0, 0.0, 0.0, 0.0};
+    doubles squares[ways] = {0.0, 0.0, 0.0, 0.0};
+    lanes lowest(values[0]);
+    lanes highest(values[0]);
+    for (std::size_t first = 0; first < batch.size(); first += step) {
+      lane const* const next = first < whole ? values + first : tail;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < step / doubles::size; ++i) {
+        doubles const distance = detail::load_as<double>(next + i * doubles::size) - origin;
+        sums[i % ways] += distance;
+        if constexpr (Spread) squares[i % ways] = xsimd::fma(distance, distance, squares[i % ways]);
+      }
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < (Range ? step : 0); i += lanes::size) {
+        lowest = xsimd::min(lowest, lanes::load_unaligned(next + i));
+        highest = xsimd::max(highest, lanes::load_unaligned(next + i));
+      }
+    }
+
+    State part{.count = static_cast<std::int64_t>(batch.size())};
+    double const sum = xsimd::hadd((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    double const offset = sum / static_cast<double>(part.count);
+    part.mean = origin + offset;
+    if constexpr (Spread) {
+      part.squares =
+          xsimd::hadd((squares[0] + squares[1]) + (squares[2] + squares[3])) - sum * offset;
+      if (part.squares < 0) part.squares = 0;
+    }
+    if constexpr (Range) {
+      lowest.store_unaligned(tail);
+      part.min = static_cast<T>(*std::min_element(tail, tail + lanes::size));
+      highest.store_unaligned(tail);
+      part.max = static_cast<T>(*std::max_element(tail, tail + lanes::size));
+    }
+    return part;
+  }
+};
+
+inline double finite(double statistic) {
+  if (!std::isfinite(statistic)) fail<undefined_statistic>({"a value is infinite, or too large"});
+  return statistic;
+}
+
+template <class T>
+struct mean : moments<T, false, false> {
+  static constexpr std::string_view name = "mean";
+  static double extract(moments_state<T> const& state) { return finite(state.non_empty().mean); }
+};
+
+template <class T>
+struct var : moments<T, true, false> {
+  static constexpr std::string_view name = "var";
+  static double extract(moments_state<T> const& state) {
+    return finite(state.non_empty().squares / static_cast<double>(state.count));
+  }
+};
+
+template <class T>
+struct min : moments<T, false, true> {
+  static constexpr std::string_view name = "min";
+  static T extract(moments_state<T> const& state) { return state.non_empty().min; }
+};
+
+template <class T>
+struct max : moments<T, false, true> {
+  static constexpr std::string_view name = "max";
+  static T extract(moments_state<T> const& state) { return state.non_empty().max; }
+};
+
+}  // namespace combiners
+
+namespace detail {
+
+template <text Name, template <class> class Combiner, class X>
+constexpr auto find_numeric_statistic() {
+  if constexpr (numeric_expression<X> && row_expression<X>) {
+    return found<statistic_t<Combiner<value_t<X>>, X>>{};
+  } else {
+    return found<analyzer_mistake<Name, need::numbers, X>>{};
+  }
+}
+
+template <text Name, template <class> class Combiner, class X>
+using numeric_statistic = typename decltype(find_numeric_statistic<Name, Combiner, X>())::type;
+
+}  // namespace detail
+
+/// A double.
+template <class X>
+constexpr auto mean(X /*x*/) {
+  return detail::numeric_statistic<"mean", combiners::mean, X>{};
+}
+
+/// The population variance, a double.
+template <class X>
+constexpr auto var(X /*x*/) {
+  return detail::numeric_statistic<"var", combiners::var, X>{};
+}
+
+/// In the type of `x`.
+template <class X>
+constexpr auto min(X /*x*/) {
+  return detail::numeric_statistic<"min", combiners::min, X>{};
+}
+
+template <class X>
+constexpr auto max(X /*x*/) {
+  return detail::numeric_statistic<"max", combiners::max, X>{};
+}
+
+}  // namespace sinter

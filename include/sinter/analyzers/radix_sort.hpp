@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sinter/core/buffer.hpp>
+#include <sinter/core/element.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace sinter::detail {
+
+/// An unsigned number that orders as the value does. NaN has no place in that order.
+template <number T>
+auto ordered_bits(T value) {
+  if constexpr (real<T>) {
+    using bits_type = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    constexpr bits_type sign = bits_type{1} << (8 * sizeof(T) - 1);
+    auto const bits = std::bit_cast<bits_type>(value);
+    return static_cast<bits_type>(bits ^ ((0 - (bits >> (8 * sizeof(T) - 1))) | sign));
+  } else {
+    using bits_type = std::make_unsigned_t<T>;
+    return static_cast<bits_type>(static_cast<bits_type>(value) -
+                                  static_cast<bits_type>(std::numeric_limits<T>::min()));
+  }
+}
+
+/// A stable sort by an unsigned key, a byte at a time. It has no branches to mispredict, so it is
+/// several times faster than `std::sort`. A byte that is the same in every key is skipped.
+template <class Item, class KeyOf>
+void radix_sort(std::span<Item> items, KeyOf key_of) {
+  if (items.size() < 2) return;
+  constexpr std::size_t digits = sizeof(key_of(items[0]));
+  std::size_t starts[digits][256]{};
+  for (Item const& item : items) {
+    auto const key = key_of(item);
+#pragma GCC unroll 8
+    for (std::size_t digit = 0; digit < digits; ++digit)
+      ++starts[digit][(key >> (8 * digit)) & 0xFFU];
+  }
+
+  buffer const spare(items.size_bytes());
+  Item* from = items.data();
+  Item* to = spare.data<Item>();
+  for (std::size_t digit = 0; digit < digits; ++digit) {
+    auto const byte_of = [&](Item const& item) { return (key_of(item) >> (8 * digit)) & 0xFFU; };
+    if (starts[digit][byte_of(from[0])] == items.size()) continue;
+    std::size_t total = 0;
+    for (std::size_t& start : starts[digit]) total += std::exchange(start, total);
+    for (std::size_t i = 0; i < items.size(); ++i) to[starts[digit][byte_of(from[i])]++] = from[i];
+    std::swap(from, to);
+  }
+  if (from != items.data()) std::memcpy(items.data(), from, items.size_bytes());
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sinter/analyzers/moments.hpp>
+
+namespace sinter {
+namespace combiners {
+
+struct count_state {
+  std::int64_t count = 0;
+
+  void write(byte_writer& out) const { out(count); }
+  void read(byte_reader& in) { in(count); }
+};
+
+template <class T, class Counter>
+struct count_values {
+  using State = Counter;
+  static constexpr std::string_view name = "size";
+  static constexpr int version = 1;
+
+  static void add(State& state, std::span<T const> batch) {
+    state.count += static_cast<std::int64_t>(batch.size());
+  }
+  static void merge(State& into, State const& from) { into.count += from.count; }
+  static std::int64_t extract(State const& state) { return state.count; }
+};
+
+/// Numbers are counted in the state of their moments, so that the two can be shared.
+template <class T>
+struct size : count_values<T, moments_state<T>> {
+  using shared = moments<T, true, true>;
+};
+
+template <>
+struct size<std::string_view> : count_values<std::string_view, count_state> {};
+
+}  // namespace combiners
+
+/// How many values are neither missing nor NaN, an int64.
+template <class X>
+constexpr auto size(X /*x*/) {
+  if constexpr (element_expression<X> && row_expression<X>) {
+    return statistic_t<combiners::size<value_t<X>>, X>{};
+  } else {
+    return detail::analyzer_mistake<"size", detail::need::elements, X>{};
+  }
+}
+
+}  // namespace sinter

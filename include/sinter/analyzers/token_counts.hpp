@@ -1,0 +1,158 @@
+#pragma once
+
+#include <sinter/analyzers/radix_sort.hpp>
+#include <sinter/analyzers/token_map.hpp>
+#include <sinter/core/serialize.hpp>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace sinter::detail {
+
+/// What a `token_map` takes for tokens of type `T`.
+template <class T>
+using map_token = std::conditional_t<integer<T>, std::uint64_t, std::string_view>;
+
+/// Calls `use(block, count)` for the tokens as a `token_map` takes them, in one or more blocks.
+template <class T, class Use>
+[[gnu::always_inline]] inline void as_map_tokens(std::span<T const> tokens, Use use) {
+  if constexpr (std::is_same_v<T, map_token<T>>) {
+    use(tokens.data(), tokens.size());
+  } else {
+    for (std::size_t first = 0; first < tokens.size(); first += block_rows) {
+      std::uint64_t wide[block_rows];
+      std::size_t const count = std::min(block_rows, tokens.size() - first);
+      for (std::size_t i = 0; i < count; ++i)
+        wide[i] = static_cast<std::uint64_t>(tokens[first + i]);
+      use(wide, count);
+    }
+  }
+}
+
+/// How often each token occurs.
+template <class T>
+class token_counts {
+ public:
+  /// A token's count, the start of its order, and the slot that holds it.
+  struct entry {
+    std::int64_t count;
+    std::uint64_t prefix;
+    token_map::slot const* slot;
+  };
+
+  [[nodiscard]] std::size_t size() const { return map_.size(); }
+
+  void add(std::span<T const> tokens) {
+    as_map_tokens(tokens, [&](auto const* block, std::size_t count) { map_.add(block, count); });
+  }
+
+  void merge(token_counts&& other) {
+    if (other.size() > size()) std::swap(map_, other.map_);
+    add_all(other, 0);
+  }
+
+  /// Adds the counts of `other` less `discount`, for the tokens where that leaves something.
+  void add_all(token_counts const& other, std::int64_t discount) {
+    token_bytes space[block_rows];
+    map_token<T> tokens[block_rows];
+    std::int64_t counts[block_rows];
+    std::size_t waiting = 0;
+    other.map_.for_each([&](token_map::slot const& held) {
+      if (held.value <= discount) return;
+      tokens[waiting] = other.map_.template token_in<map_token<T>>(held, space[waiting]);
+      counts[waiting] = held.value - discount;
+      if (++waiting == block_rows) map_.add(tokens, std::exchange(waiting, 0), counts);
+    });
+    map_.add(tokens, waiting, counts);
+  }
+
+  /// A string may point into `space`.
+  [[nodiscard]] T token_of(entry const& ranked, token_bytes& space) const {
+    return static_cast<T>(map_.token_in<map_token<T>>(*ranked.slot, space));
+  }
+
+  /// The count of the token that `rank` others come before.
+  [[nodiscard]] std::int64_t count_at_rank(std::size_t rank) const {
+    std::vector<std::int64_t> counts;
+    map_.for_each([&](token_map::slot const& held) { counts.push_back(held.value); });
+    auto const wanted = counts.end() - 1 - static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(counts.begin(), wanted, counts.end());
+    return *wanted;
+  }
+
+  /// The `most` commonest tokens with a count of at least `least`. Ties go to the greater token.
+  [[nodiscard]] std::vector<entry> ranked(std::size_t most, std::int64_t least) const {
+    std::vector<entry> entries;
+    entries.reserve(size());
+    map_.for_each([&](token_map::slot const& held) {
+      if (held.value >= least) entries.push_back({held.value, 0, &held});
+    });
+    radix_sort(std::span(entries),
+               [](entry const& each) { return ~static_cast<std::uint64_t>(each.count); });
+
+    // Only the ties that reach into the first `most` need their tokens compared.
+    for (std::size_t first = 0, end = 0; first < std::min(most, entries.size()); first = end) {
+      while (end < entries.size() && entries[end].count == entries[first].count) ++end;
+      sort_by_token({entries.data() + first, end - first});
+    }
+    entries.resize(std::min(most, entries.size()));
+    return entries;
+  }
+
+  void write(byte_writer& out) const {
+    out(std::uint64_t{size()});
+    token_bytes space;
+    for (entry const& each : ranked(size(), 0)) out(token_of(each, space), each.count);
+  }
+  void read(byte_reader& in) {
+    map_ = {};
+    for (std::size_t left = in.count(sizeof(std::int64_t)); left != 0; --left) {
+      T token{};
+      std::int64_t count = 0;
+      in(token, count);
+      auto const wide = static_cast<map_token<T>>(token);
+      map_.add(&wide, 1, &count);
+    }
+  }
+
+ private:
+  /// Eight bytes of the token from `offset` on, as a number that orders as they do.
+  [[nodiscard]] std::uint64_t order_at(entry const& each,
+                                       [[maybe_unused]] std::size_t offset) const {
+    token_bytes space;
+    T const token = token_of(each, space);
+    if constexpr (integer<T>) {
+      return ordered_bits(token);
+    } else {
+      char bytes[8]{};
+      if (token.size() >= offset + 8)
+        return __builtin_bswap64(word_at<std::uint64_t>(token.data() + offset));
+      if (token.size() > offset) token.copy(bytes, 8, offset);
+      return __builtin_bswap64(word_at<std::uint64_t>(bytes));
+    }
+  }
+
+  /// Descending. Large groups are split by eight bytes at a time, up to a depth, and the rest are
+  /// compared whole.
+  void sort_by_token(std::span<entry> ties, std::size_t offset = 0) const {
+    if (ties.size() < 2) return;
+    for (entry& each : ties) each.prefix = order_at(each, offset);
+    if (ties.size() < 128 || offset >= 256) {
+      return std::sort(ties.begin(), ties.end(), [this](entry const& a, entry const& b) {
+        token_bytes space[2];
+        return a.prefix != b.prefix ? a.prefix > b.prefix
+                                    : token_of(a, space[0]) > token_of(b, space[1]);
+      });
+    }
+    radix_sort(ties, [](entry const& each) { return ~each.prefix; });
+    for (std::size_t first = 0, end = 0; first < ties.size(); first = end) {
+      while (end < ties.size() && ties[end].prefix == ties[first].prefix) ++end;
+      sort_by_token(ties.subspan(first, end - first), offset + 8);
+    }
+  }
+
+  token_map map_;
+};
+
+}  // namespace sinter::detail

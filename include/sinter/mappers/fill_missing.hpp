@@ -1,0 +1,42 @@
+#pragma once
+
+#include <sinter/expr/call.hpp>
+#include <sinter/expr/operand.hpp>
+
+namespace sinter {
+namespace functions {
+
+/// `Cell` is a `maybe` if the filling can be missing too.
+template <class T, class Cell>
+struct fill_missing : row_function<Cell(maybe<T>, Cell)> {
+  static constexpr std::string_view name = "fill_missing";
+  static Cell eval(maybe<T> x, Cell filling) {
+    bool const keep = (int{x.present} & int{!detail::is_nan(x.value)}) != 0;
+    if constexpr (std::is_same_v<Cell, T>) {
+      return keep ? x.value : filling;
+    } else {
+      return keep ? x : filling;
+    }
+  }
+};
+
+}  // namespace functions
+
+/// `x`, with `filling` in place of missing values and NaN. It is optional only if `filling` is.
+template <class X, class Filling>
+constexpr auto fill_missing(X /*x*/, Filling /*filling*/) {
+  if constexpr (meeting_expressions<X, Filling>) {
+    using type = detail::common_t<X, Filling>;
+    constexpr bool can_use_filling = X::value::optional || real<value_t<X>>;
+    using cell = detail::maybe_if<type, Filling::value::optional>;
+    if constexpr (Filling::value::optional && !can_use_filling) {
+      return call<functions::identity<type>, X>{};
+    } else {
+      return call<functions::fill_missing<type, cell>, X, Filling>{};
+    }
+  } else {
+    return detail::pair_mistake<"fill_missing", X, Filling>{};
+  }
+}
+
+}  // namespace sinter

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sinter/runtime/combiner_kernel.hpp>
+#include <sinter/runtime/tile_runner.hpp>
+
+#include <vector>
+
+namespace sinter::detail {
+
+/// One scan that feeds some combiners.
+///
+/// Each chunk gets fresh states, which are folded in the source's order, so the result has the same
+/// bits for any thread count. An order-free combiner keeps one state for each thread instead, and
+/// leaves them to its merge node.
+class accumulate_job final : public schedule_job {
+ public:
+  /// `combiners` has one kernel for each sink.
+  accumulate_job(statistics const& fitted, tile_kernels const& kernels,
+                 growable<tile_sink> const& sinks, growable<combiner_kernel> combiners,
+                 any_source source, run_options const& options, progress const& position)
+      : schedule_job(fitted, kernels, sinks, source, options, position),
+        combiners_(std::move(combiners)),
+        lanes_(runner().slots()),
+        states_(static_cast<std::size_t>(combiners_.size()) * (lanes_ + 1)),
+        scratch_(std::make_unique<buffer[]>(runner().workers())) {}
+
+  /// Returns the number of rows.
+  std::uint64_t run() { return runner().run(*this); }
+
+  /// What is left to merge for a sink: at least one state.
+  std::vector<box> take_states(int sink) {
+    std::vector<box> taken;
+    for (std::size_t lane = 0; lane <= lanes_; ++lane) {
+      if (!state(sink, lane).empty()) taken.push_back(std::move(state(sink, lane)));
+    }
+    if (taken.empty()) taken.push_back(combiners_[sink].create());
+    return taken;
+  }
+
+ private:
+  /// A lane is a slot, or a thread if the combiner is order-free. The last one holds the total.
+  box& state(int sink, std::size_t lane) {
+    return states_[lane * static_cast<std::size_t>(combiners_.size()) +
+                   static_cast<std::size_t>(sink)];
+  }
+
+  void deliver(int sink, tile const* inputs, tile_position const& at) override {
+    combiner_kernel const& combiner = combiners_[sink];
+    box& mine = state(sink, combiner.order_free ? at.within.worker : at.within.slot);
+    if (mine.empty()) mine = combiner.create();
+    combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]);
+    bool const ends_chunk = at.offset + at.rows == at.within.rows;
+    if (ends_chunk && combiner.seal != nullptr) combiner.seal(mine);
+  }
+
+  void commit(chunk const& processed) override {
+    for (int sink = 0; sink < combiners_.size(); ++sink) {
+      if (combiners_[sink].order_free) continue;
+      box part = std::move(state(sink, processed.slot));
+      box& total = state(sink, lanes_);
+      if (total.empty()) {
+        total = std::move(part);
+      } else {
+        combiners_[sink].merge(total, part);
+      }
+    }
+  }
+
+  growable<combiner_kernel> combiners_;
+  std::size_t lanes_;
+  std::vector<box> states_;
+  std::unique_ptr<buffer[]> scratch_;
+};
+
+}  // namespace sinter::detail

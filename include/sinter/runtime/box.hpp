@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail {
+
+/// Owns one value whose type only the graph knows: a state, a statistic or a parameter.
+class box {
+ public:
+  box() = default;
+  box(box&& other) noexcept { swap(other); }
+  box& operator=(box&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  box(box const&) = delete;
+  box& operator=(box const&) = delete;
+  ~box() {
+    if (destroy_ != nullptr) destroy_(value_);
+  }
+
+  template <class T>
+  static box of(T value) {
+    box made;
+    made.value_ = new T(std::move(value));
+    made.destroy_ = [](void* owned) { delete static_cast<T*>(owned); };
+    return made;
+  }
+
+  /// The same, but a `std::string` is seen as the `std::string_view` that row work takes.
+  template <class T>
+  static box of_statistic(T value) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      box made = of(viewed_string{{}, std::move(value)});
+      auto& both = made.as<viewed_string>();
+      both.view = both.owner;
+      return made;
+    } else {
+      return of(std::move(value));
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return value_ == nullptr; }
+  [[nodiscard]] void* get() const { return value_; }
+  template <class T>
+  [[nodiscard]] T& as() const {
+    return *static_cast<T*>(value_);
+  }
+
+ private:
+  struct viewed_string {
+    std::string_view view;
+    std::string owner;
+  };
+
+  void swap(box& other) noexcept {
+    std::swap(value_, other.value_);
+    std::swap(destroy_, other.destroy_);
+  }
+
+  void* value_ = nullptr;
+  void (*destroy_)(void*) = nullptr;
+};
+
+}  // namespace sinter::detail

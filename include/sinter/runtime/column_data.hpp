@@ -1,0 +1,101 @@
+#pragma once
+
+#include <sinter/core/buffer.hpp>
+#include <sinter/core/element.hpp>
+#include <sinter/core/tile.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+namespace sinter::detail {
+
+/// One column in Arrow's layout: values, or 64-bit offsets and text; and validity bits if it is
+/// optional. Booleans take a byte each. The table knows how many rows are in use.
+class column_data {
+ public:
+  explicit column_data(column_spec const& spec) : type_(spec.type), optional_(spec.optional) {}
+
+  [[nodiscard]] bool holds_text() const { return type_ == element_type::string; }
+
+  /// Makes room for `rows` in whole blocks, and keeps the first `used`.
+  void reserve(std::size_t rows, std::size_t used) {
+    std::size_t const padded = padded_to_blocks(rows) + 1;
+    values_.reserve(padded * width(), used == 0 ? 0 : (used + (holds_text() ? 1 : 0)) * width());
+    if (optional_) validity_.reserve(padded / 8 + 1, (used + 7) / 8);
+  }
+
+  template <class T>
+  [[nodiscard]] T const* values() const {
+    return values_.data<T const>();
+  }
+  [[nodiscard]] void* value_at(std::size_t row) const { return values_.data() + row * width(); }
+  [[nodiscard]] bool present(std::size_t row) const {
+    return !optional_ || (validity_.data<std::uint8_t>()[row / 8] >> (row % 8) & 1) != 0;
+  }
+  [[nodiscard]] std::string_view text(std::size_t row) const {
+    auto const* const offsets = values<std::uint64_t>();
+    return {text_.data<char const>() + offsets[row], offsets[row + 1] - offsets[row]};
+  }
+
+  /// Stores a tile at row `first`. Threads may write apart at multiples of 8 rows, but text must be
+  /// written in order.
+  void write(std::size_t first, tile const& source, std::size_t rows) {
+    if (holds_text()) {
+      write_text(first, source, rows);
+    } else if (source.values != value_at(first)) {
+      std::memcpy(value_at(first), source.values, rows * width());
+    }
+    if (optional_) write_validity(first, source.present, rows);
+  }
+
+  [[nodiscard]] tile read(std::size_t first, std::size_t rows, tile_target scratch) const {
+    for (std::size_t i = 0; optional_ && i < rows; ++i) scratch.present[i] = present(first + i);
+    bool const* const flags = optional_ ? scratch.present : nullptr;
+    if (!holds_text()) return {value_at(first), flags};
+    auto* const views = static_cast<std::string_view*>(scratch.values);
+    for (std::size_t i = 0; i < rows; ++i) views[i] = text(first + i);
+    return {views, flags};
+  }
+
+ private:
+  [[nodiscard]] std::size_t width() const {
+    return holds_text() ? sizeof(std::uint64_t) : size_of(type_);
+  }
+
+  void write_text(std::size_t first, tile const& source, std::size_t rows) {
+    auto const* const views = static_cast<std::string_view const*>(source.values);
+    auto* const offsets = values_.data<std::uint64_t>() + first;
+    if (first == 0) offsets[0] = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      offsets[i + 1] = offsets[i] + (!optional_ || source.present[i] ? views[i].size() : 0);
+    }
+    text_.reserve(offsets[rows] + 1, offsets[0]);
+    for (std::size_t i = 0; i < rows; ++i)
+      views[i].copy(text_.data<char>() + offsets[i], offsets[i + 1] - offsets[i]);
+  }
+
+  void write_validity(std::size_t first, bool const* flags, std::size_t rows) {
+    auto* const bytes = validity_.data<std::uint8_t>();
+    for (std::size_t i = 0; i < rows;) {
+      std::size_t const row = first + i;
+      if (row % 8 == 0 && rows - i >= 8) {
+        // The product gathers the low bit of each byte into its top byte.
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, flags + i, sizeof eight);
+        bytes[row / 8] = static_cast<std::uint8_t>(eight * 0x0102040810204080U >> 56U);
+        i += 8;
+      } else {
+        unsigned const earlier = row % 8 == 0 ? 0U : bytes[row / 8];
+        bytes[row / 8] = static_cast<std::uint8_t>(earlier | unsigned{flags[i++]} << (row % 8));
+      }
+    }
+  }
+
+  element_type type_;
+  bool optional_;
+  buffer values_;
+  buffer validity_;
+  buffer text_;
+};
+
+}  // namespace sinter::detail

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <sinter/passes/plan.hpp>
+#include <sinter/runtime/row_path.hpp>
+#include <sinter/runtime/saved_file.hpp>
+
+#include <string>
+#include <utility>
+
+namespace sinter {
+
+struct run_options;
+
+template <class Features>
+class basic_table;
+
+/// A pipeline, a selection or a plan: what `fit` and `load` take.
+template <class X>
+concept features_like = pipeline_like<X> || plan_like<X>;
+
+namespace mistakes {
+
+template <text Statistic, text Column>
+struct statistic_not_fitted {
+  static_assert(accepts<Statistic, Column>,
+                "sinter: the pipeline does not compute this statistic; add keep(...) for it, or "
+                "give it the options that the pipeline uses");
+};
+
+}  // namespace mistakes
+
+namespace detail {
+
+/// The batch path, which transform.hpp defines. A server that includes only serve.hpp has none.
+template <class Features, class Source>
+struct batch_path;
+
+template <class X>
+using features_mistake = std::conditional_t<plan_like<X>, void, pipeline_mistake<X>>;
+
+template <class X>
+inline constexpr bool serves_selection = requires { X::is_selection; };
+
+template <plan_like X>
+inline constexpr bool serves_selection<X> = serves_selection<typename X::planned>;
+
+constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
+  int node = 0;
+  while (node < graph.node_count && graph.nodes[node].hash != hash) ++node;
+  return node < graph.node_count ? node : no_node;
+}
+
+template <class Plan, class X>
+inline constexpr int node_of = find_by_hash(Plan::table, X::record.hash);
+
+template <class Plan, class X>
+constexpr auto find_value_type() {
+  if constexpr (!statistic_expression<X>) {
+    return found<statistic_mistake<"value", X>>{};
+  } else if constexpr (node_of<Plan, X> == no_node) {
+    constexpr std::string_view name = X::op::info.name;
+    return found<
+        mistake<mistakes::statistic_not_fitted<text<name.size() + 1>(name), subject_of<X>>>>{};
+  } else {
+    return found<std::conditional_t<element<value_t<X>>, value_t<X>, value_t<X> const&>>{};
+  }
+}
+
+}  // namespace detail
+
+/// A fitted pipeline. It is immutable, so any number of threads may use it at once.
+template <features_like Features>
+class basic_fitted {
+ public:
+  using features_type = Features;
+  using plan_type = detail::plan_for<Features>;
+
+  /// Use `fit` or `load`.
+  explicit basic_fitted(detail::statistics values) : values_(std::move(values)) {}
+
+  /// Any statistic or parameter in the graph.
+  template <class X>
+  [[nodiscard]] auto value(X /*statistic*/) const ->
+      typename decltype(detail::find_value_type<plan_type, X>())::type {
+    if constexpr (statistic_expression<X>) {
+      if constexpr (constexpr int node = detail::node_of<plan_type, X>; node != no_node) {
+        return values_[node].template as<value_t<X>>();
+      }
+    }
+    std::abort();  // only a mistake comes here, and then the program does not compile
+  }
+
+  /// Transforms one row without allocating. Output strings point into the row or into this object.
+  template <class Row, class Plan = plan_type,
+            class Result = typename detail::row_layout<Plan>::result>
+  [[nodiscard]] auto operator()(Row const& row) const
+      -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
+    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
+      return detail::serve_row<Plan, Result>(
+          values_, row, [](row_error why) -> Result { fail({std::string(why)}); });
+    } else {
+      return {};
+    }
+  }
+
+  /// The same, but a failed check or function is returned, not thrown.
+  template <class Row, class Plan = plan_type,
+            class Result = result<typename detail::row_layout<Plan>::result, row_error>>
+  [[nodiscard]] auto try_serve(Row const& row) const
+      -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
+    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
+      return detail::serve_row<Plan, Result>(
+          values_, row, [](row_error why) { return Result(std::nullopt, why); });
+    } else {
+      return {};
+    }
+  }
+
+  /// Transforms a whole source.
+  template <class Source, class Options = run_options>
+  [[nodiscard]] auto transform(Source const& source,
+                               std::type_identity_t<Options> const& options = {}) const
+      -> detail::unless<typename detail::batch_path<Features, Source>::mistake,
+                        basic_table<Features>> {
+    decltype(transform(source, options)) table;
+    if constexpr (!reported<decltype(table)>) transform(source, table, options);
+    return table;
+  }
+
+  /// The same, reusing the memory of `table`. After a failure the table is empty.
+  template <class Source, class Options = run_options>
+  auto transform(Source const& source, basic_table<Features>& table,
+                 std::type_identity_t<Options> const& options = {}) const ->
+      typename detail::batch_path<Features, Source>::mistake {
+    if constexpr (std::is_void_v<typename detail::batch_path<Features, Source>::mistake>) {
+      detail::batch_path<Features, Source>::run(values_, source, table, options);
+    } else {
+      return {};
+    }
+  }
+
+  /// Writes one self-contained file. If that fails, an older file of that name is left whole.
+  void save(std::string const& path) const { detail::save_statistics(values_, path); }
+
+ private:
+  detail::statistics values_;
+};
+
+/// The result of `fit` and `load`: `sinter::fitted<decltype(features)>`.
+template <class Features>
+using fitted = basic_fitted<std::remove_cvref_t<Features>>;
+
+namespace detail {
+
+template <class Features, template <class> class Result>
+constexpr auto find_fitted() {
+  if constexpr (features_like<Features>) {
+    return found<Result<basic_fitted<Features>>>{};
+  } else {
+    return found<features_mistake<Features>>{};
+  }
+}
+
+template <class Fitted>
+using load_result = result<Fitted>;
+
+}  // namespace detail
+
+/// Reads a saved file, or says why not: it is unreadable, damaged, or from another definition.
+template <class Features>
+[[nodiscard]] auto try_load(Features const& /*features*/, std::string const& path) ->
+    typename decltype(detail::find_fitted<Features, detail::load_result>())::type {
+  if constexpr (features_like<Features>) {
+    using loaded = result<basic_fitted<Features>>;
+    auto values = detail::statistics::for_plan<detail::plan_for<Features>>();
+    std::string failure =
+        detail::file_loader(values, detail::serves_selection<Features>).load(path);
+    if (!failure.empty()) return loaded(std::nullopt, std::move(failure));
+    return loaded(basic_fitted<Features>(std::move(values)));
+  } else {
+    return {};
+  }
+}
+
+/// `try_load`, but a failure is thrown.
+template <class Features>
+[[nodiscard]] auto load(Features const& features, std::string const& path) ->
+    typename decltype(detail::find_fitted<Features, std::type_identity_t>())::type {
+  if constexpr (features_like<Features>) {
+    return *try_load(features, path);
+  } else {
+    return {};
+  }
+}
+
+}  // namespace sinter

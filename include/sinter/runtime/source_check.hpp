@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sinter/runtime/memory_source.hpp>
+#include <sinter/runtime/schema_match.hpp>
+
+namespace sinter {
+
+/// What `fit` and `transform` read: `columns(...)`, a table, a range of structs, a format such as
+/// `csv(...)`, or a user's `scannable` type.
+template <class Source>
+concept source_like = scannable<Source> || struct_range<Source>;
+
+namespace mistakes {
+
+template <class Given>
+struct not_a_source {
+  static_assert(accepts_type<Given>,
+                "sinter: this is not a source; pass columns(age = ages), csv(path), a table, or a "
+                "range of Hana-adapted structs");
+};
+
+template <class Source, int ScansNeeded>
+struct one_shot_source {
+  static_assert(accepts_type<Source>,
+                "sinter: this source can be read only once, but the work needs several passes; "
+                "store the data first, or fit a pipeline of one phase and transform other data");
+};
+
+}  // namespace mistakes
+
+namespace detail {
+
+template <source_like Source>
+decltype(auto) as_scannable(Source const& source) {
+  if constexpr (scannable<Source>) {
+    return source;
+  } else {
+    return struct_source<Source>(source);
+  }
+}
+
+/// `Needed` has the schema of the columns to be read, in `Scans` passes.
+template <class Source, class Needed, int Scans>
+constexpr auto find_source_mistake() {
+  if constexpr (reported<Source>) {
+    return found<invalid>{};
+  } else if constexpr (!source_like<Source>) {
+    return found<mistake<mistakes::not_a_source<Source>>>{};
+  } else if constexpr (Scans > 1 && requires { requires Source::one_shot; }) {
+    return found<mistake<mistakes::one_shot_source<Source, Scans>>>{};
+  } else {
+    using scanned = std::remove_cvref_t<decltype(as_scannable(std::declval<Source const&>()))>;
+    if constexpr (requires { scanned::schema; }) {
+      return find_schema_mistake<Needed, scanned, false>();
+    } else {
+      return no_mistake{};
+    }
+  }
+}
+
+template <class Source, class Needed, int Scans>
+using source_mistake = typename decltype(find_source_mistake<Source, Needed, Scans>())::type;
+
+}  // namespace detail
+}  // namespace sinter

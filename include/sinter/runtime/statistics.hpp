@@ -1,0 +1,117 @@
+#pragma once
+
+#include <sinter/core/serialize.hpp>
+#include <sinter/expr/row_function.hpp>
+#include <sinter/graph/describe.hpp>
+#include <sinter/runtime/box.hpp>
+#include <sinter/runtime/kernel_table.hpp>
+
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail {
+
+/// The code for a node that has one value for the whole dataset.
+struct statistic_kernel {
+  /// Constants, and work on other such values. Returns the cause of a failure, or nothing.
+  std::string_view (*compute)(void const* const* inputs, box& result) = nullptr;
+  /// Statistics and parameters, which are what a file holds.
+  void (*write)(box const& value, byte_writer& writer) = nullptr;
+  box (*read)(byte_reader& reader) = nullptr;
+
+  template <class Op>
+  static constexpr statistic_kernel of() {
+    constexpr op_kind kind = Op::info.kind;
+    if constexpr (kind == op_kind::constant) {
+      return {.compute = &make_constant<Op>};
+    } else if constexpr (kind == op_kind::derive) {
+      return {.compute = &derive<typename Op::function, typename Op::inputs>};
+    } else if constexpr (kind == op_kind::extract || kind == op_kind::parameter) {
+      return {.write = &write_value<typename Op::value::type>,
+              .read = &read_value<typename Op::stored>};
+    } else {
+      return {};
+    }
+  }
+
+ private:
+  template <class Op>
+  static std::string_view make_constant(void const* const* /*inputs*/, box& result) {
+    result = box::of(Op::known);
+    return {};
+  }
+
+  template <class Function, class... Inputs, std::size_t... Index>
+  static auto call_on(void const* const* inputs, boost::mp11::mp_list<Inputs...> /*types*/,
+                      std::index_sequence<Index...> /*all*/) {
+    return caller<Function>::call(certain<typename Inputs::type>{
+        *static_cast<typename Inputs::type const*>(inputs[Index])}...);
+  }
+
+  template <class Function, class Inputs>
+  static std::string_view derive(void const* const* inputs, box& result) {
+    auto got = call_on<Function>(inputs, Inputs{},
+                                 std::make_index_sequence<boost::mp11::mp_size<Inputs>::value>{});
+    if (!got.ok) return Function::failure;
+    result = box::of(std::move(got.value));
+    return {};
+  }
+
+  template <class T>
+  static void write_value(box const& value, byte_writer& writer) {
+    writer(value.as<T>());
+  }
+
+  template <class Stored>
+  static box read_value(byte_reader& reader) {
+    Stored value{};
+    reader(value);
+    return box::of_statistic(std::move(value));
+  }
+};
+
+/// The values of a plan's constants, parameters and statistics, by node.
+class statistics {
+ public:
+  template <class Plan>
+  static statistics for_plan() {
+    return {Plan::table, kernel_table<statistic_kernel, Plan>::kernels};
+  }
+
+  [[nodiscard]] graph_view const& graph() const { return graph_; }
+  [[nodiscard]] statistic_kernel const& kernel(int node) const {
+    return kernels_[graph_.nodes[node].op];
+  }
+  [[nodiscard]] box const& operator[](int node) const {
+    return values_[static_cast<std::size_t>(node)];
+  }
+  box& operator[](int node) { return values_[static_cast<std::size_t>(node)]; }
+
+  /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
+  [[nodiscard]] std::string derive(int phase = std::numeric_limits<int>::max()) {
+    growable<void const*> inputs;
+    for (int node = 0; node < graph_.size(); ++node) {
+      auto* const compute = kernel(node).compute;
+      if (compute == nullptr || graph_.phase(node) > phase || !(*this)[node].empty()) continue;
+      inputs.clear();
+      for (int i = 0; i < graph_.nodes[node].regular; ++i) {
+        inputs.push_back((*this)[graph_.regular_fanin({node, i}).node].get());
+      }
+      std::string_view const cause = compute(inputs.data(), (*this)[node]);
+      if (!cause.empty()) return join({describe(graph_, {node, 0}), ": ", cause});
+    }
+    return {};
+  }
+
+ private:
+  statistics(graph_view const& graph, statistic_kernel const* kernels)
+      : graph_(graph), kernels_(kernels), values_(static_cast<std::size_t>(graph.size())) {}
+
+  graph_view graph_;
+  statistic_kernel const* kernels_;
+  std::vector<box> values_;
+};
+
+}  // namespace sinter::detail

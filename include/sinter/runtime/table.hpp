@@ -1,0 +1,158 @@
+#pragma once
+
+#include <sinter/expr/columns_of.hpp>
+#include <sinter/passes/plan.hpp>
+#include <sinter/runtime/column_data.hpp>
+#include <sinter/runtime/memory_source.hpp>
+
+#include <ranges>
+#include <span>
+#include <vector>
+
+namespace sinter {
+namespace detail {
+
+/// A table without its type.
+class table_data {
+ public:
+  explicit table_data(std::span<column_spec const> schema) : schema_(schema) {}
+  table_data(table_data&& other) noexcept
+      : schema_(other.schema_),
+        columns_(std::move(other.columns_)),
+        rows_(std::exchange(other.rows_, 0)) {}
+  table_data& operator=(table_data&& other) noexcept {
+    columns_.swap(other.columns_);
+    std::swap(rows_, other.rows_);
+    return *this;
+  }
+  table_data(table_data const&) = delete;
+  table_data& operator=(table_data const&) = delete;
+  ~table_data() = default;
+
+  [[nodiscard]] std::span<column_spec const> schema() const { return schema_; }
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  void set_rows(std::size_t rows) { rows_ = rows; }
+
+  /// Empties the table but keeps its memory. Columns exist once this has been called.
+  void clear() {
+    rows_ = 0;
+    if (!columns_.empty()) return;
+    columns_.reserve(schema_.size());
+    for (column_spec const& spec : schema_) columns_.emplace_back(spec);
+  }
+  column_data& column(int index) { return columns_[static_cast<std::size_t>(index)]; }
+  /// Null if the table has never been filled.
+  [[nodiscard]] column_data const* find(int index) const {
+    return columns_.empty() ? nullptr : columns_.data() + index;
+  }
+
+  [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
+    std::vector<bound_column> bound(schema_.size());
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      bound[i].begin = {std::shared_ptr<void>(), &columns_[i]};  // points without owning
+      bound[i].read = [](void const* data, std::size_t first, std::size_t rows,
+                         tile_target scratch) {
+        return static_cast<column_data const*>(data)->read(first, rows, scratch);
+      };
+    }
+    return std::make_unique<memory_scan>(wanted, schema_, bound, rows_);
+  }
+
+ private:
+  std::span<column_spec const> schema_;
+  std::vector<column_data> columns_;
+  std::size_t rows_ = 0;
+};
+
+template <class T, bool Optional>
+struct cell_reader {
+  column_data const* column;
+
+  std::conditional_t<Optional, std::optional<T>, T> operator()(std::size_t row) const {
+    if constexpr (Optional) {
+      if (!column->present(row)) return std::nullopt;
+    }
+    if constexpr (std::same_as<T, std::string_view>) {
+      return column->text(row);
+    } else {
+      return column->values<T>()[row];
+    }
+  }
+};
+
+template <element_type Type, bool Optional>
+auto view_column(table_data const& table, int index) {
+  using type = element_for<Type>;
+  column_data const* const column = table.find(index);
+  if constexpr (Optional || Type == element_type::string) {
+    return std::views::transform(std::views::iota(std::size_t{0}, table.rows()),
+                                 cell_reader<type, Optional>{column});
+  } else {
+    return std::span<type const>(column == nullptr ? nullptr : column->values<type>(),
+                                 table.rows());
+  }
+}
+
+}  // namespace detail
+
+/// The outputs of a transform, by column. It owns its data, strings included, and is a source too.
+template <class Features>
+class basic_table {
+ public:
+  static constexpr auto const& schema = detail::outputs_in<detail::plan_for<Features>>::schema;
+
+  [[nodiscard]] std::size_t size() const { return data_.rows(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+  [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
+    return data_.open(wanted);
+  }
+
+  /// The untyped columns, for formats to read and write.
+  [[nodiscard]] detail::table_data const& data() const { return data_; }
+  detail::table_data& data() { return data_; }
+
+ private:
+  detail::table_data data_{schema};
+};
+
+/// `sinter::table<decltype(features)>`.
+template <class Features>
+using table = basic_table<std::remove_cvref_t<Features>>;
+
+namespace detail {
+
+template <class Table, text Name>
+constexpr auto find_column_view() {
+  constexpr int index = column_position<Table, Name>;
+  if constexpr (index < 0) {
+    return found<mistake<mistakes::unknown_output<Name>>>{};
+  } else {
+    constexpr column_spec spec = Table::schema.data()[index];
+    return found<decltype(view_column<spec.type, spec.optional>(std::declval<table_data>(),
+                                                                index))>{};
+  }
+}
+
+}  // namespace detail
+
+/// One output, as a sized random-access range that is valid until the table is refilled or dies.
+/// Numbers that cannot be missing come as a `std::span`.
+template <text Name, class Features>
+auto get(basic_table<Features> const& from) ->
+    typename decltype(detail::find_column_view<basic_table<Features>, Name>())::type {
+  constexpr int index = detail::column_position<basic_table<Features>, Name>;
+  if constexpr (index < 0) {
+    return {};
+  } else {
+    constexpr column_spec spec = basic_table<Features>::schema.data()[index];
+    return detail::view_column<spec.type, spec.optional>(from.data(), index);
+  }
+}
+
+template <text Name, class Features>
+mistake<mistakes::temporary_data<Name>> get(basic_table<Features> const&& /*from*/) {
+  return {};
+}
+
+}  // namespace sinter

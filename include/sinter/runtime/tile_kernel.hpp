@@ -1,0 +1,233 @@
+#pragma once
+
+#include <sinter/core/hash_index.hpp>
+#include <sinter/core/simd.hpp>
+#include <sinter/core/tile.hpp>
+#include <sinter/expr/columns_of.hpp>
+#include <sinter/runtime/call_tree.hpp>
+#include <sinter/runtime/kernel_table.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+// The loop of a row node over a tile. It goes a block at a time: each call in the node's tree takes
+// blocks and returns one. Blocks have a fixed size and are local, so compilers vectorise the loops
+// over them even at -O2, and keep them in registers.
+
+namespace sinter::detail {
+
+template <class T, bool Optional>
+struct block_values {
+  alignas(64) T values[block_rows];
+  bool present[Optional ? block_rows : 1];
+
+  [[gnu::always_inline]] maybe<T> operator[](std::size_t i) const {
+    return {values[i], !Optional || present[Optional ? i : 0]};
+  }
+};
+
+template <class T, bool Optional>
+struct block_view {
+  T const* values;
+  bool const* present;
+
+  [[gnu::always_inline]] maybe<T> operator[](std::size_t i) const {
+    return {values[i], !Optional || present[i]};
+  }
+};
+
+/// A statistic, the same for every row.
+template <class T>
+struct block_constant {
+  T const& value;
+
+  [[gnu::always_inline]] certain<T> operator[](std::size_t /*row*/) const { return {value}; }
+};
+
+/// The vector that starts at row `i` of an argument. A statistic that is no number stays as it is.
+template <class Parameter, class Argument>
+[[gnu::always_inline]] inline decltype(auto) as_vector(Argument const& argument, std::size_t i) {
+  if constexpr (!real<Parameter>) {
+    return (argument.value);
+  } else if constexpr (requires { argument.values; }) {
+    return load_as<Parameter>(argument.values + i);
+  } else {
+    return simd<Parameter>(static_cast<Parameter>(argument.value));
+  }
+}
+
+template <class Function, class... Arguments>
+inline constexpr bool has_block_form = false;
+
+template <class Function, class Rows, class Statistic>
+  requires requires(Rows rows, Statistic const& statistic) {
+    Function::eval_block(rows.values, statistic, nullptr);
+  }
+inline constexpr bool has_block_form<Function, Rows, block_constant<Statistic>> = true;
+
+struct block_context {
+  tile const* inputs;
+  std::size_t first;
+  /// The rows of the block that exist. A failure cuts it short.
+  std::size_t rows;
+  row_failure failure{};
+
+  template <class Value, int Index>
+  [[gnu::always_inline]] auto input() const {
+    using type = typename Value::type;
+    auto const* const values = static_cast<type const*>(inputs[Index].values);
+    if constexpr (Value::is_row) {
+      return block_view<type, Value::optional>{
+          values + first, Value::optional ? inputs[Index].present + first : nullptr};
+    } else {
+      return block_constant<type>{*values};
+    }
+  }
+
+  template <class Function, class Value, class... Arguments>
+  [[gnu::always_inline]] auto apply(Arguments const&... arguments) {
+    block_values<typename Value::type, Value::optional> out;
+    if constexpr (Function::how == evaluation::simd) {
+      apply_vectors<Function>(out.values, typename Function::parameters{}, arguments...);
+      if constexpr (Value::optional) all_present(out.present, arguments...);
+    } else if constexpr (has_block_form<Function, Arguments...>) {
+      apply_block_form<Function>(out.values, arguments...);
+      if constexpr (Value::optional) all_present(out.present, arguments...);
+    } else if constexpr (Function::how == evaluation::branchless) {
+      for (std::size_t i = 0; i < block_rows; ++i) apply_to_row<Function>(out, i, arguments...);
+    } else {
+      apply_guarded<Function>(out, arguments...);
+    }
+    return out;
+  }
+
+ private:
+  template <class Function, class T, class... Parameters, class... Arguments>
+  [[gnu::always_inline]] static void apply_vectors(T* out,
+                                                   boost::mp11::mp_list<Parameters...> /*types*/,
+                                                   Arguments const&... arguments) {
+    for (std::size_t i = 0; i < block_rows; i += simd<T>::size) {
+      Function::eval(as_vector<Parameters>(arguments, i)...).store_unaligned(out + i);
+    }
+  }
+
+  template <class Function, class T, class Rows, class Statistic>
+  [[gnu::always_inline]] static void apply_block_form(T* out, Rows const& tokens,
+                                                      Statistic const& statistic) {
+    Function::eval_block(tokens.values, statistic.value, out);
+  }
+
+  template <class... Arguments>
+  [[gnu::always_inline]] static void all_present(bool* out, Arguments const&... arguments) {
+    for (std::size_t i = 0; i < block_rows; ++i)
+      out[i] = (1 & ... & int{arguments[i].present}) != 0;
+  }
+
+  template <class Function, class T, bool Optional, class... Arguments>
+  [[gnu::always_inline]] static bool apply_to_row(block_values<T, Optional>& out, std::size_t i,
+                                                  Arguments const&... arguments) {
+    auto const got = caller<Function>::call(arguments[i]...);
+    out.values[i] = got.value;
+    if constexpr (Optional) out.present[i] = got.present;
+    return got.ok;
+  }
+
+  template <class Function, class T, bool Optional, class... Arguments>
+  [[gnu::always_inline]] void apply_guarded(block_values<T, Optional>& out,
+                                            Arguments const&... arguments) {
+    std::size_t i = 0;
+    while (i < rows && apply_to_row<Function>(out, i, arguments...)) ++i;
+    if (i < rows) {
+      failure = {Function::name, Function::failure, first + i};
+      rows = i;
+    }
+    for (; i < block_rows; ++i) {
+      out.values[i] = {};
+      if constexpr (Optional) out.present[i] = false;
+    }
+  }
+};
+
+/// Row inputs and the target have room for whole blocks. A statistic's `values` points to it.
+template <class Tree>
+row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target) {
+  using value = typename root_op<Tree>::value;
+  for (std::size_t first = 0; first < rows; first += block_rows) {
+    block_context context{inputs, first, std::min(block_rows, rows - first)};
+    auto const out = evaluate<value>(Tree{}, context);
+    if (!context.failure.cause.empty()) return context.failure;
+    std::memcpy(static_cast<typename value::type*>(target.values) + first, out.values,
+                sizeof out.values);
+    if constexpr (value::optional) std::memcpy(target.present + first, out.present, block_rows);
+  }
+  return {};
+}
+
+struct tile_kernel {
+  row_failure (*run)(tile const* inputs, std::size_t rows, tile_target target) = nullptr;
+
+  template <class Op>
+  static constexpr tile_kernel of() {
+    if constexpr (Op::info.kind == op_kind::row || Op::info.kind == op_kind::check) {
+      return {&run_tree<call_tree_t<Op>>};
+    } else {
+      return {};
+    }
+  }
+};
+
+constexpr fingerprint shape_of(graph_view const& graph, int node) {
+  fingerprint shape = 0;
+  node_entry const& entry = graph.nodes[node];
+  for (int i = 0; i < entry.members; ++i)
+    shape = mix(shape, static_cast<fingerprint>(graph.members[entry.first_member + i]));
+  return shape;
+}
+
+/// One fused node of each shape.
+constexpr growable<int> fused_examples(graph_view const& graph) {
+  growable<int> const row_nodes = graph.find_all(op_kind::row);
+  growable<int> examples;
+  hash_index first_of_shape(row_nodes.size());
+  for (int const node : row_nodes) {
+    if (graph.nodes[node].members == 0) continue;
+    int& first = first_of_shape[shape_of(graph, node)];
+    if (first == hash_index::absent) examples.push_back(first = node);
+  }
+  return examples;
+}
+
+/// The kernels of a plan's row nodes.
+struct tile_kernels {
+  struct fused {
+    fingerprint shape;
+    tile_kernel kernel;
+  };
+
+  tile_kernel const* by_op;
+  fused const* by_shape;
+
+  [[nodiscard]] tile_kernel find(graph_view const& graph, int node) const {
+    if (graph.member_total(node) == 0) return by_op[graph.nodes[node].op];
+    fingerprint const shape = shape_of(graph, node);
+    fused const* entry = by_shape;
+    while (entry->shape != shape) ++entry;
+    return entry->kernel;
+  }
+};
+
+template <class Plan,
+          class Shapes = std::make_integer_sequence<int, nodes_by<Plan, fused_examples>.count>>
+struct tile_kernels_of;
+
+template <class Plan, int... Shape>
+struct tile_kernels_of<Plan, std::integer_sequence<int, Shape...>> {
+  static constexpr auto const& examples = nodes_by<Plan, fused_examples>;
+  static constexpr tile_kernels::fused fused[] = {
+      {shape_of(Plan::table, examples.node[Shape]),
+       tile_kernel::of<op_t<Plan, examples.node[Shape]>>()}...,
+      {}};
+  static constexpr tile_kernels value{kernel_table<tile_kernel, Plan>::kernels, fused};
+};
+
+}  // namespace sinter::detail

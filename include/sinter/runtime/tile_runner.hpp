@@ -1,0 +1,174 @@
+#pragma once
+
+#include <sinter/core/buffer.hpp>
+#include <sinter/runtime/chunk_runner.hpp>
+#include <sinter/runtime/tile_schedule.hpp>
+
+#include <array>
+#include <cstring>
+#include <string>
+
+namespace sinter::detail {
+
+/// Some rows of a chunk.
+struct tile_position {
+  chunk const& within;
+  std::size_t offset;
+  std::size_t rows;
+};
+
+/// Takes the tiles that reach the sinks of a schedule.
+class tile_consumer {
+ public:
+  /// Memory that the sink's values may be computed into, with room for whole blocks; or null.
+  virtual void* destination(int /*sink*/, tile_position const& /*at*/) { return nullptr; }
+  virtual void deliver(int sink, tile const* inputs, tile_position const& at) = 0;
+
+ protected:
+  ~tile_consumer() = default;
+};
+
+/// One thread's working memory for a schedule, and the loop that runs it.
+class tile_runner {
+ public:
+  tile_runner(tile_schedule const& schedule, statistics const& fitted)
+      : schedule_(schedule),
+        graph_(fitted.graph()),
+        tiles_(graph_.size(), tile{}),
+        arguments_(schedule.input_nodes.size(), tile{}),
+        scratch_(static_cast<std::size_t>(schedule.scratch_count) * scratch_size) {
+    for (int node = 0; node < graph_.size(); ++node) tiles_[node].values = fitted[node].get();
+  }
+
+  void run(chunk const& claimed, chunk_reader& reader, tile_consumer& consumer) {
+    for (std::size_t offset = 0; offset < claimed.rows; offset += tile_rows) {
+      tile_position const at{claimed, offset, std::min(tile_rows, claimed.rows - offset)};
+      reader.next_tile(at.rows);
+      for (tile_schedule::step const& step : schedule_.steps) run_step(step, reader, consumer, at);
+    }
+  }
+
+ private:
+  static constexpr std::size_t values_size = tile_rows * sizeof(std::string_view);
+  static constexpr std::size_t scratch_size = values_size + tile_rows;
+  static constexpr std::array<bool, tile_rows> all_present = [] {
+    std::array<bool, tile_rows> flags{};
+    flags.fill(true);
+    return flags;
+  }();
+
+  [[nodiscard]] tile_target scratch(int index) const {
+    std::byte* const start = scratch_.data() + static_cast<std::size_t>(index) * scratch_size;
+    return {start, reinterpret_cast<bool*>(start + values_size)};
+  }
+
+  void run_step(tile_schedule::step const& step, chunk_reader& reader, tile_consumer& consumer,
+                tile_position const& at) {
+    for (int i = 0; i < step.inputs; ++i)
+      arguments_[i] = tiles_[schedule_.input_nodes[step.first_input + i]];
+    if (step.what == tile_schedule::action::load) {
+      tiles_[step.node] = load(step, reader, at);
+    } else if (step.what == tile_schedule::action::deliver) {
+      consumer.deliver(step.index, arguments_.data(), at);
+    } else {
+      tile_target target = scratch(step.scratch);
+      void* const offered =
+          step.index == tile_schedule::none ? nullptr : consumer.destination(step.index, at);
+      if (offered != nullptr) target.values = offered;
+      row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target);
+      if (!failure.cause.empty()) {
+        fail({locate(reader, at, failure.row), ": ", describe_failure(graph_, step.node, failure)});
+      }
+      tiles_[step.node] = {target.values, target.present};
+    }
+  }
+
+  /// The column as kernels need it: in whole blocks, and with flags if it is declared optional.
+  [[nodiscard]] tile load(tile_schedule::step const& step, chunk_reader& reader,
+                          tile_position const& at) const {
+    column_spec const& spec = schedule_.columns[step.index];
+    tile_target const space = scratch(step.scratch);
+    tile column = reader.column(static_cast<std::size_t>(step.index), space);
+
+    if (column.present == nullptr) {
+      column.present = all_present.data();
+    } else if (!spec.optional) {
+      if (void const* const gap = std::memchr(column.present, 0, at.rows)) {
+        auto const row = static_cast<std::size_t>(static_cast<bool const*>(gap) - column.present);
+        fail({locate(reader, at, row), ", column '", spec.name,
+              "': the value is missing; declare the column as std::optional to allow that"});
+      }
+    }
+    if (at.rows % block_rows == 0) return column;
+    pad(space.values, column.values, at.rows, size_of(spec.type));
+    pad(space.present, column.present, at.rows, 1);
+    return {space.values, space.present};
+  }
+
+  static void pad(void* target, void const* source, std::size_t rows, std::size_t size) {
+    std::memmove(target, source, rows * size);
+    std::memset(static_cast<std::byte*>(target) + rows * size, 0,
+                (padded_to_blocks(rows) - rows) * size);
+  }
+
+  [[gnu::cold]] static std::string locate(chunk_reader const& reader, tile_position const& at,
+                                          std::size_t row) {
+    std::string place = reader.locate(row);
+    return place.empty() ? join({"row ", std::to_string(at.within.first_row + at.offset + row)})
+                         : place;
+  }
+
+  tile_schedule const& schedule_;
+  graph_view graph_;
+  /// The current value of each node.
+  growable<tile> tiles_;
+  growable<tile> arguments_;
+  buffer scratch_;
+};
+
+/// A source with its type erased.
+struct any_source {
+  void const* source;
+  std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns);
+
+  template <scannable Source>
+  static any_source of(Source const& given) {
+    return {&given, [](void const* erased, std::span<column_spec const> columns) {
+              return static_cast<Source const*>(erased)->open(columns);
+            }};
+  }
+};
+
+/// A job that runs a schedule over every chunk of a source.
+class schedule_job : public chunk_job, public tile_consumer {
+ public:
+  schedule_job(statistics const& fitted, tile_kernels const& kernels,
+               growable<tile_sink> const& sinks, any_source source, run_options const& options,
+               progress const& position)
+      : fitted_(fitted),
+        schedule_(fitted.graph(), kernels, sinks),
+        scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),
+        runner_(*scan_, options, position),
+        workers_(std::make_unique<std::unique_ptr<tile_runner>[]>(runner_.workers())) {}
+
+  void process(chunk const& claimed, chunk_reader& reader) override {
+    std::unique_ptr<tile_runner>& mine = workers_[claimed.worker];
+    if (!mine) mine = std::make_unique<tile_runner>(schedule_, fitted_);
+    mine->run(claimed, reader, *this);
+  }
+
+ protected:
+  ~schedule_job() = default;
+
+  [[nodiscard]] chunk_runner& runner() { return runner_; }
+  [[nodiscard]] scan_extent extent() const { return scan_->extent(); }
+
+ private:
+  statistics const& fitted_;
+  tile_schedule schedule_;
+  std::unique_ptr<scan> scan_;
+  chunk_runner runner_;
+  std::unique_ptr<std::unique_ptr<tile_runner>[]> workers_;
+};
+
+}  // namespace sinter::detail

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <sinter/core/growable.hpp>
+#include <sinter/runtime/statistics.hpp>
+#include <sinter/runtime/tile_kernel.hpp>
+
+namespace sinter::detail {
+
+/// Something that takes rows: an output, an accumulate, or one member of a packed accumulate.
+struct tile_sink {
+  int node;
+  port_range inputs;
+};
+
+/// The order in which a tile goes through the row work that some sinks need. Each sink comes right
+/// after its inputs, while they are in cache, and scratch space is reused as soon as it is free.
+class tile_schedule {
+ public:
+  static constexpr int none = -1;
+
+  enum class action : std::uint8_t { load, compute, deliver };
+
+  struct step {
+    action what;
+    int node;
+    /// The column to load, or the sink to deliver to. For computing: the sink that this is the only
+    /// input of, which may offer memory to write into; or `none`.
+    int index;
+    tile_kernel kernel;
+    int scratch;
+    /// Its input nodes, as positions in `input_nodes`.
+    int first_input;
+    int inputs;
+  };
+
+  tile_schedule(graph_view const& graph, tile_kernels const& kernels,
+                growable<tile_sink> const& sinks)
+      : graph_(graph), kernels_(kernels), step_of_(graph.size(), none) {
+    for (int index = 0; index < sinks.size(); ++index) {
+      tile_sink const sink = sinks[index];
+      schedule_inputs(sink.node, sink.inputs);
+      add_step(action::deliver, sink.node, index, sink.inputs);
+      if (sink.inputs.count != 1) continue;
+      int const producer = step_of_[input_nodes[steps[steps.size() - 1].first_input]];
+      if (producer != none && steps[producer].what == action::compute)
+        steps[producer].index = index;
+    }
+    assign_scratch();
+  }
+
+  growable<step> steps;
+  growable<int> input_nodes;
+  /// What the source is asked for.
+  growable<column_spec> columns;
+  int scratch_count = 0;
+
+ private:
+  [[nodiscard]] int input_node(int node, int index) const {
+    return graph_.edges[graph_.nodes[node].first_input + index].node;
+  }
+
+  /// Checks come first, so that one can guard the work behind its `after`.
+  void schedule_inputs(int node, port_range range) {
+    node_entry const& entry = graph_.nodes[node];
+    for (int i = 0; i < entry.controls; ++i) schedule(input_node(node, entry.regular + i));
+    for (int i = 0; i < range.count; ++i) schedule(input_node(node, range.first + i));
+  }
+
+  void schedule(int node) {
+    op_kind const kind = graph_.kind(node);
+    if (step_of_[node] != none) return;
+    if (kind == op_kind::source) {
+      add_step(action::load, node, columns.size(), {0, 0});
+      columns.push_back(spec_of(graph_, node));
+    } else if (kind == op_kind::row || kind == op_kind::check) {
+      port_range const all{0, graph_.nodes[node].regular};
+      schedule_inputs(node, all);
+      add_step(action::compute, node, none, all);
+    } else {
+      return;
+    }
+    step_of_[node] = steps.size() - 1;
+  }
+
+  void add_step(action what, int node, int index, port_range range) {
+    tile_kernel const kernel =
+        what == action::compute ? kernels_.find(graph_, node) : tile_kernel{};
+    steps.push_back({what, node, index, kernel, none, input_nodes.size(), range.count});
+    for (int i = 0; i < range.count; ++i) input_nodes.push_back(input_node(node, range.first + i));
+  }
+
+  void assign_scratch() {
+    growable<int> uses_left(graph_.size(), 0);
+    for (int const node : input_nodes) ++uses_left[node];
+    growable<int> spare;
+    for (step& each : steps) {
+      if (each.what != action::deliver)
+        each.scratch = spare.empty() ? scratch_count++ : spare.pop_back();
+      for (int i = 0; i < each.inputs; ++i) {
+        int const input = input_nodes[each.first_input + i];
+        if (--uses_left[input] == 0 && step_of_[input] != none)
+          spare.push_back(steps[step_of_[input]].scratch);
+      }
+      if (each.scratch != none && uses_left[each.node] == 0) spare.push_back(each.scratch);
+    }
+  }
+
+  graph_view graph_;
+  tile_kernels kernels_;
+  growable<int> step_of_;
+};
+
+}  // namespace sinter::detail

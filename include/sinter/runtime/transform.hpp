@@ -1,0 +1,125 @@
+#pragma once
+
+#include <sinter/graph/count.hpp>
+#include <sinter/runtime/fitted.hpp>
+#include <sinter/runtime/source_check.hpp>
+#include <sinter/runtime/table.hpp>
+#include <sinter/runtime/tile_runner.hpp>
+
+#include <vector>
+
+namespace sinter::detail {
+
+/// One scan that fills a table. If the source knows its size, threads write numbers straight into
+/// their rows. Anything else is staged for each chunk, and appended in the source's order.
+class transform_job final : public schedule_job {
+ public:
+  transform_job(statistics const& fitted, tile_kernels const& kernels, any_source source,
+                table_data& table, run_options const& options, int phases)
+      : schedule_job(fitted, kernels, output_sinks(fitted.graph()), source, options,
+                     {.phase = phases, .phases = phases}),
+        table_(table),
+        columns_(static_cast<int>(table.schema().size())),
+        sized_(extent().exact) {
+    for (std::size_t slot = 0; slot < runner().slots(); ++slot)
+      staging_.emplace_back(table.schema());
+    for (int i = 0; sized_ && i < columns_; ++i) table_.column(i).reserve(extent().rows, 0);
+  }
+
+  void run() { table_.set_rows(runner().run(*this)); }
+
+ private:
+  static growable<tile_sink> output_sinks(graph_view const& graph) {
+    growable<tile_sink> sinks;
+    for (int const node : output_nodes(graph)) sinks.push_back({node, {0, 1}});
+    return sinks;
+  }
+
+  [[nodiscard]] bool is_staged(int column) const {
+    return !sized_ || table_.column(column).holds_text();
+  }
+
+  struct place {
+    column_data& column;
+    std::size_t row;
+  };
+
+  place place_for(int column, tile_position const& at) {
+    if (!is_staged(column)) return {table_.column(column), at.within.first_row + at.offset};
+    table_data& staged = staging_[at.within.slot];
+    if (at.offset == 0) {
+      staged.clear();
+      staged.column(column).reserve(at.within.rows, 0);
+    }
+    return {staged.column(column), at.offset};
+  }
+
+  void* destination(int sink, tile_position const& at) override {
+    place const target = place_for(sink, at);
+    return target.column.holds_text() ? nullptr : target.column.value_at(target.row);
+  }
+
+  void deliver(int sink, tile const* inputs, tile_position const& at) override {
+    place const target = place_for(sink, at);
+    target.column.write(target.row, inputs[0], at.rows);
+  }
+
+  void commit(chunk const& processed) override {
+    std::size_t const end = processed.first_row + processed.rows;
+    bool const grows = !sized_ && end > capacity_;
+    // Memory that is never written costs nothing, so it pays to trust the estimate and add to it.
+    if (grows)
+      capacity_ = std::max(end + end / 2, processed.extent.rows + processed.extent.rows / 4);
+    for (int i = 0; i < columns_; ++i) {
+      if (!is_staged(i)) continue;
+      if (grows) table_.column(i).reserve(capacity_, processed.first_row);
+      append(table_.column(i), staging_[processed.slot].column(i), processed);
+    }
+  }
+
+  void append(column_data& column, column_data const& staged, chunk const& processed) {
+    scratch_.reserve(tile_rows * (sizeof(std::string_view) + 1));
+    tile_target const space{scratch_.data() + tile_rows, scratch_.data<bool>()};
+    for (std::size_t offset = 0; offset < processed.rows; offset += tile_rows) {
+      std::size_t const rows = std::min(tile_rows, processed.rows - offset);
+      column.write(processed.first_row + offset, staged.read(offset, rows, space), rows);
+    }
+  }
+
+  table_data& table_;
+  int columns_;
+  bool sized_;
+  std::size_t capacity_ = 0;
+  std::vector<table_data> staging_;
+  buffer scratch_;
+};
+
+inline void transform_into(statistics const& fitted, tile_kernels const& kernels, any_source source,
+                           table_data& table, run_options const& options) {
+  table.clear();
+  transform_job(fitted, kernels, source, table, options, count_phases(fitted.graph())).run();
+}
+
+template <class Features, class Source>
+struct batch_path {
+  using plan = plan_for<Features>;
+  using mistake = source_mistake<Source, columns_by<plan, columns_to_transform>, 1>;
+
+  static void run(statistics const& fitted, Source const& source, basic_table<Features>& table,
+                  run_options const& options) {
+    if constexpr (std::is_same_v<Source, basic_table<Features>>) {
+      if (&source == &table) {
+        // Only a finished result may replace the table that is being read.
+        basic_table<Features> fresh;
+        run(fitted, source, fresh, options);
+        table = std::move(fresh);
+        return;
+      }
+    }
+    auto const& scanned = as_scannable(source);
+    transform_into(fitted, tile_kernels_of<plan>::value, any_source::of(scanned), table.data(),
+                   options);
+  }
+};
+
+}  // namespace sinter::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+// Definitions, fitting, transforming, serving, and the graph toolkit. Each format has its own
+// header.
+
+#include <sinter/graph/count.hpp>
+#include <sinter/graph/dot.hpp>
+#include <sinter/graph/node.hpp>
+#include <sinter/graph/tree.hpp>
+#include <sinter/runtime/analyze.hpp>
+#include <sinter/runtime/fit.hpp>
+#include <sinter/serve.hpp>
