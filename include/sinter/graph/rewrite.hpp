@@ -134,9 +134,9 @@ struct as_pass_list<pass_list<Passes...>> : found<pass_list<Passes...>> {};
 
 /// The `rewriting` of X by a pass or a list of passes.
 template <class X, class Passes>
-using rewriting_of = typename decltype(boost::hana::fold_left(
+using rewriting_of = typename std::remove_cvref_t<decltype(boost::hana::fold_left(
     std::declval<typename as_pass_list<Passes>::type>(),
-    boost::hana::type_c<typename rewriting_start<X>::type>, apply_pass{}))::type;
+    boost::hana::type_c<typename rewriting_start<X>::type>, apply_pass{}))>::type;
 
 }  // namespace detail
 
