@@ -1,0 +1,98 @@
+#pragma once
+
+#include <sinter/core/error.hpp>
+#include <sinter/stream/core/archive.hpp>
+#include <sinter/stream/core/cardinality.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+// What runs when a stream is iterated.
+//
+// A stage is a small copyable struct with its inputs and parameters. It has
+//   element           the type that it yields,
+//   size()            its cardinality, and
+//   open(context)     which makes a `cursor`: the state of one pass.
+// A cursor is movable, does no work until it is pulled, and has
+//   next()            an element, or nullopt for ever after,
+//   transfer(archive) which saves or loads its state, and perhaps
+//   push(sink)        a faster loop over `next()`.
+// When `next()` throws, the failed element has been used up and the cursor can be pulled again.
+
+namespace sinter::stream::detail {
+
+/// A failure that no element caused, and that pulling again would only repeat.
+class fatal_error : public error {
+ public:
+  using error::error;
+};
+
+/// Tells the sources behind a threaded stage that nobody waits for them any more.
+struct stop_flag {
+  stop_flag const* outer = nullptr;
+  std::atomic<bool> raised{false};
+};
+
+/// Every source calls this, so that a worker in a long search for an element can be joined.
+inline void throw_if_stopped(stop_flag const* flag) {
+  for (; flag != nullptr; flag = flag->outer) {
+    if (flag->raised.load(std::memory_order_relaxed)) [[unlikely]] {
+      throw stopped();
+    }
+  }
+}
+
+/// What a stage tells its input as it opens it.
+struct context {
+  /// With a stage's seed, decides all of its random draws.
+  std::uint64_t epoch = 0;
+  /// The most pulls that will come. Threaded stages read no further ahead.
+  std::uint64_t demand = unbounded;
+  stop_flag const* stop = nullptr;
+
+  [[nodiscard]] context wanting(std::uint64_t pulls) const { return {epoch, pulls, stop}; }
+  [[nodiscard]] context in_epoch(std::uint64_t other) const { return {other, demand, stop}; }
+};
+
+template <class Stage>
+using yielded = typename Stage::element;
+
+template <class Stage>
+using cursor_of = typename Stage::cursor;
+
+/// Moves elements into `sink` for as long as it returns true. Returns false if they ran out first.
+/// A cursor's own `push` can keep its state in registers, which is what makes a chain one loop.
+template <class Cursor, class Sink>
+bool push_from(Cursor& cursor, Sink&& sink) {
+  if constexpr (requires { cursor.push(sink); }) {
+    return cursor.push(sink);
+  } else {
+    while (auto element = cursor.next()) {
+      if (!sink(std::move(*element))) return true;
+    }
+    return false;
+  }
+}
+
+/// Runs `action` at the end of the scope, however that is reached.
+template <class Action>
+class at_exit {
+ public:
+  explicit at_exit(Action action) : action_(std::move(action)) {}
+  at_exit(at_exit const&) = delete;
+  at_exit& operator=(at_exit const&) = delete;
+  ~at_exit() { action_(); }
+
+ private:
+  Action action_;
+};
+
+/// Makes an optional even of an element that is itself one.
+template <class T>
+std::optional<std::remove_cvref_t<T>> some(T&& element) {
+  return std::optional<std::remove_cvref_t<T>>(std::in_place, std::forward<T>(element));
+}
+
+}  // namespace sinter::stream::detail

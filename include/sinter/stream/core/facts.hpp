@@ -1,0 +1,97 @@
+#pragma once
+
+#include <sinter/core/mistake.hpp>
+#include <sinter/stream/core/archive.hpp>
+#include <sinter/stream/core/call.hpp>
+
+#include <type_traits>
+
+// What the compiler knows of a stream before any pass has run.
+
+namespace sinter::mistakes {
+
+template <class Stage, class Held>
+struct cannot_resume {
+  static_assert(accepts_type<Stage, Held>,
+                "sinter: this stage cannot resume, because what it holds cannot be saved; give "
+                "that type a sinter::stream::codec, or build the stream without it");
+};
+
+template <class Stage>
+struct split_would_leak {
+  static_assert(accepts_type<Stage>,
+                "sinter: this would select other elements in every epoch, so a split would leak; "
+                "split before shuffling, or use shuffle<{.reshuffle_each_iteration = false}>");
+};
+
+}  // namespace sinter::mistakes
+
+namespace sinter::stream::detail {
+
+/// A set of the flags below. A stage inherits those of its inputs, and may declare `adds` and
+/// `removes`.
+using properties = unsigned;
+
+/// The stream depends on the epoch, so it counts its iterations.
+inline constexpr properties draws = 1U;
+/// Which element stands at a position depends on the epoch.
+inline constexpr properties reorders = 2U;
+/// The stream can be iterated only once.
+inline constexpr properties single_pass = 4U;
+/// Of a stage alone: where an element lands depends on the values before it.
+inline constexpr properties places_by_value = 8U;
+
+constexpr properties settled(properties all) {
+  bool const placed_at_random = (all & places_by_value) != 0 && (all & draws) != 0;
+  return (all & ~places_by_value) | (placed_at_random ? reorders : 0);
+}
+
+/// `Obstacle` is the mistake of saving a position, or void. A stage's type is worked out with
+/// `facts` in place of its inputs, which keeps that cheap however long the stream is.
+template <class Element, properties Properties, class Obstacle>
+struct facts {
+  using element = Element;
+  using obstacle = Obstacle;
+  static constexpr properties all = Properties;
+
+  static constexpr bool has(properties wanted) { return (Properties & wanted) != 0; }
+};
+
+/// The first of the types that cannot be saved, or void. A stage that holds elements between pulls
+/// declares `using unsaved = first_unsavable<...>`.
+template <class... Held>
+using first_unsavable = first_mistake<std::conditional_t<savable<Held>, void, Held>...>;
+
+template <class Stage>
+inline constexpr properties added_by = 0;
+
+template <class Stage>
+  requires requires { Stage::adds; }
+inline constexpr properties added_by<Stage> = Stage::adds;
+
+template <class Stage>
+inline constexpr properties removed_by = 0;
+
+template <class Stage>
+  requires requires { Stage::removes; }
+inline constexpr properties removed_by<Stage> = Stage::removes;
+
+template <class Op, class Stage>
+struct own_obstacle : found<void> {};
+
+template <class Op, class Stage>
+  requires(!std::is_void_v<typename Stage::unsaved>)
+struct own_obstacle<Op, Stage>
+    : found<mistake<mistakes::cannot_resume<Op, typename Stage::unsaved>>> {};
+
+template <class Op, class Stage, class... Inputs>
+using facts_of_stage =
+    facts<typename Stage::element,
+          settled((added_by<Stage> | ... | Inputs::all)) & ~removed_by<Stage>,
+          first_mistake<typename Inputs::obstacle..., typename own_obstacle<Op, Stage>::type>>;
+
+/// For stages that drop elements by position.
+template <class Op, class Input>
+using leak_mistake = mistake_if<Input::has(reorders), mistakes::split_would_leak<Op>>;
+
+}  // namespace sinter::stream::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <sinter/core/fingerprint.hpp>
+#include <sinter/stream/core/call.hpp>
+#include <sinter/stream/core/cursor.hpp>
+#include <sinter/stream/core/position.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+namespace sinter::stream {
+
+/// One pass over a stream. It owns all that it needs, so it may outlive the stream.
+///
+/// An element is pulled when it is first looked at, not by `++`: whoever stops after n elements
+/// has not caused work on the next. An exception from a pull ends the iteration.
+template <class Stage, fingerprint Structure, class Obstacle>
+class iterator {
+ public:
+  using value_type = detail::yielded<Stage>;
+  using difference_type = std::ptrdiff_t;
+  using iterator_concept = std::input_iterator_tag;
+
+  iterator(Stage const& stage, std::uint64_t epoch)
+      : cursor_(stage.open({.epoch = epoch})), epoch_(epoch) {}
+
+  /// Goes on from a saved position.
+  iterator(Stage const& stage, archive saved) : iterator(stage, transfer_header(saved, 0)) {
+    saved(cursor_);
+    if (saved.exchange(false)) {
+      transfer_peeked(saved);
+      state_ = state::peeked;
+    }
+    archive::require_fit(saved.all_read());
+  }
+
+  /// The element may be moved from.
+  value_type& operator*() const {
+    if (!has_element()) fail({"there is no element at the end of a stream"});
+    state_ = state::seen;
+    return *current_;  // NOLINT(bugprone-unchecked-optional-access): has_element checks
+  }
+  value_type* operator->() const { return std::addressof(**this); }
+
+  iterator& operator++() {
+    if (has_element()) state_ = state::due;
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+
+  friend bool operator==(iterator const& self, std::default_sentinel_t /*end*/) {
+    return !self.has_element();
+  }
+
+  /// Which of the stream's sequence of shuffles this pass is.
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+
+  /// The position after the last element that was dereferenced or stepped over.
+  detail::unless<Obstacle, position> save() const {
+    if constexpr (std::is_void_v<Obstacle>) {
+      if (state_ == state::failed) fail({"cannot save the position of an iteration that failed"});
+      archive saved;
+      transfer_header(saved, epoch_);
+      saved(cursor_);
+      if (saved.exchange(state_ == state::peeked)) transfer_peeked(saved);
+      return detail::sealed(saved);
+    } else {
+      return {};
+    }
+  }
+
+ private:
+  /// `peeked` means pulled only to answer a comparison with the end.
+  enum class state : std::uint8_t { due, peeked, seen, ended, failed };
+
+  bool has_element() const {
+    if (state_ == state::due) pull();
+    return state_ == state::peeked || state_ == state::seen;
+  }
+
+  void pull() const {
+    if constexpr (requires(value_type& spent) { cursor_.recycle(spent); }) {
+      if (current_) cursor_.recycle(*current_);
+    }
+    state_ = state::failed;  // unless the next line returns
+    current_ = cursor_.next();
+    state_ = current_ ? state::peeked : state::ended;
+  }
+
+  static std::uint64_t transfer_header(archive& saved, std::uint64_t epoch) {
+    saved.expect(Structure, "sequence of stages");
+    return saved.exchange(epoch);
+  }
+
+  void transfer_peeked(archive& saved) const {
+    if constexpr (savable<value_type>) {
+      saved(current_);
+      archive::require_fit(current_.has_value());
+    } else {
+      fail(
+          {"cannot save the position: comparing with the end pulled an element that cannot be "
+           "saved; save before the comparison, or after using the element"});
+    }
+  }
+
+  mutable detail::cursor_of<Stage> cursor_;
+  mutable std::optional<value_type> current_;
+  mutable state state_ = state::due;
+  std::uint64_t epoch_;
+};
+
+}  // namespace sinter::stream

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <sinter/stream/core/op.hpp>
+
+#include <functional>
+#include <optional>
+#include <utility>
+
+// A step is what `map` or `filter` does to one element: `step(element, sink)` gives the sink a
+// result or nothing, and returns whether to go on. Fusing stages chains their steps.
+
+namespace sinter::stream {
+namespace detail {
+
+template <class Function>
+struct mapping {
+  held<Function> function;
+
+  static constexpr bool drops = false;
+  template <class Element>
+  using result = result_of<Function, Element>;
+
+  template <class Element, class Sink>
+  bool operator()(Element&& element, Sink&& sink) const {
+    return sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
+  }
+};
+
+template <class Function>
+mapping<Function> mapping_by(Function function) {
+  return {held<Function>(std::move(function))};
+}
+
+template <class Predicate>
+struct selecting {
+  held<Predicate> predicate;
+
+  static constexpr bool drops = true;
+  template <class Element>
+  using result = Element;
+
+  template <class Element, class Sink>
+  bool operator()(Element&& element, Sink&& sink) const {
+    if (detail::call(*predicate, std::as_const(element))) {
+      return sink(std::forward<Element>(element));
+    }
+    return true;
+  }
+};
+
+/// The step of `map(std::identity{})`, and of `prefetch`.
+struct unchanged {
+  static constexpr bool drops = false;
+  template <class Element>
+  using result = Element;
+
+  template <class Element, class Sink>
+  bool operator()(Element&& element, Sink&& sink) const {
+    return sink(std::forward<Element>(element));
+  }
+};
+
+inline unchanged mapping_by(std::identity /*function*/) { return {}; }
+
+template <class Step, class Element>
+using step_result = typename Step::template result<Element>;
+
+template <class First, class Second>
+struct chain {
+  First first;
+  Second second;
+
+  static constexpr bool drops = First::drops || Second::drops;
+  template <class Element>
+  using result = step_result<Second, step_result<First, Element>>;
+
+  template <class Element, class Sink>
+  bool operator()(Element&& element, Sink&& sink) const {
+    return first(std::forward<Element>(element), [&](step_result<First, Element>&& between) {
+      return second(std::move(between), sink);
+    });
+  }
+};
+
+template <class First, class... Rest>
+auto chained(First first, Rest... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    auto second = detail::chained(std::move(rest)...);
+    return chain<First, decltype(second)>{std::move(first), std::move(second)};
+  }
+}
+
+/// Applies a step to every element, on the thread that pulls.
+template <class Input, class Step>
+struct step_stage {
+  using element = step_result<Step, yielded<Input>>;
+  static constexpr properties adds = Step::drops ? places_by_value : 0;
+
+  Input input;
+  Step step;
+
+  struct cursor {
+    cursor_of<Input> input;
+    Step step;
+
+    std::optional<element> next() {
+      std::optional<element> result;
+      while (auto from = input.next()) {
+        step(std::move(*from), [&](element&& value) {
+          result.emplace(std::move(value));
+          return false;
+        });
+        if (result) break;
+      }
+      return result;
+    }
+    template <class Sink>
+    bool push(Sink& sink) {
+      return push_from(input, [&](yielded<Input>&& from) { return step(std::move(from), sink); });
+    }
+    void transfer(archive& saved) { saved(input); }
+  };
+
+  cursor open(context from) const {
+    return {input.open(Step::drops ? from.wanting(unbounded) : from), step};
+  }
+  cardinality size() const { return Step::drops ? unknown : input.size(); }
+};
+
+template <class Step, class Element>
+struct step_check : found<void> {};
+
+template <class Function, class Element>
+struct step_check<mapping<Function>, Element> : found<function_mistake<Function, Element>> {};
+
+template <class Predicate, class Element>
+struct step_check<selecting<Predicate>, Element> : found<predicate_mistake<Predicate, Element>> {};
+
+template <class Input, class Step>
+using step_mistake = typename step_check<Step, yielded<Input>>::type;
+
+}  // namespace detail
+
+namespace ops {
+
+/// The function of `map(std::identity{})`, in a form that passes can recognise.
+struct identity {
+  static constexpr detail::unchanged value{};
+  static constexpr op_info info{.name = "identity", .kind = op_kind::parameter};
+};
+
+}  // namespace ops
+
+template <>
+struct detail::op_of_parameter<detail::unchanged> : detail::found<ops::identity> {};
+
+}  // namespace sinter::stream

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <sinter/core/schema.hpp>
+#include <sinter/expr/row.hpp>
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/fwd/accessors.hpp>
+#include <boost/hana/pair.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace sinter::stream {
+
+/// A row that owns its strings, so it can wait in a buffer or cross to another thread. Read it with
+/// `get<"name">`. It is a Hana struct, which makes a vector of them a source.
+template <class... Fields>
+struct owned_row : row_of<Fields...> {};
+
+namespace detail {
+
+template <element_type Type>
+using owned_element = std::conditional_t<Type == element_type::string, std::string,
+                                         sinter::detail::element_for<Type>>;
+
+template <element_type Type, bool Optional>
+using owned_cell =
+    std::conditional_t<Optional, std::optional<owned_element<Type>>, owned_element<Type>>;
+
+template <class Holder, std::size_t Index>
+using owned_field = field<sinter::detail::column_name<Holder, static_cast<int>(Index)>,
+                          owned_cell<Holder::schema[Index].type, Holder::schema[Index].optional>>;
+
+template <class Holder, std::size_t... Index>
+owned_row<owned_field<Holder, Index>...> row_with(std::index_sequence<Index...>);
+
+/// The row that has the columns of `Holder::schema`.
+template <class Holder>
+using owned_row_for =
+    decltype(row_with<Holder>(std::make_index_sequence<std::size(Holder::schema)>{}));
+
+template <class... Owned, class... Fields>
+owned_row<Owned...> converted(std::type_identity<owned_row<Owned...>> /*to*/,
+                              Fields const&... fields) {
+  return {{boost::hana::basic_tuple<Owned...>{Owned{typename Owned::cell(fields.value)}...}}};
+}
+
+/// A copy that does not depend on anything else.
+template <class... Fields>
+auto owned(row_of<Fields...> const& lent) {
+  return boost::hana::unpack(lent.fields, [](Fields const&... fields) {
+    return detail::converted(std::type_identity<owned_row_for<row_of<Fields...>>>{}, fields...);
+  });
+}
+
+template <text Name>
+struct member_name {
+  static constexpr char const* c_str() { return label_of<Name>.text.data(); }
+};
+
+template <std::size_t Index>
+struct member_at {
+  template <class Row>
+  constexpr auto& operator()(Row& row) const {
+    return boost::hana::at_c<Index>(row.fields).value;
+  }
+};
+
+}  // namespace detail
+}  // namespace sinter::stream
+
+template <class... Fields>
+struct boost::hana::accessors_impl<sinter::stream::owned_row<Fields...>> {
+  static constexpr auto apply() { return numbered(std::index_sequence_for<Fields...>{}); }
+
+  template <std::size_t... Index>
+  static constexpr auto numbered(std::index_sequence<Index...> /*all*/) {
+    using namespace sinter::stream::detail;
+    return make_basic_tuple(make_pair(member_name<Fields::name>{}, member_at<Index>{})...);
+  }
+};

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <sinter/core/source.hpp>
+#include <sinter/stream/core/attach.hpp>
+#include <sinter/stream/features/owned_row.hpp>
+#include <sinter/stream/stages/map.hpp>
+
+#include <memory>
+#include <string>
+#include <utility>
+
+// A fitted pipeline as a stage. Whoever has one has included its headers, so these need not.
+
+namespace sinter {
+
+template <class Features>
+class basic_table;
+
+namespace mistakes {
+
+template <class Given>
+struct not_fitted {
+  static_assert(accepts_type<Given>,
+                "sinter: transform takes a fitted pipeline: the result of fit or load");
+};
+
+}  // namespace mistakes
+}  // namespace sinter
+
+namespace sinter::stream {
+
+/// The result of `fit` or `load`.
+template <class T>
+concept fitted_like = requires { typename std::remove_cvref_t<T>::plan_type; };
+
+namespace detail {
+
+/// Takes a row through the row path, and a batch of rows or a table through the batch path.
+template <class Fitted>
+struct applying {
+  std::shared_ptr<Fitted const> fitted;
+
+  template <class Element>
+  auto operator()(Element const& element) const {
+    if constexpr (row_like<Element>) {
+      return detail::owned((*fitted)(element));
+    } else {
+      return fitted->transform(element, {.threads = 1});
+    }
+  }
+};
+
+template <class Fitted, class Element>
+struct transform_result
+    : found<decltype(std::declval<Fitted const&>().transform(std::declval<Element const&>()))> {};
+
+template <class Fitted, row_like Element>
+struct transform_result<Fitted, Element>
+    : found<decltype(std::declval<Fitted const&>()(std::declval<Element const&>()))> {};
+
+/// The pipeline's own report of what the element lacks.
+template <class Fitted, class Element>
+struct step_check<mapping<applying<Fitted>>, Element> {
+  using result = typename transform_result<Fitted, Element>::type;
+  using type = std::conditional_t<is_mistake<result>, result, void>;
+};
+
+}  // namespace detail
+
+/// Lets a position be saved while tables wait in a buffer.
+template <class Features>
+struct codec<basic_table<Features>> {
+  static void transfer(archive& saved, basic_table<Features>& table) {
+    std::size_t const rows = saved.transfer_size(table.size());
+    if (rows == 0) return;
+    if (saved.loading()) table.data().clear();
+    int index = 0;
+    for (column_spec const& spec : table.schema) {
+      auto& column = table.data().column(index++);
+      if (saved.loading()) column.reserve(rows, 0);
+      visit_element_type(spec.type, [&]<class T>(T /*type*/) {
+        for (std::size_t row = 0; row < rows; ++row) transfer_cell<T>(saved, column, row);
+      });
+    }
+    table.data().set_rows(rows);
+  }
+
+ private:
+  template <class T, class Column>
+  static void transfer_cell(archive& saved, Column& column, std::size_t row) {
+    T value{};
+    bool present = true;
+    if (!saved.loading()) {
+      tile const cell = column.read(row, 1, {&value, &present});
+      value = *static_cast<T const*>(cell.values);
+    }
+    auto kept = detail::owned_element<element_type_of<T>>(value);
+    saved(present, kept);
+    value = kept;
+    if (saved.loading()) column.write(row, {&value, &present}, 1);
+  }
+};
+
+/// A map that applies a fitted pipeline. A row gives an `owned_row`; a batch of rows gives a table,
+/// with the same values. A temporary pipeline is kept; a named one must outlive the iteration.
+/// `parallelism` is nothing, or what `map` takes.
+template <fitted_like Fitted, detail::fixed_count... Threads>
+auto transform(Fitted&& fitted, Threads... parallelism) {
+  using applying = detail::applying<std::remove_cvref_t<Fitted>>;
+  return stream::map(applying{detail::kept_or_lent(std::forward<Fitted>(fitted))}, parallelism...);
+}
+
+template <fitted_like Fitted>
+auto transform(Fitted&& fitted, map_options options) {
+  using applying = detail::applying<std::remove_cvref_t<Fitted>>;
+  return stream::map(applying{detail::kept_or_lent(std::forward<Fitted>(fitted))}, options);
+}
+
+template <class Given>
+  requires(!fitted_like<Given>)
+auto transform(Given const& given, map_options options = {})
+    -> std::conditional_t<reported<Given>, invalid, mistake<mistakes::not_fitted<Given>>>;
+
+}  // namespace sinter::stream

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <sinter/stream/core/attach.hpp>
+#include <sinter/stream/core/first_use.hpp>
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+namespace sinter::mistakes {
+
+template <class Element>
+struct borrowed_move_only {
+  static_assert(accepts_type<Element>,
+                "sinter: the elements of this range cannot be copied; hand it over with "
+                "from_range(std::move(range))");
+};
+
+}  // namespace sinter::mistakes
+
+namespace sinter::stream {
+namespace detail {
+
+template <class Range>
+using item_of = typename sinter::detail::readable<std::ranges::range_value_t<Range>>::type;
+
+/// Whether reading an item takes it out of the range.
+template <class Range>
+concept gives_up_items =
+    !can_copy<item_of<Range>> && std::is_lvalue_reference_v<std::ranges::range_reference_t<Range>>;
+
+template <class Range>
+concept rereadable = std::ranges::forward_range<Range> && !gives_up_items<Range>;
+
+template <class Range>
+struct range_source {
+  using element = item_of<Range>;
+  using unsaved = std::conditional_t<std::ranges::forward_range<Range>, void, Range>;
+  static constexpr properties adds = rereadable<Range> ? 0 : single_pass;
+
+  std::shared_ptr<Range> range;
+  [[no_unique_address]] first_use<!rereadable<Range>> use{};
+
+  struct cursor {
+    std::shared_ptr<Range> range;
+    stop_flag const* stop;
+    std::optional<std::ranges::iterator_t<Range>> at{};
+    std::uint64_t index = 0;
+    /// The iterator moves on only at the next pull, since for some ranges that is the work.
+    bool read = false;
+
+    std::optional<element> next() {
+      throw_if_stopped(stop);
+      auto& item = at ? *at : at.emplace(std::ranges::begin(*range));
+      if (std::exchange(read, false)) ++item;
+      if (item == std::ranges::end(*range)) return std::nullopt;
+      read = true;
+      ++index;
+      if constexpr (gives_up_items<Range>) {
+        return std::optional<element>(std::in_place, std::ranges::iter_move(item));
+      } else {
+        return std::optional<element>(std::in_place, *item);
+      }
+    }
+
+    void transfer(archive& saved) {
+      if constexpr (std::ranges::sized_range<Range>) {
+        saved.expect(static_cast<std::uint64_t>(std::ranges::size(*range)), "size of range");
+      }
+      saved(index);
+      if (!saved.loading()) return;
+      auto const steps = static_cast<std::ranges::range_difference_t<Range>>(index);
+      auto& item = at.emplace(std::ranges::begin(*range));
+      if (steps < 0 || std::ranges::advance(item, steps, std::ranges::end(*range)) != 0) {
+        fail({"cannot resume: the position lies beyond the end of the range"});
+      }
+    }
+  };
+
+  [[nodiscard]] cursor open(context from) const {
+    use.claim("this range");
+    return {range, from.stop};
+  }
+  [[nodiscard]] cardinality size() const {
+    if constexpr (std::ranges::sized_range<Range>) {
+      return cardinality(static_cast<std::uint64_t>(std::ranges::size(*range)));
+    } else if constexpr (std::same_as<std::ranges::sentinel_t<Range>,
+                                      std::unreachable_sentinel_t>) {
+      return infinite;
+    } else {
+      return unknown;
+    }
+  }
+};
+
+template <class Range>
+range_source<std::remove_reference_t<Range>> source_of_range(Range&& range) {
+  return {detail::kept_or_lent(std::forward<Range>(range))};
+}
+
+}  // namespace detail
+
+namespace ops {
+struct from_range : detail::source_op<"from_range", "range"> {};
+}  // namespace ops
+
+/// The items of any C++ range. A temporary is kept; a named range is only referred to, and must
+/// outlive the iteration. Items that cannot be copied are moved out, which allows one pass.
+template <std::ranges::input_range Range>
+  requires(!std::is_lvalue_reference_v<Range> || !detail::gives_up_items<Range>)
+auto from_range(Range&& items) {
+  return detail::make_source<ops::from_range>(detail::source_of_range(std::forward<Range>(items)));
+}
+
+template <std::ranges::input_range Range>
+  requires detail::gives_up_items<Range>
+mistake<mistakes::borrowed_move_only<detail::item_of<Range>>> from_range(Range& items);
+
+template <std::copyable T>
+auto from_range(std::initializer_list<T> items) {
+  return stream::from_range(std::vector<T>(items));
+}
+
+}  // namespace sinter::stream

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <sinter/stream/core/op.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace sinter::stream {
+
+struct batch_options {
+  /// Whether to leave out a last batch that is short. Its elements are still computed.
+  bool drop_remainder = false;
+};
+
+namespace detail {
+
+/// Memory grows in steps from here, so a batch size far beyond the data costs nothing.
+inline constexpr std::size_t first_batch_capacity = 4096;
+
+/// The batch being filled. It keeps what it has when the input throws.
+template <class T>
+class partial_batch {
+ public:
+  [[nodiscard]] std::size_t size() const { return items_.size(); }
+
+  template <class Cursor>
+  void fill(Cursor& input, std::size_t wanted) {
+    items_.reserve(std::min(wanted, first_batch_capacity));
+    push_from(input, [&](T&& item) {
+      items_.push_back(std::move(item));
+      return items_.size() < wanted;
+    });
+  }
+  std::vector<T> take() { return std::exchange(items_, {}); }
+  void reuse(std::vector<T>& spent, std::size_t /*wanted*/) {
+    items_ = std::move(spent);
+    items_.clear();
+  }
+  void transfer(archive& saved) { saved(items_); }
+
+ private:
+  std::vector<T> items_;
+};
+
+/// Plain values are written through a pointer into a vector that has its size already, so that the
+/// loop is the one a person would write.
+template <class T>
+  requires(std::is_trivial_v<T> && !std::is_same_v<T, bool>)
+class partial_batch<T> {
+ public:
+  [[nodiscard]] std::size_t size() const { return filled_; }
+
+  template <class Cursor>
+  void fill(Cursor& input, std::size_t wanted) {
+    for (bool more = true; more && filled_ < wanted;) {
+      if (filled_ == items_.size()) {
+        items_.resize(std::min(wanted, std::max(2 * filled_, first_batch_capacity)));
+      }
+      T* out = items_.data() + filled_;
+      T* const end = items_.data() + items_.size();
+      at_exit const count_items([&] { filled_ = static_cast<std::size_t>(out - items_.data()); });
+      more = push_from(input, [&out, end](T&& item) {
+        *out = std::move(item);
+        return ++out != end;
+      });
+    }
+  }
+  std::vector<T> take() {
+    items_.resize(std::exchange(filled_, 0));
+    return std::exchange(items_, {});
+  }
+  void reuse(std::vector<T>& spent, std::size_t wanted) {
+    if (spent.size() <= wanted) items_ = std::move(spent);
+  }
+  void transfer(archive& saved) {
+    items_.resize(filled_);
+    saved(items_);
+    filled_ = items_.size();
+  }
+
+ private:
+  std::vector<T> items_;
+  std::size_t filled_ = 0;
+};
+
+template <class T, class Cursor>
+struct batch_cursor {
+  Cursor input;
+  std::size_t size;
+  bool drop_remainder;
+  partial_batch<T> partial{};
+
+  std::optional<std::vector<T>> next() {
+    if constexpr (requires { input.next_block(size); }) {
+      if (partial.size() == 0) {
+        if (auto whole = input.next_block(size)) return whole;
+      }
+    }
+    partial.fill(input, size);
+    std::vector<T> items = partial.take();
+    if (items.empty() || (drop_remainder && items.size() < size)) return std::nullopt;
+    return items;
+  }
+
+  /// Takes back the memory of the batch before, unless the user has moved it away.
+  void recycle(std::vector<T>& spent) {
+    if (partial.size() == 0) partial.reuse(spent, size);
+  }
+
+  void transfer(archive& saved) {
+    saved.expect(size, "batch size");
+    saved(input);
+    // Only a skipped failure leaves elements here between pulls.
+    if (!saved.exchange(partial.size() != 0)) return;
+    if constexpr (savable<T>) {
+      saved(partial);
+      archive::require_fit(partial.size() < size);
+    } else {
+      fail(
+          {"cannot save the position: a failure interrupted a batch of elements that cannot be "
+           "saved; put ignore_errors before batch"});
+    }
+  }
+};
+
+template <class Input, class... Parameters>
+struct batch_stage {
+  using element = std::vector<yielded<Input>>;
+
+  Input input;
+  std::size_t batch_size;
+  bool drop_remainder;
+
+  struct cursor : batch_cursor<yielded<Input>, cursor_of<Input>> {};
+
+  cursor open(context from) const {
+    auto const pulls = saturated_product(from.demand, batch_size);
+    return {{input.open(from.wanting(pulls)), batch_size, drop_remainder}};
+  }
+  cardinality size() const {
+    return every_nth(without_first(input.size(), drop_remainder ? batch_size - 1 : 0), batch_size);
+  }
+};
+
+}  // namespace detail
+
+namespace ops {
+struct batch : detail::stage_op<"batch", 1, "size", "drop_remainder">,
+               detail::binds<detail::batch_stage> {};
+}  // namespace ops
+
+/// Yields vectors of `size` elements. The last may be shorter, but is never empty.
+template <count Size>
+auto batch(Size size) {
+  return detail::adapt<ops::batch>(
+      detail::at_least(1, detail::count_parameter(size), "batch: the size"), std::false_type{});
+}
+
+template <count Size>
+auto batch(Size size, batch_options options) {
+  return detail::adapt<ops::batch>(
+      detail::at_least(1, detail::count_parameter(size), "batch: the size"),
+      options.drop_remainder);
+}
+
+}  // namespace sinter::stream

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <sinter/stream/core/op.hpp>
+
+#include <boost/hana/at.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace sinter::stream {
+namespace detail {
+
+/// Where a cache keeps its elements. An adaptor does not know their type, hence the `void`.
+class cache_store {
+ public:
+  template <class T>
+  [[nodiscard]] std::shared_ptr<std::vector<T>> contents() {
+    std::scoped_lock const lock(mutex_);
+    return std::static_pointer_cast<std::vector<T>>(contents_);
+  }
+  void keep(std::shared_ptr<void> complete) {
+    std::scoped_lock const lock(mutex_);
+    contents_ = std::move(complete);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<void> contents_;
+};
+
+template <class Input, class Store>
+struct cache_stage {
+  using element = yielded<Input>;
+  using unsaved = first_unsavable<element>;
+  static constexpr properties removes = single_pass;
+
+  Input input;
+  std::shared_ptr<cache_store> store;
+
+  /// Replays `items` if the store had them at the first pull, and otherwise fills them.
+  class cursor {
+   public:
+    cursor(cache_stage const& stage, context from) : stage_(stage), from_(from) {}
+
+    std::optional<element> next() {
+      if (!items_) start(stage_.store->template contents<element>());
+      if (input_) return fill(*input_);
+      throw_if_stopped(from_.stop);
+      if (index_ >= items_->size()) return std::nullopt;
+      return std::optional<element>(std::in_place, std::as_const(*items_)[index_++]);
+    }
+
+    /// The elements go with the position, as the program that resumes has an empty store.
+    void transfer(archive& saved) {
+      if (!items_ && !saved.loading()) start(stage_.store->template contents<element>());
+      bool const filling = saved.exchange(input_.has_value());
+      if (saved.loading()) start(filling ? nullptr : std::make_shared<std::vector<element>>());
+      saved(*items_, index_, flawless_);
+      if (input_) saved(*input_);
+      if (saved.loading() && !filling && flawless_) stage_.store->keep(items_);
+    }
+
+   private:
+    void start(std::shared_ptr<std::vector<element>> complete) {
+      if (!complete) input_.emplace(stage_.input.open(from_));
+      items_ = complete ? std::move(complete) : std::make_shared<std::vector<element>>();
+    }
+
+    std::optional<element> fill(cursor_of<Input>& input) {
+      bool const flawless_before = std::exchange(flawless_, false);
+      std::optional<element> arrived = input.next();
+      if (arrived) {
+        if (flawless_before) items_->push_back(*arrived);
+      } else {
+        if (flawless_before) stage_.store->keep(items_);
+        index_ = items_->size();
+        input_.reset();
+      }
+      flawless_ = flawless_before;
+      return arrived;
+    }
+
+    cache_stage stage_;
+    context from_;
+    std::shared_ptr<std::vector<element>> items_;
+    std::optional<cursor_of<Input>> input_;
+    std::uint64_t index_ = 0;
+    /// A pass in which an element failed is not kept: replaying it would hide the failure.
+    bool flawless_ = true;
+  };
+
+  cursor open(context from) const { return {*this, from}; }
+  cardinality size() const {
+    auto const complete = store->template contents<element>();
+    return complete ? cardinality(complete->size()) : input.size();
+  }
+};
+
+}  // namespace detail
+
+namespace ops {
+
+struct cache : detail::stage_op<"cache", 1, "store">, detail::binds<detail::cache_stage> {
+  template <class Input, class Store>
+  using mistake = detail::copy_mistake<detail::yielded<Input>>;
+
+  template <class Parameters, class Input>
+  static void prepare(Parameters& parameters, Input /*input*/) {
+    boost::hana::at_c<0>(parameters) = std::make_shared<detail::cache_store>();
+  }
+};
+
+}  // namespace ops
+
+/// Keeps the elements in memory once a pass has run to its end, and replays them from then on.
+inline auto cache() { return detail::adapt<ops::cache>(std::shared_ptr<detail::cache_store>()); }
+
+}  // namespace sinter::stream

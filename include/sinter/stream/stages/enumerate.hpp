@@ -1,0 +1,86 @@
+#pragma once
+
+#include <sinter/stream/core/op.hpp>
+#include <sinter/stream/core/random.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+// Stages that pair each element with something made from its position.
+
+namespace sinter::stream {
+namespace detail {
+
+/// `tag(element, epoch, index)` makes the pair. A failed element uses up its index.
+template <class Input, class Tag>
+struct indexed_stage {
+  using element = decltype(std::declval<Tag const&>()(std::declval<yielded<Input>>(), 0, 0));
+  static constexpr properties adds = Tag::adds;
+
+  Input input;
+  Tag tag;
+
+  struct cursor {
+    cursor_of<Input> input;
+    Tag tag;
+    std::uint64_t epoch;
+    std::uint64_t index = 0;
+
+    std::optional<element> next() {
+      std::uint64_t const at = index++;
+      std::optional<yielded<Input>> plain = input.next();
+      if (!plain) return std::nullopt;
+      return tag(std::move(*plain), epoch, at);
+    }
+    void transfer(archive& saved) { saved(tag, index, input); }
+  };
+
+  cursor open(context from) const { return {input.open(from), tag, from.epoch}; }
+  cardinality size() const { return input.size(); }
+};
+
+struct index_first {
+  static constexpr properties adds = 0;
+  std::uint64_t start;
+
+  template <class T>
+  std::pair<std::int64_t, T> operator()(T element, std::uint64_t /*epoch*/,
+                                        std::uint64_t index) const {
+    return {static_cast<std::int64_t>(start + index), std::move(element)};
+  }
+  void transfer(archive& saved) const { saved.expect(start, "start for enumerate"); }
+};
+
+struct draws_second {
+  static constexpr properties adds = draws;
+  std::uint64_t seed;
+
+  template <class T>
+  std::pair<T, random_draws> operator()(T element, std::uint64_t epoch, std::uint64_t index) const {
+    return {std::move(element), draws_for(purpose::element, seed, epoch, index)};
+  }
+  void transfer(archive& saved) const { saved.expect(seed, "seed for with_random"); }
+};
+
+}  // namespace detail
+
+namespace ops {
+struct enumerate : detail::stage_op<"enumerate", 1, "start">,
+                   detail::binds<detail::indexed_stage> {};
+struct with_random : detail::stage_op<"with_random", 1, "seed">,
+                     detail::binds<detail::indexed_stage> {};
+}  // namespace ops
+
+/// Yields pairs of an index, counted from `start`, and an element.
+inline auto enumerate(std::int64_t start = 0) {
+  return detail::adapt<ops::enumerate>(detail::index_first{static_cast<std::uint64_t>(start)});
+}
+
+/// Yields pairs of an element and its own `random_draws`, which depend only on the seed, the epoch
+/// and the element's index. A map that draws from them gives the same on any number of threads.
+inline auto with_random(std::uint64_t seed = 0) {
+  return detail::adapt<ops::with_random>(detail::draws_second{seed});
+}
+
+}  // namespace sinter::stream

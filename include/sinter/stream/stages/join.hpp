@@ -1,0 +1,191 @@
+#pragma once
+
+#include <sinter/stream/core/attach.hpp>
+
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/for_each.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+// Stages with several inputs.
+
+namespace sinter::mistakes {
+
+template <class... Elements>
+struct elements_differ {
+  static_assert(accepts_type<Elements...>,
+                "sinter: these streams must have one element type; map them to it first");
+};
+
+}  // namespace sinter::mistakes
+
+namespace sinter::stream {
+namespace detail {
+
+/// The cursors of several streams of one element type, addressed by number.
+template <class Element, class... Cursors>
+struct alternatives {
+  boost::hana::basic_tuple<Cursors...> cursors;
+
+  std::optional<Element> next_of(std::uint64_t chosen) {
+    std::optional<Element> result;
+    std::uint64_t number = 0;
+    boost::hana::for_each(cursors, [&](auto& cursor) {
+      if (number++ == chosen) result = cursor.next();
+    });
+    return result;
+  }
+  void transfer(archive& saved) { boost::hana::unpack(cursors, saved); }
+};
+
+template <class... Inputs>
+using shared_element = yielded<boost::mp11::mp_first<boost::mp11::mp_list<Inputs...>>>;
+
+template <class... Inputs>
+using alternatives_of = alternatives<shared_element<Inputs...>, cursor_of<Inputs>...>;
+
+template <class... Inputs>
+using same_element_mistake =
+    mistake_if<!(std::same_as<yielded<Inputs>, shared_element<Inputs...>> && ...),
+               mistakes::elements_differ<yielded<Inputs>...>>;
+
+/// Each input gets epochs of its own, so a stream that is given twice is shuffled twice.
+template <class... Inputs>
+alternatives_of<Inputs...> open_alternatives(boost::hana::basic_tuple<Inputs...> const& inputs,
+                                             context from) {
+  return boost::hana::unpack(inputs, [&](Inputs const&... input) {
+    std::uint64_t epoch = from.epoch * sizeof...(Inputs);
+    return alternatives_of<Inputs...>{
+        boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(from.in_epoch(epoch++))...}};
+  });
+}
+
+template <class... Inputs>
+struct concatenate_stage {
+  using element = shared_element<Inputs...>;
+
+  boost::hana::basic_tuple<Inputs...> inputs;
+
+  struct cursor {
+    alternatives_of<Inputs...> inputs;
+    std::uint64_t current = 0;
+
+    std::optional<element> next() {
+      for (; current < sizeof...(Inputs); ++current) {
+        if (std::optional<element> found = inputs.next_of(current)) return found;
+      }
+      return std::nullopt;
+    }
+    void transfer(archive& saved) { saved(current, inputs); }
+  };
+
+  cursor open(context from) const { return {open_alternatives(inputs, from)}; }
+  cardinality size() const {
+    cardinality total(0);
+    boost::hana::for_each(inputs, [&](auto const& each) { total = total_of(total, each.size()); });
+    return total;
+  }
+};
+
+template <class... Inputs>
+struct zip_stage {
+  using element = std::tuple<yielded<Inputs>...>;
+
+  boost::hana::basic_tuple<Inputs...> inputs;
+
+  struct cursor {
+    boost::hana::basic_tuple<cursor_of<Inputs>...> inputs;
+    bool ended = false;
+
+    std::optional<element> next() {
+      std::exception_ptr failure;
+      // The braces make the pulls go from left to right.
+      auto parts = boost::hana::unpack(inputs, [&](cursor_of<Inputs>&... input) {
+        return std::tuple<std::optional<yielded<Inputs>>...>{pull(input, failure)...};
+      });
+      if (failure) std::rethrow_exception(failure);
+      if (ended) return std::nullopt;
+      return std::apply([](auto&... part) { return element(std::move(*part)...); }, parts);
+    }
+
+    /// A failure waits until the other inputs have been pulled too, so that they stay aligned.
+    template <class Cursor>
+    auto pull(Cursor& input, std::exception_ptr& failure) -> decltype(input.next()) {
+      if (ended) return std::nullopt;
+      try {
+        auto part = input.next();
+        ended = !part;
+        return part;
+      } catch (...) {
+        if (!failure) failure = std::current_exception();
+        return std::nullopt;
+      }
+    }
+
+    void transfer(archive& saved) {
+      saved(ended);
+      boost::hana::unpack(inputs, saved);
+    }
+  };
+
+  cursor open(context from) const {
+    return boost::hana::unpack(inputs, [&](Inputs const&... input) {
+      return cursor{boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(from)...}};
+    });
+  }
+  cardinality size() const {
+    cardinality least = infinite;
+    boost::hana::for_each(inputs,
+                          [&](auto const& each) { least = shorter_of(least, each.size()); });
+    return least;
+  }
+};
+
+/// `bind` for a stage whose one member is the tuple of its inputs.
+template <template <class...> class Stage>
+struct binds_together {
+  template <class... Inputs>
+  static Stage<Inputs...> bind(Inputs... inputs) {
+    return {boost::hana::basic_tuple<Inputs...>{std::move(inputs)...}};
+  }
+};
+
+}  // namespace detail
+
+namespace ops {
+
+template <int Inputs>
+struct zip : detail::stage_op<"zip", Inputs>, detail::binds_together<detail::zip_stage> {};
+
+template <int Inputs>
+struct concatenate : detail::stage_op<"concatenate", Inputs>,
+                     detail::binds_together<detail::concatenate_stage> {
+  template <class... Streams>
+  using mistake = detail::same_element_mistake<Streams...>;
+};
+
+}  // namespace ops
+
+/// Tuples of one element from each stream, until the shortest ends. All inputs are in the same
+/// epoch, so two views of one shuffled stream stay aligned.
+template <class... Inputs>
+  requires(sizeof...(Inputs) >= 2)
+auto zip(Inputs const&... inputs)
+    -> detail::attached<detail::adaptor<ops::zip<sizeof...(Inputs)>>, Inputs...> {
+  return detail::attach(detail::adapt<ops::zip<sizeof...(Inputs)>>(), inputs...);
+}
+
+/// The streams one after another.
+template <class... Inputs>
+  requires(sizeof...(Inputs) >= 2)
+auto concatenate(Inputs const&... inputs)
+    -> detail::attached<detail::adaptor<ops::concatenate<sizeof...(Inputs)>>, Inputs...> {
+  return detail::attach(detail::adapt<ops::concatenate<sizeof...(Inputs)>>(), inputs...);
+}
+
+}  // namespace sinter::stream

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <sinter/stream/core/op.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace sinter::mistakes {
+
+template <class Element>
+struct cannot_repeat {
+  static_assert(accepts_type<Element>,
+                "sinter: this stream can be read only once, so it cannot be repeated; put cache() "
+                "before repeat");
+};
+
+}  // namespace sinter::mistakes
+
+namespace sinter::stream {
+namespace detail {
+
+template <class Input, class... Parameters>
+struct repeat_stage {
+  using element = yielded<Input>;
+
+  Input input;
+  std::int64_t count;
+
+  class cursor {
+   public:
+    cursor(Input source, std::uint64_t rounds, context from)
+        : source_(std::move(source)), rounds_(rounds), from_(from) {}
+
+    std::optional<element> next() {
+      at_exit const count_pull([&] { ++pulls_; });
+      while (round_ < rounds_) {
+        if (std::optional<element> found = current().next()) {
+          yielded_any_ = true;
+          return found;
+        }
+        // Repeating nothing for ever would never return.
+        bool const barren = !std::exchange(yielded_any_, false) && rounds_ == unbounded;
+        round_ = barren ? rounds_ : round_ + 1;
+        if (round_ < rounds_) start_round();
+      }
+      return std::nullopt;
+    }
+    void transfer(archive& saved) {
+      saved.expect(rounds_, "count for repeat");
+      saved(round_, pulls_, earlier_pulls_, yielded_any_);
+      if (round_ < rounds_) saved(current());
+    }
+
+   private:
+    /// Round r of epoch e is the input's epoch e * rounds + r, so that `repeat(2)` gives what two
+    /// iterations would.
+    [[nodiscard]] context round_context() const {
+      std::uint64_t const stride = rounds_ == unbounded ? std::uint64_t{1} << 40U : rounds_;
+      std::uint64_t const pulls_left = from_.demand - std::min(from_.demand, earlier_pulls_);
+      return {from_.epoch * stride + round_, pulls_left, from_.stop};
+    }
+
+    cursor_of<Input>& current() {
+      return current_ ? *current_ : current_.emplace(source_.open(round_context()));
+    }
+
+    void start_round() {
+      earlier_pulls_ = pulls_;
+      if constexpr (reopens) {
+        source_.reopen(current(), round_context());
+      } else {
+        current_.reset();
+      }
+    }
+
+    /// A fused shuffle starts its next round in place, and so keeps its buffer.
+    static constexpr bool reopens =
+        requires(Input const& stage, cursor_of<Input>& spent) { stage.reopen(spent, context{}); };
+
+    Input source_;
+    std::uint64_t rounds_;
+    context from_;
+    std::optional<cursor_of<Input>> current_;
+    std::uint64_t round_ = 0;
+    std::uint64_t pulls_ = 0;
+    /// Those that came before this round.
+    std::uint64_t earlier_pulls_ = 0;
+    bool yielded_any_ = false;
+  };
+
+  cursor open(context from) const { return {input, limit_of(count), from}; }
+  cardinality size() const {
+    cardinality const once = input.size();
+    if (count == 0 || once == 0) return cardinality(0);
+    if (!once.is_finite()) return once;
+    return count < 0 ? infinite : counted(saturated_product(once.count(), limit_of(count)));
+  }
+};
+
+}  // namespace detail
+
+namespace ops {
+
+struct repeat : detail::stage_op<"repeat", 1, "count">, detail::binds<detail::repeat_stage> {
+  template <class Input, class Count>
+  using mistake = detail::mistake_if<Input::has(detail::single_pass),
+                                     mistakes::cannot_repeat<detail::yielded<Input>>>;
+};
+
+}  // namespace ops
+
+/// The input `times` over, or for ever if that is negative. Each round is a new epoch.
+template <count Count = int>
+auto repeat(Count times = -1) {
+  return detail::adapt<ops::repeat>(detail::count_parameter(times));
+}
+
+}  // namespace sinter::stream

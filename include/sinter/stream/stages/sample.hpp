@@ -1,0 +1,143 @@
+#pragma once
+
+#include <sinter/stream/core/random.hpp>
+#include <sinter/stream/stages/join.hpp>
+
+#include <boost/hana/back.hpp>
+#include <boost/hana/drop_back.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+namespace sinter::stream {
+
+struct sample_options {
+  /// One for each stream, in any scale. None means equal weights.
+  std::vector<double> weights{};
+  std::uint64_t seed = 0;
+  /// Whether to end when a chosen stream has run out, instead of going on with the others.
+  bool stop_on_empty = false;
+};
+
+namespace detail {
+
+/// Whole-number weights, so that no rounding can make a choice differ between builds.
+struct sampling {
+  std::vector<std::uint64_t> tickets;
+  std::uint64_t seed;
+  bool stop_on_empty;
+};
+
+inline sampling sampling_for(sample_options options, std::size_t streams) {
+  std::vector<double>& weights = options.weights;
+  if (weights.empty()) weights.assign(streams, 1);
+  if (weights.size() != streams) {
+    fail({"sample_from: ", std::to_string(streams), " streams need as many weights, not ",
+          std::to_string(weights.size())});
+  }
+  double const largest = *std::max_element(weights.begin(), weights.end());
+  sampling plan{{}, options.seed, options.stop_on_empty};
+  for (double const weight : weights) {
+    if (!std::isfinite(weight) || weight < 0 || largest == 0) {
+      fail({"sample_from: weights must be finite and not negative, and one must be positive"});
+    }
+    plan.tickets.push_back(static_cast<std::uint64_t>(std::ceil(weight / largest * 0x1p48)));
+  }
+  return plan;
+}
+
+template <class... Inputs>
+struct sample_stage {
+  using element = shared_element<Inputs...>;
+  static constexpr properties adds = draws | reorders;
+
+  boost::hana::basic_tuple<Inputs...> inputs;
+  held<sampling> plan;
+
+  struct cursor {
+    alternatives_of<Inputs...> inputs;
+    held<sampling> plan;
+    random_draws random;
+    /// A stream that has run out has none.
+    std::vector<std::uint64_t> tickets = (*plan).tickets;
+
+    std::optional<element> next() {
+      while (auto const total = std::accumulate(tickets.begin(), tickets.end(), std::uint64_t{0})) {
+        std::size_t chosen = 0;
+        for (auto ticket = random.below(total); ticket >= tickets[chosen]; ++chosen) {
+          ticket -= tickets[chosen];
+        }
+        if (std::optional<element> found = inputs.next_of(chosen)) return found;
+        tickets[chosen] = 0;
+        if ((*plan).stop_on_empty) tickets.clear();
+      }
+      return std::nullopt;
+    }
+    void transfer(archive& saved) {
+      saved.expect((*plan).seed, "seed for sample_from");
+      for (std::uint64_t const each : (*plan).tickets) saved.expect(each, "weight");
+      saved(random, tickets, inputs);
+    }
+  };
+
+  cursor open(context from) const {
+    return {open_alternatives(inputs, from), plan,
+            draws_for(purpose::sample, (*plan).seed, from.epoch)};
+  }
+  cardinality size() const {
+    cardinality total(0);
+    bool all_endless = true;
+    auto tickets = (*plan).tickets.begin();
+    boost::hana::for_each(inputs, [&](auto const& each) {
+      if (*tickets++ == 0) return;
+      total = total_of(total, each.size());
+      all_endless = all_endless && each.size() == infinite;
+    });
+    return (*plan).stop_on_empty && !all_endless ? unknown : total;
+  }
+};
+
+}  // namespace detail
+
+namespace ops {
+
+/// The weights come last, after the input streams.
+template <int Inputs>
+struct sample_from : detail::stage_op<"sample_from", Inputs, "weights"> {
+  template <class... Arguments>
+  using mistake =
+      boost::mp11::mp_apply<detail::same_element_mistake,
+                            boost::mp11::mp_pop_back<boost::mp11::mp_list<Arguments...>>>;
+
+  template <class... Arguments>
+  static auto bind(Arguments... arguments) {
+    boost::hana::basic_tuple<Arguments...> const all{std::move(arguments)...};
+    return stage_of(boost::hana::drop_back(all), boost::hana::back(all));
+  }
+
+ private:
+  template <class... Streams>
+  static detail::sample_stage<Streams...> stage_of(boost::hana::basic_tuple<Streams...> inputs,
+                                                   detail::held<detail::sampling> plan) {
+    return {std::move(inputs), std::move(plan)};
+  }
+};
+
+}  // namespace ops
+
+/// Takes each element from a stream chosen at random by weight. A stream of weight 0 is never read.
+template <class... Inputs>
+  requires(sizeof...(Inputs) >= 2)
+auto sample_from(sample_options options, Inputs const&... inputs) -> detail::attached<
+    detail::adaptor<ops::sample_from<sizeof...(Inputs)>, detail::held<detail::sampling>>,
+    Inputs...> {
+  detail::held<detail::sampling> plan(detail::sampling_for(std::move(options), sizeof...(Inputs)));
+  return detail::attach(detail::adapt<ops::sample_from<sizeof...(Inputs)>>(std::move(plan)),
+                        inputs...);
+}
+
+}  // namespace sinter::stream
