@@ -92,8 +92,8 @@ class basic_stream : public detail::source_face<basic_stream<Shape, Facts, Value
     epochs_.continue_after(resumed.epoch());
     return resumed;
   }
-  typename Facts::obstacle resume(position const& /*saved*/) const
-    requires(!std::is_void_v<typename Facts::obstacle>);
+  template <class Cause = typename Facts::obstacle>
+  typename Cause::reported_as resume(position const& saved) const;
 
   [[nodiscard]] stream::cardinality cardinality() const { return detail::stage_of(*this).size(); }
 

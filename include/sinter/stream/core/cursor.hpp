@@ -18,7 +18,7 @@
 // A cursor is movable, does no work until it is pulled, and has
 //   next()            an element, or nullopt for ever after,
 //   transfer(archive) which saves or loads its state, and perhaps
-//   push(sink)        a faster loop over `next()`.
+//   push(most, sink)  a faster loop over `next()`; see `push_from`.
 // When `next()` throws, the failed element has been used up and the cursor can be pulled again.
 
 namespace sinter::stream::detail {
@@ -62,20 +62,6 @@ using yielded = typename Stage::element;
 template <class Stage>
 using cursor_of = typename Stage::cursor;
 
-/// Moves elements into `sink` for as long as it returns true. Returns false if they ran out first.
-/// A cursor's own `push` can keep its state in registers, which is what makes a chain one loop.
-template <class Cursor, class Sink>
-bool push_from(Cursor& cursor, Sink&& sink) {
-  if constexpr (requires { cursor.push(sink); }) {
-    return cursor.push(sink);
-  } else {
-    while (auto element = cursor.next()) {
-      if (!sink(std::move(*element))) return true;
-    }
-    return false;
-  }
-}
-
 /// Runs `action` at the end of the scope, however that is reached.
 template <class Action>
 class at_exit {
@@ -88,6 +74,46 @@ class at_exit {
  private:
   Action action_;
 };
+
+template <class Cursor, class Sink>
+bool push_one_by_one(Cursor& cursor, std::uint64_t most, Sink& sink) {
+  for (; most != 0; --most) {
+    auto element = cursor.next();
+    if (!element) return false;
+    sink(std::move(*element));
+  }
+  return true;
+}
+
+/// Moves up to `most` elements into `sink`; `most` is at least 1. It may stop short at any point,
+/// so callers loop until it returns false, which means the end.
+///
+/// This is what makes a chain one loop. A source's own `push` is a counted loop with its state in
+/// registers, and each later stage only wraps the sink. Nothing is pulled that was not asked for.
+template <class Cursor, class Sink>
+bool push_from(Cursor& cursor, std::uint64_t most, Sink&& sink) {
+  if constexpr (requires { cursor.push(most, sink); }) {
+    return cursor.push(most, sink);
+  } else {
+    return push_one_by_one(cursor, most, sink);
+  }
+}
+
+/// The same, for a stage that counts positions: it calls `sink(position, element)`, and adds to
+/// `count` every element that arrives or that fails before it does.
+template <class Cursor, class Sink>
+bool push_counting(Cursor& cursor, std::uint64_t most, std::uint64_t& count, Sink&& sink) {
+  std::uint64_t position = count;
+  bool pulling = true;
+  at_exit const keep_count([&] { count = position + (pulling ? 1 : 0); });
+  bool const more = push_from(cursor, most, [&]<class Element>(Element&& element) {
+    pulling = false;
+    sink(position++, std::forward<Element>(element));
+    pulling = true;
+  });
+  pulling = false;
+  return more;
+}
 
 /// Makes an optional even of an element that is itself one.
 template <class T>

@@ -46,7 +46,7 @@ constexpr properties settled(properties all) {
   return (all & ~places_by_value) | (placed_at_random ? reorders : 0);
 }
 
-/// `Obstacle` is the mistake of saving a position, or void. A stage's type is worked out with
+/// `Obstacle` is what keeps a position from being saved, or void. A stage's type is worked out with
 /// `facts` in place of its inputs, which keeps that cheap however long the stream is.
 template <class Element, properties Properties, class Obstacle>
 struct facts {
@@ -76,13 +76,18 @@ template <class Stage>
   requires requires { Stage::removes; }
 inline constexpr properties removed_by<Stage> = Stage::removes;
 
+/// Not a `mistake` itself, since argument-dependent lookup would complete that, and so report it.
+template <class Op, class Held>
+struct obstacle {
+  using reported_as = mistake<mistakes::cannot_resume<Op, Held>>;
+};
+
 template <class Op, class Stage>
 struct own_obstacle : found<void> {};
 
 template <class Op, class Stage>
   requires(!std::is_void_v<typename Stage::unsaved>)
-struct own_obstacle<Op, Stage>
-    : found<mistake<mistakes::cannot_resume<Op, typename Stage::unsaved>>> {};
+struct own_obstacle<Op, Stage> : found<obstacle<Op, typename Stage::unsaved>> {};
 
 template <class Op, class Stage, class... Inputs>
 using facts_of_stage =

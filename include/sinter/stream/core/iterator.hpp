@@ -58,18 +58,18 @@ class iterator {
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
   /// The position after the last element that was dereferenced or stepped over.
-  detail::unless<Obstacle, position> save() const {
-    if constexpr (std::is_void_v<Obstacle>) {
-      if (state_ == state::failed) fail({"cannot save the position of an iteration that failed"});
-      archive saved;
-      transfer_header(saved, epoch_);
-      saved(cursor_);
-      if (saved.exchange(state_ == state::peeked)) transfer_peeked(saved);
-      return detail::sealed(saved);
-    } else {
-      return {};
-    }
+  [[nodiscard]] position save() const
+    requires std::is_void_v<Obstacle>
+  {
+    if (state_ == state::failed) fail({"cannot save the position of an iteration that failed"});
+    archive saved;
+    transfer_header(saved, epoch_);
+    saved(cursor_);
+    if (saved.exchange(state_ == state::peeked)) transfer_peeked(saved);
+    return detail::sealed(saved);
   }
+  template <class Cause = Obstacle>
+  typename Cause::reported_as save() const;
 
  private:
   /// `peeked` means pulled only to answer a comparison with the end.

@@ -145,10 +145,8 @@ class read_ahead {
           return false;
         }
         turn.unlock();
-        step(std::move(*from), [&, at = *index](element&& result) {
-          results.put(at, std::move(result));
-          return true;
-        });
+        step(std::move(*from),
+             [&, at = *index](element&& result) { results.put(at, std::move(result)); });
       } catch (...) {
         failure = std::current_exception();
       }

@@ -7,7 +7,7 @@
 #include <utility>
 
 // A step is what `map` or `filter` does to one element: `step(element, sink)` gives the sink a
-// result or nothing, and returns whether to go on. Fusing stages chains their steps.
+// result or nothing. Fusing stages chains their steps.
 
 namespace sinter::stream {
 namespace detail {
@@ -21,8 +21,8 @@ struct mapping {
   using result = result_of<Function, Element>;
 
   template <class Element, class Sink>
-  bool operator()(Element&& element, Sink&& sink) const {
-    return sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
+  void operator()(Element&& element, Sink&& sink) const {
+    sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
   }
 };
 
@@ -40,11 +40,13 @@ struct selecting {
   using result = Element;
 
   template <class Element, class Sink>
-  bool operator()(Element&& element, Sink&& sink) const {
-    if (detail::call(*predicate, std::as_const(element))) {
-      return sink(std::forward<Element>(element));
+  void operator()(Element&& element, Sink&& sink) const {
+    auto const kept = static_cast<bool>(detail::call(*predicate, std::as_const(element)));
+    if constexpr (requires { sink.take_if(kept, element); }) {
+      sink.take_if(kept, element);
+    } else if (kept) {
+      sink(std::forward<Element>(element));
     }
-    return true;
   }
 };
 
@@ -55,8 +57,8 @@ struct unchanged {
   using result = Element;
 
   template <class Element, class Sink>
-  bool operator()(Element&& element, Sink&& sink) const {
-    return sink(std::forward<Element>(element));
+  void operator()(Element&& element, Sink&& sink) const {
+    sink(std::forward<Element>(element));
   }
 };
 
@@ -75,10 +77,9 @@ struct chain {
   using result = step_result<Second, step_result<First, Element>>;
 
   template <class Element, class Sink>
-  bool operator()(Element&& element, Sink&& sink) const {
-    return first(std::forward<Element>(element), [&](step_result<First, Element>&& between) {
-      return second(std::move(between), sink);
-    });
+  void operator()(Element&& element, Sink&& sink) const {
+    first(std::forward<Element>(element),
+          [&](step_result<First, Element>&& between) { second(std::move(between), sink); });
   }
 };
 
@@ -102,23 +103,22 @@ struct step_stage {
   Step step;
 
   struct cursor {
+    static constexpr bool filters = Step::drops;
+
     cursor_of<Input> input;
     Step step;
 
     std::optional<element> next() {
       std::optional<element> result;
       while (auto from = input.next()) {
-        step(std::move(*from), [&](element&& value) {
-          result.emplace(std::move(value));
-          return false;
-        });
+        step(std::move(*from), [&](element&& value) { result.emplace(std::move(value)); });
         if (result) break;
       }
       return result;
     }
     template <class Sink>
-    bool push(Sink& sink) {
-      return push_from(input, [&](yielded<Input>&& from) { return step(std::move(from), sink); });
+    bool push(std::uint64_t most, Sink& sink) {
+      return push_from(input, most, [&](yielded<Input>&& from) { step(std::move(from), sink); });
     }
     void transfer(archive& saved) { saved(input); }
   };

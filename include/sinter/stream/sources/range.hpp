@@ -9,93 +9,113 @@
 namespace sinter::stream {
 namespace detail {
 
-/// `count` integers from `start` in steps of `step`. Unsigned arithmetic lets a range reach the
-/// limits of int64 without overflow.
+/// `count` integers from `start`. `Step` is an integer, or the constant 1, which makes a tighter
+/// loop. Unsigned arithmetic lets a range reach the limits of int64 without overflow.
+template <class Step>
 struct progression {
   using element = std::int64_t;
 
-  std::uint64_t start;
-  std::uint64_t step;
+  std::int64_t start;
+  Step step;
   std::uint64_t count;
   bool endless;
 
   struct cursor {
     std::uint64_t start;
-    std::uint64_t step;
+    [[no_unique_address]] Step step;
     std::uint64_t count;
     stop_flag const* stop;
     std::uint64_t index = 0;
 
+    [[nodiscard]] std::uint64_t stride() const { return static_cast<std::uint64_t>(step); }
+
     std::optional<element> next() {
       throw_if_stopped(stop);
       if (index >= count) return std::nullopt;
-      return static_cast<element>(start + index++ * step);
+      return static_cast<element>(start + index++ * stride());
     }
 
     template <class Sink>
-    bool push(Sink& sink) {
+    bool push(std::uint64_t most, Sink& sink) {
       constexpr std::uint64_t between_stop_checks = 1024;
-      // Copies, because for all the compiler knows the sink's stores could change the members.
-      std::uint64_t const first = start;
-      std::uint64_t const stride = step;
+      throw_if_stopped(stop);
+      if (index >= count) return false;
+      // Locals, because for all the compiler knows the sink's stores could change the members.
+      std::uint64_t const distance = stride();
+      std::uint64_t value = start + index * distance;
       std::uint64_t at = index;
+      std::uint64_t const end = at + std::min(std::min(most, between_stop_checks), count - at);
       at_exit const keep_place([&] { index = at; });
-      while (at < count) {
-        throw_if_stopped(stop);
-        std::uint64_t const end = at + std::min(count - at, between_stop_checks);
-        while (at != end) {
-          if (!sink(static_cast<element>(first + at++ * stride))) return true;
-        }
+#if !defined(__clang__)  // which unrolls by itself, and warns where it was told to but cannot
+#pragma GCC unroll 8
+#endif
+      for (; at != end; value += distance) {
+        ++at;
+        sink(static_cast<element>(value));
       }
-      return false;
+      return true;
     }
 
     void transfer(archive& saved) {
-      for (std::uint64_t const each : {start, step, count}) saved.expect(each, "range");
+      for (std::uint64_t const each : {start, stride(), count}) saved.expect(each, "range");
       saved(index);
     }
   };
 
-  [[nodiscard]] cursor open(context from) const { return {start, step, count, from.stop}; }
+  [[nodiscard]] cursor open(context from) const {
+    return {static_cast<std::uint64_t>(start), step, count, from.stop};
+  }
   [[nodiscard]] cardinality size() const { return endless ? infinite : cardinality(count); }
 };
+
+/// How many steps lead from `start` to `stop` or beyond.
+constexpr std::uint64_t steps_between(std::int64_t start, std::int64_t stop, std::int64_t step) {
+  auto const first = static_cast<std::uint64_t>(start);
+  auto const last = static_cast<std::uint64_t>(stop);
+  auto const stride = static_cast<std::uint64_t>(step);
+  if (step > 0 && start < stop) return divided_up(last - first, stride);
+  if (step < 0 && start > stop) return divided_up(first - last, 0 - stride);
+  return 0;
+}
+
+template <integer T>
+std::int64_t as_int64(T value) {
+  if (!std::in_range<std::int64_t>(value))
+    fail({"range: the bounds and the step must fit in int64"});
+  return static_cast<std::int64_t>(value);
+}
 
 }  // namespace detail
 
 namespace ops {
 
 struct range : detail::stage_op<"range", 0, "start", "stop", "step"> {
-  static detail::progression bind(std::int64_t start, std::int64_t stop, std::int64_t step) {
-    auto const first = static_cast<std::uint64_t>(start);
-    auto const last = static_cast<std::uint64_t>(stop);
-    auto const stride = static_cast<std::uint64_t>(step);
-    std::uint64_t count = 0;
-    if (step > 0 && start < stop) count = detail::divided_up(last - first, stride);
-    if (step < 0 && start > stop) count = detail::divided_up(first - last, 0 - stride);
-    return {first, stride, count, false};
+  template <class Step>
+  static detail::progression<Step> bind(std::int64_t start, std::int64_t stop, Step step) {
+    return {start, step, detail::steps_between(start, stop, step), false};
   }
 };
 
 struct counter : detail::stage_op<"counter", 0, "start", "step"> {
-  static detail::progression bind(std::int64_t start, std::int64_t step) {
-    return {static_cast<std::uint64_t>(start), static_cast<std::uint64_t>(step), detail::unbounded,
-            true};
+  static detail::progression<std::int64_t> bind(std::int64_t start, std::int64_t step) {
+    return {start, step, detail::unbounded, true};
   }
 };
 
 }  // namespace ops
 
 /// The `int64_t` values from `start` up to, but without, `stop`.
-template <integer Start, integer Stop, integer Step = int>
-auto range(Start start, Stop stop, Step step = 1) {
+template <integer Start, integer Stop, integer Step>
+auto range(Start start, Stop stop, Step step) {
+  using detail::as_int64;
   if (step == 0) fail({"range: the step must not be 0"});
-  if (!std::in_range<std::int64_t>(start) || !std::in_range<std::int64_t>(stop) ||
-      !std::in_range<std::int64_t>(step)) {
-    fail({"range: the bounds and the step must fit in int64"});
-  }
-  return detail::make_source<ops::range>(static_cast<std::int64_t>(start),
-                                         static_cast<std::int64_t>(stop),
-                                         static_cast<std::int64_t>(step));
+  return detail::make_source<ops::range>(as_int64(start), as_int64(stop), as_int64(step));
+}
+
+template <integer Start, integer Stop>
+auto range(Start start, Stop stop) {
+  using detail::as_int64;
+  return detail::make_source<ops::range>(as_int64(start), as_int64(stop), detail::fixed<1>{});
 }
 
 template <integer Stop>

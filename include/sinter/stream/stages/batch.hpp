@@ -1,8 +1,8 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
+#include <sinter/stream/core/partial_batch.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
@@ -17,75 +17,6 @@ struct batch_options {
 };
 
 namespace detail {
-
-/// Memory grows in steps from here, so a batch size far beyond the data costs nothing.
-inline constexpr std::size_t first_batch_capacity = 4096;
-
-/// The batch being filled. It keeps what it has when the input throws.
-template <class T>
-class partial_batch {
- public:
-  [[nodiscard]] std::size_t size() const { return items_.size(); }
-
-  template <class Cursor>
-  void fill(Cursor& input, std::size_t wanted) {
-    items_.reserve(std::min(wanted, first_batch_capacity));
-    push_from(input, [&](T&& item) {
-      items_.push_back(std::move(item));
-      return items_.size() < wanted;
-    });
-  }
-  std::vector<T> take() { return std::exchange(items_, {}); }
-  void reuse(std::vector<T>& spent, std::size_t /*wanted*/) {
-    items_ = std::move(spent);
-    items_.clear();
-  }
-  void transfer(archive& saved) { saved(items_); }
-
- private:
-  std::vector<T> items_;
-};
-
-/// Plain values are written through a pointer into a vector that has its size already, so that the
-/// loop is the one a person would write.
-template <class T>
-  requires(std::is_trivial_v<T> && !std::is_same_v<T, bool>)
-class partial_batch<T> {
- public:
-  [[nodiscard]] std::size_t size() const { return filled_; }
-
-  template <class Cursor>
-  void fill(Cursor& input, std::size_t wanted) {
-    for (bool more = true; more && filled_ < wanted;) {
-      if (filled_ == items_.size()) {
-        items_.resize(std::min(wanted, std::max(2 * filled_, first_batch_capacity)));
-      }
-      T* out = items_.data() + filled_;
-      T* const end = items_.data() + items_.size();
-      at_exit const count_items([&] { filled_ = static_cast<std::size_t>(out - items_.data()); });
-      more = push_from(input, [&out, end](T&& item) {
-        *out = std::move(item);
-        return ++out != end;
-      });
-    }
-  }
-  std::vector<T> take() {
-    items_.resize(std::exchange(filled_, 0));
-    return std::exchange(items_, {});
-  }
-  void reuse(std::vector<T>& spent, std::size_t wanted) {
-    if (spent.size() <= wanted) items_ = std::move(spent);
-  }
-  void transfer(archive& saved) {
-    items_.resize(filled_);
-    saved(items_);
-    filled_ = items_.size();
-  }
-
- private:
-  std::vector<T> items_;
-  std::size_t filled_ = 0;
-};
 
 template <class T, class Cursor>
 struct batch_cursor {

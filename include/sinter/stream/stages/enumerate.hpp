@@ -33,6 +33,14 @@ struct indexed_stage {
       if (!plain) return std::nullopt;
       return tag(std::move(*plain), epoch, at);
     }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      return push_counting(
+          input, most, index,
+          [&sink, tag = tag, epoch = epoch](std::uint64_t at, yielded<Input>&& plain) {
+            sink(tag(std::move(plain), epoch, at));
+          });
+    }
     void transfer(archive& saved) { saved(tag, index, input); }
   };
 

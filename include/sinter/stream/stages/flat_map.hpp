@@ -81,6 +81,12 @@ class expansion {
     return found;
   }
 
+  template <class Sink>
+  bool push(std::uint64_t most, Sink& sink) {
+    if (cursor_ && !push_from(*cursor_, most, sink)) cursor_.reset();
+    return active();
+  }
+
   /// Loading calls the function once more on the saved element.
   void transfer(archive& saved, Function const& function, context from) {
     if (!saved.exchange(active())) return;
@@ -137,6 +143,17 @@ struct interleave_stage {
         pass_turn();
       }
       return std::nullopt;
+    }
+
+    /// A lone slot has no turns to take, so its stream can run as one loop.
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      if (slots.size() != 1 || block_length != unbounded) return push_one_by_one(*this, most, sink);
+      slot& only = slots.front();
+      if (!only.active() && !input_ended) refill(only);
+      if (!only.active()) return false;
+      if (!only.push(most, sink)) --active;
+      return true;
     }
 
     void refill(slot& empty) {

@@ -2,12 +2,12 @@
 
 #include <sinter/stream/core/attach.hpp>
 
+#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/for_each.hpp>
 #include <boost/hana/unpack.hpp>
 
 #include <cstdint>
-#include <exception>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -32,11 +32,17 @@ template <class Element, class... Cursors>
 struct alternatives {
   boost::hana::basic_tuple<Cursors...> cursors;
 
-  std::optional<Element> next_of(std::uint64_t chosen) {
-    std::optional<Element> result;
+  template <class Use>
+  void with(std::uint64_t chosen, Use use) {
     std::uint64_t number = 0;
     boost::hana::for_each(cursors, [&](auto& cursor) {
-      if (number++ == chosen) result = cursor.next();
+      if (number++ == chosen) use(cursor);
+    });
+  }
+  std::optional<Element> next_of(std::uint64_t chosen) {
+    std::optional<Element> result;
+    with(chosen, [&](auto& cursor) {
+      if (auto found = cursor.next()) result.emplace(std::move(*found));
     });
     return result;
   }
@@ -81,6 +87,13 @@ struct concatenate_stage {
       }
       return std::nullopt;
     }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      inputs.with(current, [&](auto& input) {
+        if (!push_from(input, most, sink)) ++current;
+      });
+      return current < sizeof...(Inputs);
+    }
     void transfer(archive& saved) { saved(current, inputs); }
   };
 
@@ -103,27 +116,43 @@ struct zip_stage {
     bool ended = false;
 
     std::optional<element> next() {
-      std::exception_ptr failure;
-      // The braces make the pulls go from left to right.
-      auto parts = boost::hana::unpack(inputs, [&](cursor_of<Inputs>&... input) {
-        return std::tuple<std::optional<yielded<Inputs>>...>{pull(input, failure)...};
-      });
-      if (failure) std::rethrow_exception(failure);
       if (ended) return std::nullopt;
-      return std::apply([](auto&... part) { return element(std::move(*part)...); }, parts);
+      return complete();
     }
 
-    /// A failure waits until the other inputs have been pulled too, so that they stay aligned.
-    template <class Cursor>
-    auto pull(Cursor& input, std::exception_ptr& failure) -> decltype(input.next()) {
-      if (ended) return std::nullopt;
-      try {
-        auto part = input.next();
-        ended = !part;
-        return part;
-      } catch (...) {
-        if (!failure) failure = std::current_exception();
+    /// Pulls the inputs after those that gave `parts`, from left to right.
+    template <class... Parts>
+    std::optional<element> complete(Parts&... parts) {
+      constexpr std::size_t index = sizeof...(Parts);
+      if constexpr (index == sizeof...(Inputs)) {
+        return std::optional<element>(std::in_place, std::move(parts)...);
+      } else {
+        auto part = pull<index>();
+        if (part) return complete(parts..., *part);
+        ended = true;
         return std::nullopt;
+      }
+    }
+
+    template <std::size_t Index>
+    auto pull() {
+      try {
+        return boost::hana::at_c<Index>(inputs).next();
+      } catch (...) {
+        drop_from<Index + 1>();
+        throw;
+      }
+    }
+
+    /// After a failure the later inputs lose their element too, so that all stay aligned.
+    template <std::size_t Index>
+    void drop_from() {
+      if constexpr (Index < sizeof...(Inputs)) {
+        try {
+          ended = ended || !boost::hana::at_c<Index>(inputs).next();
+        } catch (...) {  // NOLINT(bugprone-empty-catch): the tuple's first failure stands for it
+        }
+        drop_from<Index + 1>();
       }
     }
 

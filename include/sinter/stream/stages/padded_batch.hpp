@@ -47,9 +47,9 @@ struct checking_length {
   using result = Element;
 
   template <class Element, class Sink>
-  bool operator()(Element&& element, Sink&& sink) const {
+  void operator()(Element&& element, Sink&& sink) const {
     (*rule).check(element);
-    return sink(std::forward<Element>(element));
+    sink(std::forward<Element>(element));
   }
 };
 
@@ -62,9 +62,9 @@ struct padding_batch {
   using result = Batch;
 
   template <class Batch, class Sink>
-  bool operator()(Batch&& batch, Sink&& sink) const {
+  void operator()(Batch&& batch, Sink&& sink) const {
     (*rule).apply(batch);
-    return sink(std::forward<Batch>(batch));
+    sink(std::forward<Batch>(batch));
   }
 };
 
@@ -99,9 +99,9 @@ struct emptying_bucket {
   using result = typename Group::second_type;
 
   template <class Group, class Sink>
-  bool operator()(Group&& group, Sink&& sink) const {
-    if (drop_remainder && std::cmp_less(group.second.size(), (*table)(group.first))) return true;
-    return sink(std::forward<Group>(group).second);
+  void operator()(Group&& group, Sink&& sink) const {
+    if (drop_remainder && std::cmp_less(group.second.size(), (*table)(group.first))) return;
+    sink(std::forward<Group>(group).second);
   }
 };
 

@@ -29,10 +29,7 @@ void run_to_end(Stream const& source, std::string_view what, Consume consume) {
   auto const stage = detail::stage_of(source);
   if (stage.size() == infinite) fail({what, ": the stream has no end; put take before it"});
   auto cursor = stage.open({.epoch = source.epochs().take()});
-  push_from(cursor, [&](typename Stream::element&& element) {
-    consume(std::move(element));
-    return true;
-  });
+  for (bool more = true; more;) more = push_from(cursor, unbounded, consume);
 }
 
 /// Refuses a result that would be narrowed, as a sum of doubles into an initial `0` would.

@@ -40,17 +40,24 @@ struct repeat_stage {
           yielded_any_ = true;
           return found;
         }
-        // Repeating nothing for ever would never return.
-        bool const barren = !std::exchange(yielded_any_, false) && rounds_ == unbounded;
-        round_ = barren ? rounds_ : round_ + 1;
-        if (round_ < rounds_) start_round();
+        end_round();
       }
       return std::nullopt;
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      if (round_ >= rounds_) return false;
+      auto const pass_on = [&](std::uint64_t /*position*/, element&& each) {
+        yielded_any_ = true;
+        sink(std::move(each));
+      };
+      if (!push_counting(current(), most, pulls_, pass_on)) end_round();
+      return true;
     }
     void transfer(archive& saved) {
       saved.expect(rounds_, "count for repeat");
       saved(round_, pulls_, earlier_pulls_, yielded_any_);
-      if (round_ < rounds_) saved(current());
+      saved(current());
     }
 
    private:
@@ -66,7 +73,11 @@ struct repeat_stage {
       return current_ ? *current_ : current_.emplace(source_.open(round_context()));
     }
 
-    void start_round() {
+    void end_round() {
+      // Repeating nothing for ever would never return.
+      bool const barren = !std::exchange(yielded_any_, false) && rounds_ == unbounded;
+      round_ = barren ? rounds_ : round_ + 1;
+      if (round_ == rounds_) return;
       earlier_pulls_ = pulls_;
       if constexpr (reopens) {
         source_.reopen(current(), round_context());

@@ -53,13 +53,24 @@ struct scan_stage {
     state_type state;
     Function function;
 
-    /// The function only reads the state, so an element that fails leaves it as it was.
     std::optional<element> next() {
       std::optional<yielded<Input>> arrived = input.next();
       if (!arrived) return std::nullopt;
-      both result = std::invoke(*function, std::as_const(state), std::move(*arrived));
-      std::optional<element> output(std::in_place, part_of<1>(result));
-      state = part_of<0>(result);
+      return some(advance(state, *arrived));
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      state_type local = std::move(state);  // so that it can stay in registers
+      at_exit const keep_state([&] { state = std::move(local); });
+      return push_from(input, most,
+                       [&](yielded<Input>&& arrived) { sink(advance(local, arrived)); });
+    }
+
+    /// The function only reads the state, so an element that fails leaves it as it was.
+    element advance(state_type& current, yielded<Input>& arrived) const {
+      both result = std::invoke(*function, std::as_const(current), std::move(arrived));
+      element output(part_of<1>(result));
+      current = part_of<0>(result);
       return output;
     }
     void transfer(archive& saved) { saved(state, input); }

@@ -31,6 +31,13 @@ struct take_stage {
       ++taken;
       return input.next();
     }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      if (taken >= limit) return false;
+      return push_counting(
+          input, std::min(most, limit - taken), taken,
+          [&](std::uint64_t /*position*/, element&& each) { sink(std::move(each)); });
+    }
     void transfer(archive& saved) {
       saved.expect(limit, "count for take");
       saved(taken, input);
@@ -68,6 +75,11 @@ struct stride_stage {
       }
       to_drop = step - 1;
       return input.next();
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      if (to_drop == 0 && step == 1) return push_from(input, most, sink);
+      return push_one_by_one(*this, most, sink);
     }
     void transfer(archive& saved) {
       saved.expect(first, "count for skip, or shard index");

@@ -1,0 +1,120 @@
+#include "support.hpp"
+
+#include <boost/hana/define_struct.hpp>
+
+#include <functional>
+#include <optional>
+
+using namespace stream_test;
+
+namespace {
+
+struct labelled {
+  BOOST_HANA_DEFINE_STRUCT(labelled, (std::string, text), (std::optional<int>, label));
+};
+
+struct opaque {
+  int const* pointer = nullptr;
+};
+
+auto training(std::uint64_t seed, int64_t batch_size = 3) {
+  return upto(7) | st::shuffle(4, seed) | st::repeat(2) | st::map(affine{2, 1}, {.threads = 2}) |
+         st::batch(batch_size) | st::prefetch(2);
+}
+
+}  // namespace
+
+static_assert(st::savable<labelled> && st::savable<std::vector<std::unique_ptr<labelled>>>);
+static_assert(st::savable<std::tuple<std::vector<bool>, std::optional<std::optional<int>>>>);
+static_assert(!st::savable<opaque> && !st::savable<std::string_view> && !st::savable<int*>);
+static_assert(!st::savable<std::vector<std::pair<int, opaque>>>);
+
+TEST_CASE("a shuffled, repeated, threaded stream resumes at every cut") {
+  check_resumes([] { return training(1); });
+}
+
+TEST_CASE("stages that select by position resume at every cut") {
+  check_resumes([] {
+    auto const head = st::counter() | st::skip(2) | st::shard(2, 1) | st::take_while(below{20});
+    auto const tail = st::split(upto(12), 0.3).train | st::take(6);
+    return st::zip(st::concatenate(head, tail), st::counter() | st::enumerate(5));
+  });
+}
+
+TEST_CASE("stages that hold elements or state resume at every cut") {
+  check_resumes([] {
+    auto const sums = [](int64_t sum, int64_t x) { return std::pair(sum + x, (sum + x) % 11); };
+    return upto(12) | st::scan(int64_t{0}, sums) | st::unique() | st::cache() | st::repeat(2) |
+           st::window(3, {.shift = 2}) | st::unbatch();
+  });
+  check_resumes([] {
+    auto const ones = [](int64_t x) { return numbers(static_cast<std::size_t>(x % 4), 1); };
+    return upto(14) | st::map(ones) | st::bucket_by_sequence_length(std::ranges::size, {2}, {3, 2});
+  });
+}
+
+TEST_CASE("inner streams and their draws resume at every cut") {
+  check_resumes([] {
+    auto const inner = [](int64_t x) { return upto(x) | st::shuffle(3); };
+    auto const jitter = [](int64_t x, st::random_draws random) {
+      return 10 * x + static_cast<int64_t>(random.below(10));
+    };
+    return upto(6) | st::interleave(inner, 3, {.block_length = 2}) | st::with_random(1) |
+           st::map(jitter);
+  });
+}
+
+TEST_CASE("failures that wait in a buffer, and elements of a user's type, are saved") {
+  check_resumes([] {
+    auto const wrap = [](int64_t x) {
+      return std::make_unique<labelled>(
+          labelled{std::to_string(x), x % 2 == 0 ? std::optional(1) : std::nullopt});
+    };
+    auto const unwrap = [](std::unique_ptr<labelled> each) {
+      return each->text + (each->label ? "+" : "-");
+    };
+    return upto(8, 5) | st::map(wrap) | st::prefetch(8) | st::map(unwrap) | st::ignore_errors({});
+  });
+}
+
+TEST_CASE("resuming repeats no call, and later epochs follow the saved one") {
+  call_count calls = 0;
+  auto const build = [&] { return upto(10, -1, &calls) | st::shuffle(3); };
+  auto const original = build();
+  show(original);
+  auto at = original.begin();
+  stream_test::advance(at, 4);
+
+  auto const restarted = build();
+  auto rest = restarted.resume(at.save());
+  stream_test::advance(rest);
+  CHECK(calls == 20);
+  CHECK(show(restarted) == show(original));
+}
+
+TEST_CASE("a position is refused by another stream, and when it is damaged") {
+  auto at = training(1).begin();
+  ++at;
+  std::string const bytes = at.save().bytes();
+  auto const refusal = [](auto const& stream, std::string const& saved) {
+    return failure_of([&] { return stream.resume(st::position(saved)); });
+  };
+  CHECK(refusal(training(2), bytes).ends_with("saved with another shuffle seed"));
+  CHECK(refusal(training(1, 4), bytes).ends_with("saved with another batch size"));
+  CHECK(refusal(upto(7), bytes).ends_with("saved with another sequence of stages"));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::string flipped = bytes;
+    flipped[i] ^= 1;
+    CHECK(refusal(training(1), flipped).starts_with("cannot resume"));
+    CHECK(refusal(training(1), bytes.substr(0, i)).starts_with("cannot resume"));
+  }
+}
+
+TEST_CASE("elements need not be savable if no stage holds them") {
+  auto const stream = st::range(3) | st::map([](int64_t) { return opaque{}; });
+  auto at = stream.begin();
+  ++at;
+  CHECK(std::ranges::distance(stream.resume(at.save()), stream.end()) == 2);
+  CHECK(at != stream.end());
+  CHECK(failure_of([&] { return at.save(); }).starts_with("cannot save the position"));
+}
