@@ -83,9 +83,16 @@ struct moments {
   using lane = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
   using doubles = detail::simd<double>;
   using lanes = detail::simd<lane>;
+
   /// Independent sums hide the latency of an addition.
   static constexpr std::size_t ways = 4;
   static constexpr std::size_t step = std::max(ways * doubles::size, lanes::size);
+  /// Floats are summed even for a range alone, since that is how NaN shows.
+  static constexpr std::size_t sums_per_step =
+      real<T> || Spread || !Range ? step / doubles::size : 0;
+  /// Comparing two 64-bit integers at a time is slower than comparing them one by one.
+  static constexpr bool scalar_range = Range && integer<T> && lanes::size == 2;
+  static constexpr std::size_t compared_per_step = Range && !scalar_range ? step : 0;
 
   /// Sums distances from the batch's first value. That keeps a large mean from cancelling the
   /// variance, and gives a constant column a variance of exactly 0.
@@ -105,14 +112,15 @@ struct moments {
     lanes highest(values[0]);
     for (std::size_t first = 0; first < batch.size(); first += step) {
       lane const* const next = first < whole ? values + first : tail;
+      detail::prefetch_beyond<sizeof tail>(values + first);
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < step / doubles::size; ++i) {
+      for (std::size_t i = 0; i != sums_per_step; ++i) {
         doubles const distance = detail::load_as<double>(next + i * doubles::size) - origin;
         sums[i % ways] += distance;
         if constexpr (Spread) squares[i % ways] = xsimd::fma(distance, distance, squares[i % ways]);
       }
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < (Range ? step : 0); i += lanes::size) {
+      for (std::size_t i = 0; i != compared_per_step; i += lanes::size) {
         lowest = xsimd::min(lowest, lanes::load_unaligned(next + i));
         highest = xsimd::max(highest, lanes::load_unaligned(next + i));
       }
@@ -127,7 +135,13 @@ struct moments {
           xsimd::hadd((squares[0] + squares[1]) + (squares[2] + squares[3])) - sum * offset;
       if (part.squares < 0) part.squares = 0;
     }
-    if constexpr (Range) {
+    if constexpr (scalar_range) {
+      part.min = part.max = values[0];
+      for (T const value : batch) {
+        part.min = std::min(part.min, value);
+        part.max = std::max(part.max, value);
+      }
+    } else if constexpr (Range) {
       lowest.store_unaligned(tail);
       part.min = static_cast<T>(*std::min_element(tail, tail + lanes::size));
       highest.store_unaligned(tail);

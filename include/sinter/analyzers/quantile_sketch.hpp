@@ -60,11 +60,13 @@ class quantile_sketch {
       std::uint8_t level;
     };
     std::vector<weighted> all;
+    all.reserve(fresh_.size());
     for (T const value : fresh_) all.push_back({value, 0});
     for (std::size_t level = 0; level < levels_.size(); ++level) {
       for (T const value : levels_[level]) all.push_back({value, static_cast<std::uint8_t>(level)});
     }
-    radix_sort(std::span(all), [](weighted const& each) { return ordered_bits(each.value); });
+    if (!sorted_ || !levels_.empty())
+      radix_sort(std::span(all), [](weighted const& each) { return ordered_bits(each.value); });
 
     std::vector<T> found;
     __uint128_t rank = 0;

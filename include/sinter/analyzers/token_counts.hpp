@@ -14,18 +14,21 @@ namespace sinter::detail {
 template <class T>
 using map_token = std::conditional_t<integer<T>, std::uint64_t, std::string_view>;
 
-/// Calls `use(block, count)` for the tokens as a `token_map` takes them, in one or more blocks.
+/// Tokens that are handed to a `token_map` together.
+inline constexpr std::size_t token_run = 512;
+
+/// Calls `use(first, run, count)` for each run of the tokens, as a `token_map` takes them.
 template <class T, class Use>
 [[gnu::always_inline]] inline void as_map_tokens(std::span<T const> tokens, Use use) {
-  if constexpr (std::is_same_v<T, map_token<T>>) {
-    use(tokens.data(), tokens.size());
-  } else {
-    for (std::size_t first = 0; first < tokens.size(); first += block_rows) {
-      std::uint64_t wide[block_rows];
-      std::size_t const count = std::min(block_rows, tokens.size() - first);
+  for (std::size_t first = 0; first < tokens.size(); first += token_run) {
+    std::size_t const count = std::min(token_run, tokens.size() - first);
+    if constexpr (std::is_same_v<T, map_token<T>>) {
+      use(first, tokens.data() + first, count);
+    } else {
+      std::uint64_t wide[token_run];
       for (std::size_t i = 0; i < count; ++i)
         wide[i] = static_cast<std::uint64_t>(tokens[first + i]);
-      use(wide, count);
+      use(first, wide, count);
     }
   }
 }
@@ -44,7 +47,9 @@ class token_counts {
   [[nodiscard]] std::size_t size() const { return map_.size(); }
 
   void add(std::span<T const> tokens) {
-    as_map_tokens(tokens, [&](auto const* block, std::size_t count) { map_.add(block, count); });
+    as_map_tokens(tokens, [&](std::size_t /*first*/, auto const* run, std::size_t count) {
+      map_.add(run, count);
+    });
   }
 
   void merge(token_counts&& other) {
@@ -54,15 +59,15 @@ class token_counts {
 
   /// Adds the counts of `other` less `discount`, for the tokens where that leaves something.
   void add_all(token_counts const& other, std::int64_t discount) {
-    token_bytes space[block_rows];
-    map_token<T> tokens[block_rows];
-    std::int64_t counts[block_rows];
+    token_bytes space[token_run];
+    map_token<T> tokens[token_run];
+    std::int64_t counts[token_run];
     std::size_t waiting = 0;
     other.map_.for_each([&](token_map::slot const& held) {
-      if (held.value <= discount) return;
+      if (held.value() <= discount) return;
       tokens[waiting] = other.map_.template token_in<map_token<T>>(held, space[waiting]);
-      counts[waiting] = held.value - discount;
-      if (++waiting == block_rows) map_.add(tokens, std::exchange(waiting, 0), counts);
+      counts[waiting] = held.value() - discount;
+      if (++waiting == token_run) map_.add(tokens, std::exchange(waiting, 0), counts);
     });
     map_.add(tokens, waiting, counts);
   }
@@ -75,7 +80,7 @@ class token_counts {
   /// The count of the token that `rank` others come before.
   [[nodiscard]] std::int64_t count_at_rank(std::size_t rank) const {
     std::vector<std::int64_t> counts;
-    map_.for_each([&](token_map::slot const& held) { counts.push_back(held.value); });
+    map_.for_each([&](token_map::slot const& held) { counts.push_back(held.value()); });
     auto const wanted = counts.end() - 1 - static_cast<std::ptrdiff_t>(rank);
     std::nth_element(counts.begin(), wanted, counts.end());
     return *wanted;
@@ -86,7 +91,7 @@ class token_counts {
     std::vector<entry> entries;
     entries.reserve(size());
     map_.for_each([&](token_map::slot const& held) {
-      if (held.value >= least) entries.push_back({held.value, 0, &held});
+      if (held.value() >= least) entries.push_back({held.value(), order_at(held, 0), &held});
     });
     radix_sort(std::span(entries),
                [](entry const& each) { return ~static_cast<std::uint64_t>(each.count); });
@@ -118,10 +123,10 @@ class token_counts {
 
  private:
   /// Eight bytes of the token from `offset` on, as a number that orders as they do.
-  [[nodiscard]] std::uint64_t order_at(entry const& each,
+  [[nodiscard]] std::uint64_t order_at(token_map::slot const& held,
                                        [[maybe_unused]] std::size_t offset) const {
     token_bytes space;
-    T const token = token_of(each, space);
+    auto const token = static_cast<T>(map_.token_in<map_token<T>>(held, space));
     if constexpr (integer<T>) {
       return ordered_bits(token);
     } else {
@@ -137,7 +142,8 @@ class token_counts {
   /// compared whole.
   void sort_by_token(std::span<entry> ties, std::size_t offset = 0) const {
     if (ties.size() < 2) return;
-    for (entry& each : ties) each.prefix = order_at(each, offset);
+    for (std::size_t i = 0; offset != 0 && i < ties.size(); ++i)
+      ties[i].prefix = order_at(*ties[i].slot, offset);
     if (ties.size() < 128 || offset >= 256) {
       return std::sort(ties.begin(), ties.end(), [this](entry const& a, entry const& b) {
         token_bytes space[2];

@@ -62,11 +62,11 @@ class token_list {
     return static_cast<std::int32_t>(ids_.find(static_cast<detail::map_token<T>>(token)) - 1);
   }
 
-  /// The same for a whole block, faster.
-  [[gnu::noinline]] void ids_of(std::span<T const, block_rows> tokens, std::int32_t* ids) const {
-    detail::as_map_tokens<T>(tokens, [&](auto const* block, std::size_t count) {
-      ids_.find_block(block, count, [&](std::size_t i, std::int64_t value) {
-        ids[i] = static_cast<std::int32_t>(value - 1);
+  /// The same for many tokens, faster.
+  [[gnu::noinline, gnu::flatten]] void ids_of(std::span<T const> tokens, std::int32_t* ids) const {
+    detail::as_map_tokens(tokens, [&](std::size_t first, auto const* run, std::size_t count) {
+      ids_.find_each(run, count, [out = ids + first](std::size_t i, std::int64_t value) {
+        out[i] = static_cast<std::int32_t>(value - 1);
       });
     });
   }
@@ -100,14 +100,11 @@ class token_list {
       }
     }
     ids_.reserve(tokens_.size());
-    for (std::size_t first = 0; first < tokens_.size(); first += block_rows) {
-      std::int64_t values[block_rows];
-      std::iota(values, values + block_rows, static_cast<std::int64_t>(first) + 1);
-      std::span<T const> const some(tokens_.data() + first,
-                                    std::min(block_rows, tokens_.size() - first));
-      detail::as_map_tokens(
-          some, [&](auto const* block, std::size_t count) { ids_.add(block, count, values); });
-    }
+    detail::as_map_tokens<T>(tokens_, [&](std::size_t first, auto const* run, std::size_t count) {
+      std::int64_t values[detail::token_run];
+      std::iota(values, values + count, static_cast<std::int64_t>(first) + 1);
+      ids_.add(run, count, values);
+    });
   }
 
   std::vector<T> tokens_;

@@ -1,9 +1,7 @@
 #pragma once
 
+#include <sinter/analyzers/token_key.hpp>
 #include <sinter/core/buffer.hpp>
-#include <sinter/core/element.hpp>
-#include <sinter/core/fingerprint.hpp>
-#include <sinter/core/tile.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -13,73 +11,71 @@
 
 namespace sinter::detail {
 
-template <class Word>
-[[gnu::always_inline]] inline std::uint64_t word_at(char const* bytes) {
-  Word word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-/// Room to write out a token that its slot holds inline.
-using token_bytes = char[16];
-
-/// A hash table from tokens to 64-bit values, for counting and for looking up ids.
+/// A hash table from tokens to values below 2^55, for counting and for looking up ids. Tokens are
+/// strings, or integers as `std::uint64_t`.
 ///
-/// It is not a library's map, because two things make it several times faster: tokens of up to 16
-/// bytes are kept in their slot, so that a look-up is one cache miss; and a block of look-ups
-/// prefetches all its slots first. Tokens are strings, or integers as `std::uint64_t`.
+/// It is not a library's map, because two things make it several times faster: short tokens are
+/// kept in their slot, so that a look-up is one cache miss; and a run of look-ups prefetches its
+/// slots.
 class token_map {
  public:
   struct slot {
-    /// A short token's bytes. For a long one, its hash and where its bytes are.
-    std::uint64_t low;
-    std::uint64_t high;
-    /// The token's size plus 1, or 0 if the slot is empty.
-    std::uint64_t tag;
-    std::int64_t value;
+    /// As in `token_key`, but a long token's `last` says where its bytes are.
+    std::uint64_t first;
+    std::uint64_t middle;
+    std::uint64_t last;
+    /// The value, above the key's tag in the low byte. 0 if the slot is empty.
+    std::int64_t tagged_value;
+
+    [[nodiscard]] bool empty() const { return tagged_value == 0; }
+    [[nodiscard]] std::uint64_t tag() const { return static_cast<std::uint8_t>(tagged_value); }
+    [[nodiscard]] std::int64_t value() const { return tagged_value >> 8; }
   };
 
-  token_map() { rehash(least_slots); }
+  token_map() {
+    rehash(least_slots);
+    hasher_ = token_hasher(slots());
+  }
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void reserve(std::size_t tokens) {
-    if (tokens > limit_) rehash(slots_for(tokens));
+    std::size_t count = mask_ + 1;
+    while (limit_for(count) < tokens) count *= 2;
+    if (count != mask_ + 1) rehash(count);
   }
 
   /// The token's value, or 0.
   template <class Token>
   [[nodiscard, gnu::always_inline]] std::int64_t find(Token token) const {
-    return probe(key_of(token), token).value;
+    return probe(hasher_.key_of(token), token).value();
   }
 
-  /// Calls `use(i, find(tokens[i]))` for each of at most `block_rows` tokens.
+  /// Calls `use(i, find(tokens[i]))` for each token.
   template <class Token, class Use>
-  [[gnu::always_inline]] void find_block(Token const* tokens, std::size_t count, Use use) const {
+  [[gnu::always_inline]] void find_each(Token const* tokens, std::size_t count, Use use) const {
     for_each_key(tokens, count,
-                 [&](std::size_t i, key const& wanted) { use(i, probe(wanted, tokens[i]).value); });
+                 [&](std::size_t i, token_key const& key)
+                     __attribute__((always_inline)) { use(i, probe(key, tokens[i]).value()); });
   }
 
   /// Adds `amounts[i]` to the value of each token, which starts at 0; or 1 if `amounts` is null.
   template <class Token>
   [[gnu::noinline]] void add(Token const* tokens, std::size_t count,
                              std::int64_t const* amounts = nullptr) {
-    for (std::size_t first = 0; first < count; first += block_rows) {
-      Token const* const block = tokens + first;
-      for_each_key(block, std::min(block_rows, count - first),
-                   [&](std::size_t i, key const& wanted) {
-                     slot* found = &probe(wanted, block[i]);
-                     if (found->tag == 0) found = &insert(wanted, block[i], *found);
-                     found->value += amounts == nullptr ? 1 : amounts[first + i];
-                   });
-    }
+    for_each_key(tokens, count,
+                 [&](std::size_t i, token_key const& key) __attribute__((always_inline)) {
+                   slot* found = &probe(key, tokens[i]);
+                   if (found->empty()) found = &insert(key, tokens[i], *found);
+                   found->tagged_value += (amounts == nullptr ? 1 : amounts[i]) << 8;
+                 });
   }
 
   /// Calls `use(slot)` for each token, in an order that differs from run to run.
   template <class Use>
   void for_each(Use use) const {
     for (std::size_t i = 0; i <= mask_; ++i) {
-      if (slots()[i].tag != 0) use(slots()[i]);
+      if (!slots()[i].empty()) use(slots()[i]);
     }
   }
 
@@ -87,138 +83,90 @@ class token_map {
   template <class Token>
   [[nodiscard]] Token token_in(slot const& held, token_bytes& space) const {
     if constexpr (std::is_same_v<Token, std::uint64_t>) {
-      return held.low;
+      return held.first;
+    } else if (held.tag() == token_key::long_tag) {
+      return {long_tokens_.data<char>() + held.last, held.middle};
     } else {
-      std::size_t const size = held.tag - 1;
-      if (size > inline_size) return {long_tokens_.data<char>() + held.high, size};
-      if (size >= 4) {
-        std::size_t const second = size / 8 * 4;
-        std::uint64_t const words[] = {held.low, held.low >> 32U, held.high, held.high >> 32U};
-        std::size_t const places[] = {0, second, size - 4 - second, size - 4};
-        for (int i = 0; i < 4; ++i) std::memcpy(space + places[i], &words[i], 4);
-      } else {
-        std::memcpy(space, &held.low, 4);
-      }
-      return {space, size};
+      unpack_short({held.first, held.middle, held.last, held.tag(), 0}, space);
+      return {space, held.tag() - 1};
     }
   }
 
  private:
-  static constexpr std::size_t inline_size = sizeof(token_bytes);
   static constexpr std::size_t least_slots = 16;
-
-  struct key {
-    std::uint64_t low;
-    std::uint64_t high;
-    std::uint64_t tag;
-    std::uint64_t hash;
-  };
+  /// Up to here the table is in cache, and prefetching only costs.
+  static constexpr std::size_t cached_slots = 16384;
 
   /// Small tables stay sparse, since a collision costs a mispredicted branch. Large ones fill up
   /// further, since there memory is the cost.
   static std::size_t limit_for(std::size_t slots) {
-    return slots <= 4096 ? slots / 8 : slots <= 65536 ? slots / 4 : slots / 8 * 5;
-  }
-  static std::size_t slots_for(std::size_t tokens) {
-    std::size_t slots = least_slots;
-    while (limit_for(slots) < tokens) slots *= 2;
-    return slots;
+    if (slots <= 2048) return slots / 16;
+    return slots <= 131072 ? slots / 4 : slots / 2;
   }
 
   [[nodiscard]] slot* slots() const { return slots_.data<slot>(); }
 
-  [[gnu::always_inline]] static std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
-    __uint128_t const product = __uint128_t{a} * b;
-    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
-  }
-
-  /// The top bits choose the slot, so growing the table moves tokens in order.
-  [[nodiscard, gnu::always_inline]] key make_key(std::uint64_t low, std::uint64_t high,
-                                                 std::uint64_t tag) const {
-    return {low, high, tag, (fold(low ^ seeds_[0], high ^ seeds_[1]) + tag) * 0x9E3779B97F4A7C15U};
-  }
-
-  [[nodiscard, gnu::always_inline]] key key_of(std::uint64_t token) const {
-    return make_key(token, 0, 1);
-  }
-
-  [[nodiscard, gnu::always_inline]] key key_of(std::string_view token) const {
-    char const* const bytes = token.data();
-    std::size_t const size = token.size();
-    if (size - 4 <= inline_size - 4) [[likely]] {
-      // Four overlapping words cover any size from 4 to 16 without a branch.
-      std::size_t const second = size / 8 * 4;
-      return make_key(word_at<std::uint32_t>(bytes) | word_at<std::uint32_t>(bytes + second) << 32U,
-                      word_at<std::uint32_t>(bytes + size - 4 - second) |
-                          word_at<std::uint32_t>(bytes + size - 4) << 32U,
-                      size + 1);
-    }
-    return make_key(size > inline_size ? hash_long(bytes, size) : pack_tiny(bytes, size), 0,
-                    size + 1);
-  }
-
-  [[gnu::always_inline]] static std::uint64_t pack_tiny(char const* bytes, std::size_t size) {
-    if (size == 0) return 0;
-    return word_at<std::uint8_t>(bytes) |
-           word_at<std::uint8_t>(bytes + size / 2) << (size / 2 * 8) |
-           word_at<std::uint8_t>(bytes + size - 1) << (size * 8 - 8);
-  }
-
-  [[nodiscard, gnu::always_inline]] std::uint64_t hash_long(char const* bytes,
-                                                            std::size_t size) const {
-    auto const absorb = [&](std::uint64_t hash, char const* next) {
-      return fold(word_at<std::uint64_t>(next) ^ seeds_[0],
-                  word_at<std::uint64_t>(next + 8) ^ hash);
-    };
-    std::uint64_t hash = absorb(seeds_[1], bytes);
-    for (std::size_t at = 16; at + 16 < size; at += 16) hash = absorb(hash, bytes + at);
-    return absorb(hash, bytes + size - 16);
-  }
-
   template <class Token, class Use>
   [[gnu::always_inline]] void for_each_key(Token const* tokens, std::size_t count, Use use) const {
-    key keys[block_rows];
-    for (std::size_t i = 0; i < count; ++i) {
-      keys[i] = key_of(tokens[i]);
-      __builtin_prefetch(slots() + (keys[i].hash >> shift_));
+    token_hasher const hasher = hasher_;
+    std::size_t first = 0;
+    for (; first < count && mask_ < cached_slots; ++first) use(first, hasher.key_of(tokens[first]));
+
+    // Each slot is asked for some tokens before it is needed.
+    constexpr std::size_t ahead = 32;
+    token_key waiting[ahead];
+    for (std::size_t i = first; first < count && i < count + ahead; ++i) {
+      token_key& key = waiting[i % ahead];
+      if (i >= first + ahead) use(i - ahead, key);
+      if (i >= count) continue;
+      key = hasher.key_of(tokens[i]);
+      __builtin_prefetch(slots() + (key.hash >> shift_));
     }
-    for (std::size_t i = 0; i < count; ++i) use(i, keys[i]);
   }
 
-  [[nodiscard, gnu::always_inline]] bool holds(slot const& held, key const& wanted,
+  [[nodiscard, gnu::always_inline]] bool holds(slot const& held, token_key const& key,
                                                std::string_view token) const {
-    if (((held.low ^ wanted.low) | (held.tag ^ wanted.tag)) != 0) return false;
-    if (token.size() <= inline_size) [[likely]]
-      return held.high == wanted.high;
-    return std::memcmp(long_tokens_.data<char>() + held.high, token.data(), token.size()) == 0;
+    std::uint64_t const differences =
+        (held.first ^ key.first) | (held.middle ^ key.middle) | (held.tag() ^ key.tag);
+    if (key.tag != token_key::long_tag) [[likely]]
+      return (differences | (held.last ^ key.last)) == 0;
+    return differences == 0 &&
+           std::memcmp(long_tokens_.data<char>() + held.last, token.data(), token.size()) == 0;
   }
 
-  [[gnu::always_inline]] static bool holds(slot const& held, key const& wanted,
+  [[gnu::always_inline]] static bool holds(slot const& held, token_key const& key,
                                            std::uint64_t /*token*/) {
-    return held.low == wanted.low;
+    return held.first == key.first;
   }
 
-  /// The slot that holds the token, or the empty one where it belongs.
+  /// The slot that holds the token, or the empty one where it belongs. The top bits of the hash
+  /// choose the slot, so growing the table moves tokens in order.
   template <class Token>
-  [[nodiscard, gnu::always_inline]] slot& probe(key const& wanted, Token token) const {
-    std::size_t at = wanted.hash >> shift_;
-    while (!holds(slots()[at], wanted, token) && slots()[at].tag != 0) at = (at + 1) & mask_;
+  [[nodiscard, gnu::always_inline]] slot& probe(token_key const& key, Token token) const {
+    std::size_t at = key.hash >> shift_;
+    while (!holds(slots()[at], key, token) && !slots()[at].empty()) at = (at + 1) & mask_;
     return slots()[at];
   }
 
   template <class Token>
-  slot& insert(key const& wanted, Token token, slot& vacant) {
+  [[gnu::always_inline]] slot& insert(token_key const& key, Token token, slot& vacant) {
     slot* target = &vacant;
-    if (size_ == limit_) {
+    if (size_ == limit_) [[unlikely]] {
       rehash(2 * (mask_ + 1));
-      target = &probe(wanted, token);
+      target = &vacancy_for(key.hash);
     }
-    std::uint64_t high = wanted.high;
+    std::uint64_t last = key.last;
     if constexpr (std::is_same_v<Token, std::string_view>) {
-      if (token.size() > inline_size) high = keep_long(token);
+      if (key.tag == token_key::long_tag) last = keep_long(token);
     }
     ++size_;
-    return *target = {wanted.low, high, wanted.tag, 0};
+    return *target = {key.first, key.middle, last, static_cast<std::int64_t>(key.tag)};
+  }
+
+  [[nodiscard]] slot& vacancy_for(std::uint64_t hash) const {
+    std::size_t at = hash >> shift_;
+    while (!slots()[at].empty()) at = (at + 1) & mask_;
+    return slots()[at];
   }
 
   [[gnu::noinline]] std::uint64_t keep_long(std::string_view token) {
@@ -233,24 +181,16 @@ class token_map {
     mask_ = count - 1;
     shift_ = 64 - std::countr_zero(count);
     limit_ = limit_for(count);
-    if (old.capacity() == 0) {
-      // Seeds that no file can know keep crafted tokens from colliding. No result depends on them.
-      seeds_[0] = mix(0, reinterpret_cast<std::uintptr_t>(slots()));
-      seeds_[1] = mix(seeds_[0], reinterpret_cast<std::uintptr_t>(&old));
-    }
     for (std::size_t i = 0; i < old.capacity() / sizeof(slot); ++i) {
       slot const& moved = old.data<slot>()[i];
-      if (moved.tag == 0) continue;
-      std::size_t at =
-          make_key(moved.low, moved.tag - 1 > inline_size ? 0 : moved.high, moved.tag).hash >>
-          shift_;
-      while (slots()[at].tag != 0) at = (at + 1) & mask_;
-      slots()[at] = moved;
+      if (moved.empty()) continue;
+      std::uint64_t const last = moved.tag() == token_key::long_tag ? 0 : moved.last;
+      vacancy_for(hasher_.make_key(moved.first, moved.middle, last, moved.tag()).hash) = moved;
     }
   }
 
   buffer slots_;
-  std::uint64_t seeds_[2]{};
+  token_hasher hasher_;
   int shift_ = 0;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;

@@ -3,6 +3,7 @@
 #include <sinter/analyzers/token_list.hpp>
 #include <sinter/expr/combine.hpp>
 
+#include <array>
 #include <limits>
 
 namespace sinter {
@@ -34,10 +35,11 @@ struct count_tokens {
 template <class T, std::int64_t TopK, std::int64_t Threshold>
 struct vocabulary : count_tokens<T> {
   static constexpr std::string_view name = "vocabulary";
-  static constexpr attribute options[] = {{"top_k", TopK}, {"frequency_threshold", Threshold}};
-  /// Only those that are set, so that a later option need not change the fingerprint.
-  static constexpr std::span<attribute const> attributes{options + (TopK == unlimited ? 1 : 0),
-                                                         options + (Threshold == 0 ? 1 : 2)};
+  static constexpr std::array options{attribute("top_k", TopK),
+                                      attribute("frequency_threshold", Threshold)};
+  /// Only those that are set, which keeps labels short.
+  static constexpr std::span<attribute const> attributes =
+      std::span(options).first(Threshold == 0 ? 1 : 2).subspan(TopK == unlimited ? 1 : 0);
 
   static token_list<T> extract(detail::token_counts<T> const& counts) {
     return {counts, static_cast<std::size_t>(TopK), Threshold};

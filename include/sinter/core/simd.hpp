@@ -28,6 +28,13 @@ template <class To, class From>
 [[gnu::always_inline]] inline simd<To> load_as(From const* values) {
   if constexpr (std::is_same_v<From, To>) {
     return simd<To>::load_unaligned(values);
+#if XSIMD_WITH_AVX512F
+  } else if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(values));  // GCC 12 would convert two halves
+#elif XSIMD_WITH_AVX
+  } else if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(values));
+#endif
   } else {
     using stored = std::conditional_t<std::is_same_v<From, bool>, unsigned char, From>;
     typename compiler_vector<stored, simd<To>::size>::type narrow;
@@ -35,6 +42,46 @@ template <class To, class From>
     using wide = typename compiler_vector<To, simd<To>::size>::type;
     return typename simd<To>::register_type(__builtin_convertvector(narrow, wide));
   }
+}
+
+/// Asks for the memory some way past `Bytes` bytes that are being read in order. A tile is too
+/// short for the processor's own prefetcher to get up to speed. Any address is harmless.
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline void prefetch_beyond(void const* reading) {
+  constexpr std::uintptr_t distance = 2048;
+  auto const start = reinterpret_cast<std::uintptr_t>(reading) + distance;
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < Bytes; at += 64) {
+    __builtin_prefetch(
+        reinterpret_cast<void const*>(start + at));  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
+/// Copies whole vectors to aligned memory, past the caches if the processor can. That saves reading
+/// what is about to be overwritten. Call `finish_streaming` before another thread reads it.
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline void stream_out(void* target, void const* source) {
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < Bytes; at += sizeof(simd<float>)) {
+    auto* const to = reinterpret_cast<float*>(static_cast<char*>(target) + at);
+    simd<float>::register_type vector;
+    std::memcpy(&vector, static_cast<char const*>(source) + at, sizeof vector);
+#if XSIMD_WITH_AVX512F
+    _mm512_stream_ps(to, vector);
+#elif XSIMD_WITH_AVX
+    _mm256_stream_ps(to, vector);
+#elif XSIMD_WITH_SSE2
+    _mm_stream_ps(to, vector);
+#else
+    std::memcpy(to, &vector, sizeof vector);
+#endif
+  }
+}
+
+inline void finish_streaming() {
+#if XSIMD_WITH_SSE2
+  _mm_sfence();
+#endif
 }
 
 /// One bit for each of 64 bytes: whether it equals `wanted`. xsimd 8 cannot give a mask as bits.

@@ -9,7 +9,7 @@ namespace sinter {
 inline constexpr std::size_t chunk_rows = 16384;
 
 /// Rows that pass through the graph together, few enough for intermediate values to stay in cache.
-inline constexpr std::size_t tile_rows = 2048;
+inline constexpr std::size_t tile_rows = 8192;
 
 /// Rows that a kernel handles in one step. Kernels read and write whole blocks.
 inline constexpr std::size_t block_rows = 32;
@@ -29,6 +29,8 @@ struct tile {
 struct tile_target {
   void* values = nullptr;
   bool* present = nullptr;
+  /// The values will not be read soon, and are aligned to a cache line.
+  bool is_distant = false;
 };
 
 }  // namespace sinter

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/name.hpp>
@@ -40,7 +41,12 @@ void store_cell(Cell const& cell, tile_target target, std::size_t row) {
   T& value = static_cast<T*>(target.values)[row];
   if constexpr (is_optional<Cell>) {
     target.present[row] = cell.has_value();
-    value = cell.has_value() ? static_cast<T>(*cell) : T{};
+    if constexpr (number<typename Cell::value_type>) {
+      static constexpr Cell zero{0};
+      value = static_cast<T>(**choose(cell.has_value(), &cell, &zero));
+    } else {
+      value = cell.has_value() ? static_cast<T>(*cell) : T{};
+    }
   } else {
     value = static_cast<T>(cell);
   }

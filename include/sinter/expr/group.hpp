@@ -51,7 +51,7 @@ struct column_group {
 
   /// With a range of ranges, a part of `columns(...)`. With a `std::array`, a part of `row(...)`.
   template <class Given>
-  constexpr auto operator=(Given&& given) const {
+  [[gnu::always_inline]] constexpr auto operator=(Given&& given) const {
     using plain = std::remove_cvref_t<Given>;
     if constexpr (requires {
                     requires detail::cell_range<std::ranges::range_reference_t<Given>>;
@@ -95,7 +95,8 @@ struct column_group {
   }
 
   template <class Given, std::size_t... Index>
-  static constexpr auto make_row(Given&& values, std::index_sequence<Index...> /*all*/) {
+  [[gnu::always_inline]] static constexpr auto make_row(Given&& values,
+                                                        std::index_sequence<Index...> /*all*/) {
     return row((Columns{} = std::get<Index>(std::forward<Given>(values)))...);
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/operand.hpp>
 
@@ -37,7 +38,7 @@ struct logical_not : row_function<bool(bool)> {
 template <class Cell>
 struct where : row_function<Cell(bool, Cell, Cell)> {
   static constexpr std::string_view name = "where";
-  static Cell eval(bool condition, Cell a, Cell b) { return condition ? a : b; }
+  static Cell eval(bool condition, Cell a, Cell b) { return detail::choose(condition, a, b); }
 };
 
 }  // namespace functions
@@ -111,13 +112,13 @@ constexpr auto operator>=(A const& /*a*/, B const& /*b*/) {
 template <class A, class B>
   requires some_expression<A, B>
 constexpr auto operator&&(A const& /*a*/, B const& /*b*/) {
-  return detail::connective<"and", std::logical_and<>, A, B>{};
+  return detail::connective<"and", std::bit_and<bool>, A, B>{};
 }
 
 template <class A, class B>
   requires some_expression<A, B>
 constexpr auto operator||(A const& /*a*/, B const& /*b*/) {
-  return detail::connective<"or", std::logical_or<>, A, B>{};
+  return detail::connective<"or", std::bit_or<bool>, A, B>{};
 }
 
 template <class X>

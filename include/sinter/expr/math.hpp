@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/core/simd.hpp>
 #include <sinter/expr/arithmetic.hpp>
 
@@ -78,7 +79,9 @@ struct abs_integer : row_function<checked<std::int64_t>(wide<T>), evaluation::gu
 template <text Name, class Order, class T>
 struct extreme : row_function<T(T, T)> {
   static constexpr std::string_view name = label_of<Name>.text;
-  static T eval(T a, T b) { return (int{Order{}(a, b)} | int{detail::is_nan(a)}) != 0 ? a : b; }
+  static T eval(T a, T b) {
+    return detail::choose((int{Order{}(a, b)} | int{detail::is_nan(a)}) != 0, a, b);
+  }
 };
 
 }  // namespace functions

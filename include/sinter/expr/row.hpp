@@ -7,13 +7,13 @@
 #include <sinter/core/serialize.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/concat.hpp>
 #include <boost/hana/first.hpp>
-#include <boost/hana/fold_left.hpp>
 #include <boost/hana/string.hpp>
+#include <boost/mp11/list.hpp>
 
 #include <array>
-#include <span>
+#include <numeric>
+#include <utility>
 
 namespace sinter {
 
@@ -82,32 +82,58 @@ struct row_access<Row> {
   }
 };
 
+/// A part of a row is a field or a whole row.
+template <class Part>
+struct fields_in {};
+
 template <text Name, class Cell>
-constexpr auto fields_of(field<Name, Cell> const& single) {
-  return boost::hana::basic_tuple<field<Name, Cell>>(single);
-}
+struct fields_in<field<Name, Cell>> : found<row_of<field<Name, Cell>>> {};
 
 template <class... Fields>
-constexpr auto fields_of(row_of<Fields...> const& several) {
-  return several.fields;
-}
+struct fields_in<row_of<Fields...>> : found<row_of<Fields...>> {};
 
 template <class Part>
-concept row_part = requires(Part const& part) { fields_of(part); };
+concept row_part = requires { typename fields_in<Part>::type; };
 
 template <class Part>
 using row_part_mistake =
     std::conditional_t<reported<Part>, invalid,
                        mistake_if<!row_part<Part>, mistakes::not_a_field<Part>>>;
 
-template <class... Fields>
-constexpr auto make_row(boost::hana::basic_tuple<Fields...> const& fields) {
-  using repeat = repeated_column_mistake<row_of<Fields...>>;
-  if constexpr (std::is_void_v<repeat>) {
-    return row_of<Fields...>{fields};
-  } else {
-    return repeat{};
+struct field_place {
+  std::size_t part;
+  std::size_t index;
+};
+
+/// Where each field of the joined row comes from.
+template <std::size_t... Sizes>
+inline constexpr auto field_places = [] {
+  constexpr std::size_t sizes[] = {Sizes..., 0};
+  std::array<field_place, std::accumulate(std::begin(sizes), std::end(sizes), std::size_t{0})>
+      places{};
+  field_place* next = places.data();
+  for (std::size_t part = 0; part != sizeof...(Sizes); ++part) {
+    for (std::size_t index = 0; index < sizes[part]; ++index) *next++ = {part, index};
   }
+  return places;
+}();
+
+template <std::size_t Index, class Part>
+[[gnu::always_inline]] constexpr auto const& field_at(Part const& part) {
+  if constexpr (requires { part.fields; }) {
+    return boost::hana::at_c<Index>(part.fields);
+  } else {
+    return part;
+  }
+}
+
+/// Copies each field once. Concatenating tuples would copy them again and again, and the stalls
+/// between those stores and loads cost as much as serving the row.
+template <class Row, auto const& Places, class... Parts, std::size_t... Index>
+[[gnu::always_inline]] constexpr Row join_parts(
+    boost::hana::basic_tuple<Parts const*...> const& parts, std::index_sequence<Index...> /*all*/) {
+  return {decltype(Row::fields)(
+      field_at<Places[Index].index>(*boost::hana::at_c<Places[Index].part>(parts))...)};
 }
 
 }  // namespace detail
@@ -118,16 +144,20 @@ concept row_like = requires { detail::row_access<Row>::schema; };
 
 /// A row of `column = value` parts. A part may also be a whole row, such as `group = values`.
 template <class... Parts>
-constexpr auto row(Parts const&... parts) {
-  using boost::hana::basic_tuple;
+[[gnu::always_inline]] constexpr auto row(Parts const&... parts) {
   if constexpr (!detail::all_of({detail::row_part<Parts>...})) {
     return detail::first_mistake<detail::row_part_mistake<Parts>...>{};
-  } else if constexpr (detail::all_of({!row_like<Parts>...})) {
-    return detail::make_row(basic_tuple<Parts...>(parts...));
   } else {
-    return detail::make_row(
-        boost::hana::fold_left(boost::hana::make_basic_tuple(detail::fields_of(parts)...),
-                               basic_tuple<>{}, boost::hana::concat));
+    using joined = boost::mp11::mp_append<row_of<>, typename detail::fields_in<Parts>::type...>;
+    if constexpr (std::is_void_v<detail::repeated_column_mistake<joined>>) {
+      constexpr auto const& places =
+          detail::field_places<detail::fields_in<Parts>::type::schema.size()...>;
+      return detail::join_parts<joined, places>(
+          boost::hana::basic_tuple<Parts const*...>(&parts...),
+          std::make_index_sequence<places.size()>{});
+    } else {
+      return detail::repeated_column_mistake<joined>{};
+    }
   }
 }
 

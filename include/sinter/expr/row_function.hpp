@@ -37,11 +37,13 @@ enum class evaluation {
   branchless,
   /// `eval` runs only on rows that exist and are not missing.
   guarded,
+  /// For a function of one row input and one statistic that gains from seeing many rows at once. It
+  /// adds `eval_tile(rows, statistic, results)`, which is given whole blocks. It is never fused.
+  whole_tile,
 };
 
 /// The base of a row function, which adds `name` and `static eval`, and may hide the defaults.
-/// Numbers are converted to the parameter types first. A guarded function of one row input and one
-/// statistic may add `eval_block(rows, statistic, results)`, to overlap its waits for memory.
+/// Numbers are converted to the parameter types first.
 template <class Signature, evaluation How = evaluation::branchless>
 struct row_function;
 
@@ -132,7 +134,7 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
       if (!present) return {{}, false, true};
     }
     if constexpr (result::is_maybe) {
-      auto const got = Function::eval(as_parameter<Parameters>(each)...);
+      auto got = Function::eval(as_parameter<Parameters>(each)...);
       return {got.value, (int{present} & int{got.present}) != 0, true};
     } else if constexpr (result::is_checked) {
       auto got = Function::eval(as_parameter<Parameters>(each)...);
@@ -155,7 +157,7 @@ constexpr op_info function_info(op_kind kind) {
           .signature = portable_types<Value, Inputs...>::value,
           .input_types = type_codes<Inputs...>,
           .result_type = type_code<Value>,
-          .fusable = kind == op_kind::row};
+          .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile};
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/quantiles.hpp>
+#include <sinter/core/tile.hpp>
 #include <sinter/expr/call.hpp>
 
 #include <algorithm>
@@ -63,7 +64,7 @@ struct prepare_buckets : row_function<checked<std::vector<T>>(Boundaries)> {
 };
 
 template <class T>
-struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::guarded> {
+struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::whole_tile> {
   static constexpr std::string_view name = "bucket";
 
   static std::int32_t eval(T x, std::vector<T> const& thresholds) {
@@ -73,9 +74,11 @@ struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::guarde
   }
 
   template <class Given>
-  static void eval_block(Given const* rows, std::vector<T> const& thresholds,
-                         std::int32_t* indices) {
-    search<block_rows>(rows, thresholds, indices);
+  static void eval_tile(std::span<Given const> rows, std::vector<T> const& thresholds,
+                        std::int32_t* indices) {
+    for (std::size_t first = 0; first < rows.size(); first += block_rows) {
+      search<block_rows>(&rows[first], thresholds, indices + first);
+    }
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/operand.hpp>
 
@@ -13,9 +14,9 @@ struct fill_missing : row_function<Cell(maybe<T>, Cell)> {
   static Cell eval(maybe<T> x, Cell filling) {
     bool const keep = (int{x.present} & int{!detail::is_nan(x.value)}) != 0;
     if constexpr (std::is_same_v<Cell, T>) {
-      return keep ? x.value : filling;
+      return detail::choose(keep, x.value, filling);
     } else {
-      return keep ? x : filling;
+      return detail::choose(keep, x, filling);
     }
   }
 };

@@ -28,21 +28,22 @@ struct vocabulary_lookup_options {
 namespace functions {
 
 template <class T, std::int32_t Default, std::int32_t Buckets, hash Hash>
-struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::guarded> {
+struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_tile> {
   static constexpr std::string_view name = "lookup";
-  static constexpr attribute options[] = {{"default_value", Default},
-                                          {"num_oov_buckets", Buckets},
-                                          {"hash", Hash == hash::xxh3 ? "xxh3" : "farmhash"}};
+  static constexpr std::array options{attribute("default_value", Default),
+                                      attribute("num_oov_buckets", Buckets),
+                                      attribute("hash", Hash == hash::xxh3 ? "xxh3" : "farmhash")};
+  /// Only those that are set, which keeps labels short.
   static constexpr std::span<attribute const> attributes =
-      Buckets != 0 ? std::span(options + 1, 2) : std::span(options, Default != -1 ? 1 : 0);
+      std::span(options).first(Buckets == 0 ? 1 : 3).subspan(Default == -1 ? 1 : 0);
 
   [[gnu::always_inline]] static std::int32_t eval(T token, token_list<T> const& tokens) {
     return or_unknown(tokens.id_of(token), token, tokens);
   }
 
-  static void eval_block(T const* rows, token_list<T> const& tokens, std::int32_t* ids) {
-    tokens.ids_of(std::span<T const, block_rows>(rows, block_rows), ids);
-    for (std::size_t i = 0; i < block_rows; ++i) ids[i] = or_unknown(ids[i], rows[i], tokens);
+  static void eval_tile(std::span<T const> rows, token_list<T> const& tokens, std::int32_t* ids) {
+    tokens.ids_of(rows, ids);
+    for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = or_unknown(ids[i], rows[i], tokens);
   }
 
  private:

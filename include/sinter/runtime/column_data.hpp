@@ -17,11 +17,19 @@ class column_data {
 
   [[nodiscard]] bool holds_text() const { return type_ == element_type::string; }
 
-  /// Makes room for `rows` in whole blocks, and keeps the first `used`.
-  void reserve(std::size_t rows, std::size_t used) {
+  /// Makes room for `rows` in whole blocks, and keeps the first `used`. True if that took new
+  /// memory.
+  bool reserve(std::size_t rows, std::size_t used) {
+    std::size_t const before = values_.capacity();
     std::size_t const padded = padded_to_blocks(rows) + 1;
     values_.reserve(padded * width(), used == 0 ? 0 : (used + (holds_text() ? 1 : 0)) * width());
     if (optional_) validity_.reserve(padded / 8 + 1, (used + 7) / 8);
+    return values_.capacity() != before;
+  }
+
+  /// Takes the page faults for `rows` now.
+  void touch(std::size_t rows) {
+    for (std::size_t at = 0; at < rows * width(); at += 4096) values_.data()[at] = {};
   }
 
   template <class T>

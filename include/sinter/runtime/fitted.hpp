@@ -93,7 +93,7 @@ class basic_fitted {
   /// Transforms one row without allocating. Output strings point into the row or into this object.
   template <class Row, class Plan = plan_type,
             class Result = typename detail::row_layout<Plan>::result>
-  [[nodiscard]] auto operator()(Row const& row) const
+  [[nodiscard, gnu::always_inline]] auto operator()(Row const& row) const
       -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
     if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
       return detail::serve_row<Plan, Result>(
@@ -106,7 +106,7 @@ class basic_fitted {
   /// The same, but a failed check or function is returned, not thrown.
   template <class Row, class Plan = plan_type,
             class Result = result<typename detail::row_layout<Plan>::result, row_error>>
-  [[nodiscard]] auto try_serve(Row const& row) const
+  [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row) const
       -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
     if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
       return detail::serve_row<Plan, Result>(

@@ -83,7 +83,7 @@ struct row_context {
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
-    auto const got = caller<Function>::call(arguments...);
+    auto got = caller<Function>::call(arguments...);
     if (!got.ok) frame.failure = {Function::name, Function::failure};
     return {got.value, got.present};
   }
@@ -95,7 +95,7 @@ struct compute_cell {
   [[gnu::always_inline]] static void run(row_frame& frame, Row const& /*row*/) {
     if (frame.failed_node != no_node) return;
     row_context<Where...> context{frame};
-    auto const got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
+    auto got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
     frame.cells[Cell].set(got.value, got.present);
     if (!frame.failure.cause.empty()) frame.failed_node = Node;
   }

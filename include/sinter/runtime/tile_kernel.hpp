@@ -16,23 +16,29 @@
 
 namespace sinter::detail {
 
+/// Flags are held as bytes, because GCC does not vectorise loops over arrays of `bool`.
+using flag = std::uint8_t;
+
+template <class T>
+using lane_of = std::conditional_t<std::is_same_v<T, bool>, flag, T>;
+
 template <class T, bool Optional>
-struct block_values {
-  alignas(64) T values[block_rows];
-  bool present[Optional ? block_rows : 1];
+struct block_view {
+  lane_of<T> const* values;
+  flag const* present;
 
   [[gnu::always_inline]] maybe<T> operator[](std::size_t i) const {
-    return {values[i], !Optional || present[Optional ? i : 0]};
+    return {static_cast<T>(values[i]), !Optional || present[i] != 0};
   }
 };
 
 template <class T, bool Optional>
-struct block_view {
-  T const* values;
-  bool const* present;
+struct block_values {
+  alignas(64) lane_of<T> values[block_rows];
+  flag present[Optional ? block_rows : 1];
 
   [[gnu::always_inline]] maybe<T> operator[](std::size_t i) const {
-    return {values[i], !Optional || present[i]};
+    return block_view<T, Optional>{values, present}[i];
   }
 };
 
@@ -56,15 +62,6 @@ template <class Parameter, class Argument>
   }
 }
 
-template <class Function, class... Arguments>
-inline constexpr bool has_block_form = false;
-
-template <class Function, class Rows, class Statistic>
-  requires requires(Rows rows, Statistic const& statistic) {
-    Function::eval_block(rows.values, statistic, nullptr);
-  }
-inline constexpr bool has_block_form<Function, Rows, block_constant<Statistic>> = true;
-
 struct block_context {
   tile const* inputs;
   std::size_t first;
@@ -75,12 +72,13 @@ struct block_context {
   template <class Value, int Index>
   [[gnu::always_inline]] auto input() const {
     using type = typename Value::type;
-    auto const* const values = static_cast<type const*>(inputs[Index].values);
     if constexpr (Value::is_row) {
-      return block_view<type, Value::optional>{
-          values + first, Value::optional ? inputs[Index].present + first : nullptr};
+      auto const* const values = static_cast<lane_of<type> const*>(inputs[Index].values) + first;
+      auto const* const present = reinterpret_cast<flag const*>(inputs[Index].present);
+      prefetch_beyond<block_rows * sizeof(type)>(values);
+      return block_view<type, Value::optional>{values, Value::optional ? present + first : nullptr};
     } else {
-      return block_constant<type>{*values};
+      return block_constant<type>{*static_cast<type const*>(inputs[Index].values)};
     }
   }
 
@@ -89,9 +87,6 @@ struct block_context {
     block_values<typename Value::type, Value::optional> out;
     if constexpr (Function::how == evaluation::simd) {
       apply_vectors<Function>(out.values, typename Function::parameters{}, arguments...);
-      if constexpr (Value::optional) all_present(out.present, arguments...);
-    } else if constexpr (has_block_form<Function, Arguments...>) {
-      apply_block_form<Function>(out.values, arguments...);
       if constexpr (Value::optional) all_present(out.present, arguments...);
     } else if constexpr (Function::how == evaluation::branchless) {
       for (std::size_t i = 0; i < block_rows; ++i) apply_to_row<Function>(out, i, arguments...);
@@ -111,14 +106,8 @@ struct block_context {
     }
   }
 
-  template <class Function, class T, class Rows, class Statistic>
-  [[gnu::always_inline]] static void apply_block_form(T* out, Rows const& tokens,
-                                                      Statistic const& statistic) {
-    Function::eval_block(tokens.values, statistic.value, out);
-  }
-
   template <class... Arguments>
-  [[gnu::always_inline]] static void all_present(bool* out, Arguments const&... arguments) {
+  [[gnu::always_inline]] static void all_present(flag* out, Arguments const&... arguments) {
     for (std::size_t i = 0; i < block_rows; ++i)
       out[i] = (1 & ... & int{arguments[i].present}) != 0;
   }
@@ -126,7 +115,8 @@ struct block_context {
   template <class Function, class T, bool Optional, class... Arguments>
   [[gnu::always_inline]] static bool apply_to_row(block_values<T, Optional>& out, std::size_t i,
                                                   Arguments const&... arguments) {
-    auto const got = caller<Function>::call(arguments[i]...);
+    // Not const: GCC keeps a const aggregate in memory, and then does not vectorise.
+    auto got = caller<Function>::call(arguments[i]...);
     out.values[i] = got.value;
     if constexpr (Optional) out.present[i] = got.present;
     return got.ok;
@@ -154,12 +144,28 @@ row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target) {
   using value = typename root_op<Tree>::value;
   for (std::size_t first = 0; first < rows; first += block_rows) {
     block_context context{inputs, first, std::min(block_rows, rows - first)};
-    auto const out = evaluate<value>(Tree{}, context);
+    auto out = evaluate<value>(Tree{}, context);
     if (!context.failure.cause.empty()) return context.failure;
-    std::memcpy(static_cast<typename value::type*>(target.values) + first, out.values,
-                sizeof out.values);
+    auto* const values = static_cast<typename value::type*>(target.values) + first;
+    if (sizeof out.values % 64 == 0 && target.is_distant) {
+      stream_out<sizeof out.values / 64 * 64>(values, out.values);
+    } else {
+      std::memcpy(values, out.values, sizeof out.values);
+    }
     if constexpr (value::optional) std::memcpy(target.present + first, out.present, block_rows);
   }
+  return {};
+}
+
+template <class Op, class Rows = boost::mp11::mp_first<typename Op::inputs>,
+          class Statistic = boost::mp11::mp_second<typename Op::inputs>>
+row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target target) {
+  std::size_t const padded = padded_to_blocks(rows);
+  Op::function::eval_tile(
+      std::span(static_cast<typename Rows::type const*>(inputs[0].values), padded),
+      *static_cast<typename Statistic::type const*>(inputs[1].values),
+      static_cast<typename Op::value::type*>(target.values));
+  if constexpr (Rows::optional) std::memcpy(target.present, inputs[0].present, padded);
   return {};
 }
 
@@ -168,10 +174,12 @@ struct tile_kernel {
 
   template <class Op>
   static constexpr tile_kernel of() {
-    if constexpr (Op::info.kind == op_kind::row || Op::info.kind == op_kind::check) {
-      return {&run_tree<call_tree_t<Op>>};
-    } else {
+    if constexpr (Op::info.kind != op_kind::row && Op::info.kind != op_kind::check) {
       return {};
+    } else if constexpr (root_op<call_tree_t<Op>>::function::how == evaluation::whole_tile) {
+      return {&run_whole_tile<Op>};
+    } else {
+      return {&run_tree<call_tree_t<Op>>};
     }
   }
 };

@@ -20,8 +20,9 @@ struct tile_position {
 /// Takes the tiles that reach the sinks of a schedule.
 class tile_consumer {
  public:
-  /// Memory that the sink's values may be computed into, with room for whole blocks; or null.
-  virtual void* destination(int /*sink*/, tile_position const& /*at*/) { return nullptr; }
+  /// Memory that the sink's values, but not its flags, may be computed into. It has room for whole
+  /// blocks.
+  virtual tile_target destination(int /*sink*/, tile_position const& /*at*/) { return {}; }
   virtual void deliver(int sink, tile const* inputs, tile_position const& at) = 0;
 
  protected:
@@ -46,6 +47,7 @@ class tile_runner {
       reader.next_tile(at.rows);
       for (tile_schedule::step const& step : schedule_.steps) run_step(step, reader, consumer, at);
     }
+    finish_streaming();
   }
 
  private:
@@ -71,16 +73,23 @@ class tile_runner {
     } else if (step.what == tile_schedule::action::deliver) {
       consumer.deliver(step.index, arguments_.data(), at);
     } else {
-      tile_target target = scratch(step.scratch);
-      void* const offered =
-          step.index == tile_schedule::none ? nullptr : consumer.destination(step.index, at);
-      if (offered != nullptr) target.values = offered;
+      tile_target const target = target_for(step, consumer, at);
       row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target);
       if (!failure.cause.empty()) {
         fail({locate(reader, at, failure.row), ": ", describe_failure(graph_, step.node, failure)});
       }
       tiles_[step.node] = {target.values, target.present};
     }
+  }
+
+  [[nodiscard]] tile_target target_for(tile_schedule::step const& step, tile_consumer& consumer,
+                                       tile_position const& at) const {
+    tile_target const own = scratch(step.scratch);
+    if (step.index == tile_schedule::none) return own;
+    tile_target const offered = consumer.destination(step.index, at);
+    if (offered.values == nullptr) return own;
+    return {offered.values, own.present,
+            offered.is_distant && graph_.sole_consumer(step.node) != no_node};
   }
 
   /// The column as kernels need it: in whole blocks, and with flags if it is declared optional.

@@ -23,7 +23,7 @@ class transform_job final : public schedule_job {
         sized_(extent().exact) {
     for (std::size_t slot = 0; slot < runner().slots(); ++slot)
       staging_.emplace_back(table.schema());
-    for (int i = 0; sized_ && i < columns_; ++i) table_.column(i).reserve(extent().rows, 0);
+    if (sized_) make_room(extent().rows, options);
   }
 
   void run() { table_.set_rows(runner().run(*this)); }
@@ -33,6 +33,23 @@ class transform_job final : public schedule_job {
     growable<tile_sink> sinks;
     for (int const node : output_nodes(graph)) sinks.push_back({node, {0, 1}});
     return sinks;
+  }
+
+  /// Fresh memory is touched first, a column to a thread. Threads that write neighbouring chunks
+  /// would both fault on each huge page, and both clear it.
+  void make_room(std::size_t rows, run_options const& options) {
+    constexpr std::size_t cache_bytes = std::size_t{32} << 20U;
+    std::size_t bytes = 0;
+    for (column_spec const& spec : table_.schema()) bytes += rows * size_of(spec.type);
+    outgrows_cache_ = bytes > cache_bytes;
+
+    std::size_t const columns = table_.schema().size();
+    bool const ahead = runner().workers() > 1 && columns >= runner().workers();
+    for_each_index(options, ahead && outgrows_cache_ ? runner().workers() : 1, columns,
+                   [&](std::size_t i) {
+                     column_data& column = table_.column(static_cast<int>(i));
+                     if (column.reserve(rows, 0) && ahead && outgrows_cache_) column.touch(rows);
+                   });
   }
 
   [[nodiscard]] bool is_staged(int column) const {
@@ -54,9 +71,10 @@ class transform_job final : public schedule_job {
     return {staged.column(column), at.offset};
   }
 
-  void* destination(int sink, tile_position const& at) override {
+  tile_target destination(int sink, tile_position const& at) override {
     place const target = place_for(sink, at);
-    return target.column.holds_text() ? nullptr : target.column.value_at(target.row);
+    if (target.column.holds_text()) return {};
+    return {.values = target.column.value_at(target.row), .is_distant = outgrows_cache_};
   }
 
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
@@ -89,6 +107,7 @@ class transform_job final : public schedule_job {
   table_data& table_;
   int columns_;
   bool sized_;
+  bool outgrows_cache_ = false;
   std::size_t capacity_ = 0;
   std::vector<table_data> staging_;
   buffer scratch_;

@@ -71,21 +71,27 @@ class column_parser {
     bool* const present = spec_.optional ? present_.data<bool>() + first : nullptr;
     if (present != nullptr) std::memset(present, 1, fields.rows);
     std::size_t const width = integer<T> ? size_of(spec_.type) : sizeof(T);
-    std::byte* const out = values_.data() + first * width;
+    std::byte* out = values_.data() + first * width;
     bool const has_markers = !markers_.empty();
+    std::int64_t const highest = std::is_same_v<T, bool> ? 1 : highest_;
 
-    for (std::size_t row = 0; row < fields.rows; ++row) {
-      field_text const field =
-          field_text::between(fields.text, fields.bounds + row * fields.stride);
-      T value{};
-      if ((has_markers && is_marker(field.view())) || !read_plain(field, value)) [[unlikely]] {
-        T careful{};
-        outcome const got = read_any(field, careful);
-        if (got == outcome::bad) return row;
-        if (got == outcome::missing) present[row] = false;
-        value = got == outcome::missing ? T{} : careful;
+    std::uint32_t const* bounds = fields.bounds;
+    for (std::size_t row = 0; row < fields.rows; ++row, bounds += fields.stride, out += width) {
+      // One space after a separator, or the LF of a CRLF, is common enough to skip without a
+      // branch.
+      std::uint32_t begin = bounds[0] + 1;
+      begin += unsigned{fields.text[begin] == ' '} | unsigned{fields.text[begin] == '\n'};
+      std::string_view const text(fields.text + begin, begin < bounds[1] ? bounds[1] - begin : 0);
+      if (T value; read_plain(text, highest, value) && !(has_markers && is_marker(text)))
+          [[likely]] {
+        store(value, out, width);
+        continue;
       }
-      store(value, out + row * width, width);
+      T value{};
+      outcome const got = read_any(field_text::between(fields.text, bounds), value);
+      if (got == outcome::bad) return row;
+      if (got == outcome::missing) present[row] = false;
+      store(got == outcome::missing ? T{} : value, out, width);
     }
     return fields.rows;
   }
@@ -101,17 +107,19 @@ class column_parser {
     }
   }
 
-  /// The common cases.
+  /// The common cases: a few digits, or text with no quote or blank at either end.
   template <class T>
-  [[gnu::always_inline]] bool read_plain(field_text field, T& value) const {
+  [[gnu::always_inline]] static bool read_plain(std::string_view text, std::int64_t highest,
+                                                T& value) {
     if constexpr (std::is_same_v<T, std::string_view>) {
-      value = field.view();
-      return !field.empty() && !field.is_quoted();
+      value = text;
+      return !text.empty() && static_cast<unsigned char>(text.front()) > '"' &&
+             static_cast<unsigned char>(text.back()) > ' ';
     } else {
       std::uint32_t digits = 0;
-      bool const plain = read_digits(field.begin, field.size(), digits);
-      value = static_cast<T>(digits);
-      return plain && digits <= (std::is_same_v<T, bool> ? 1 : highest_);
+      bool const plain = read_digits(text.data(), text.size(), digits);
+      value = static_cast<T>(static_cast<std::int32_t>(digits));
+      return plain && (real<T> || digits <= highest);
     }
   }
 

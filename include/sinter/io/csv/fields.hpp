@@ -57,7 +57,9 @@ class field_index {
     auto const write_four = [&](std::size_t first) {
 #pragma GCC unroll 4
       for (std::size_t i = first; i < first + 4; ++i) {
-        std::uint32_t offset = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+        // The top bit spares the count a test for zero.
+        std::uint32_t offset =
+            base + static_cast<std::uint32_t>(__builtin_ctzll(bits | 1ULL << 63U));
         asm("" : "+r"(offset));  // gathering these into a vector is slower than storing them
         out[i] = offset;
         bits &= bits - 1;

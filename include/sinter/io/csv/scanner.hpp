@@ -66,10 +66,12 @@ class scanner {
     }
 
     // Adding a content bit to the run of ones that is its line carries into the line's end.
-    __uint128_t const sum = __uint128_t{~line_ends} + content + has_content_;
-    has_content_ = static_cast<std::uint64_t>(sum >> 64U);
+    std::uint64_t sum = 0;
+    bool const carries = __builtin_add_overflow(~line_ends, content, &sum);
+    has_content_ =
+        std::uint64_t{carries} | std::uint64_t{__builtin_add_overflow(sum, has_content_, &sum)};
     next_ += block_bytes;
-    return {separators, static_cast<std::uint64_t>(sum) & line_ends, returns, feeds};
+    return {separators, sum & line_ends, returns, feeds};
   }
 
  private:
