@@ -176,6 +176,8 @@ void parallel_map() {
   report("map, batch(256), no passes", best[3], best[0], bound::at_least, 1.8);
 }
 
+constexpr int64_t stage_elements = 500'000;
+
 /// One stage against a loop with the same meaning.
 template <class MakeStream, class Loop>
 void stage(char const* name, MakeStream make_stream, Loop loop) {
@@ -185,13 +187,19 @@ void stage(char const* name, MakeStream make_stream, Loop loop) {
   auto const streams = [=](int64_t count) {
     return consume_all(make_stream(count) | st::batch(batch_size));
   };
-  auto const best = race(500'000, 30, {by_hand, streams});
+  auto const best = race(stage_elements, 30, {by_hand, streams});
   report(name, best[1], best[0], bound::at_most, 1.3);
 }
 
 auto values(int64_t count) { return st::range(count) | st::map(scramble); }
 
 void selecting_stages() {
+  std::vector<int64_t> const stored = values(stage_elements) | st::to_vector();
+  stage(
+      "from_range", [&](int64_t) { return st::from_range(stored) | st::map(scramble); },
+      [&](int64_t, auto add) {
+        for (int64_t const value : stored) add(scramble(value));
+      });
   stage(
       "take", [](int64_t count) { return values(2 * count) | st::take(count); },
       [](int64_t count, auto add) {

@@ -58,7 +58,8 @@ TEST_CASE("rows own their strings, and outlive their source") {
 
 TEST_CASE("a source whose type lists its columns needs no list, and knows its size") {
   std::vector const ages{3.0F, 4.0F};
-  auto const columns = st::rows(sn::columns(age = ages));
+  std::vector<std::string_view> const jobs{"a", "b"};
+  auto const columns = st::rows(sn::columns(age = ages, job = jobs));
   CHECK(columns.cardinality() == 2);
   CHECK(sn::get<"age">(*columns.begin()) == 3);
   CHECK(sn::get<"age">(*st::rows(std::vector<person>{{5, {}}}).begin()) == 5);

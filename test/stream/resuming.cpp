@@ -53,6 +53,13 @@ TEST_CASE("stages that hold elements or state resume at every cut") {
   });
 }
 
+TEST_CASE("a cache that is still to be read resumes with the order that it froze") {
+  check_resumes([] {
+    auto const frozen = upto(5) | st::shuffle(5) | st::cache();
+    return st::concatenate(frozen, frozen);
+  });
+}
+
 TEST_CASE("inner streams and their draws resume at every cut") {
   check_resumes([] {
     auto const inner = [](int64_t x) { return upto(x) | st::shuffle(3); };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "written.hpp"
+
 #include <sinter/stream.hpp>
 
 #include <doctest/doctest.h>
@@ -8,7 +10,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <vector>
 
 // Functions here are classes with run-time members, so that many tests share few stream types.
@@ -58,29 +59,6 @@ struct boxed {
 /// 0 to `count` - 1, of which `bad` fails.
 inline auto upto(int64_t count, int64_t bad = -1, call_count* calls = nullptr) {
   return st::range(count) | st::map(affine{.bad = bad, .calls = calls});
-}
-
-/// Writes values as the expected ones are written: 1, "a", [1,2] and (1,2).
-template <class T>
-[[gnu::noinline]] void write(std::string& out, T const& value) {
-  if constexpr (std::is_integral_v<T>) {
-    out += std::to_string(int64_t{value});
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    out += value;
-  } else if constexpr (requires { *value; }) {
-    write(out, *value);
-  } else if constexpr (std::ranges::range<T>) {
-    out += '[';
-    for (auto const& item : value) {
-      if (out.back() != '[') out += ',';
-      write(out, item);
-    }
-    out += ']';
-  } else {
-    out += '(';
-    std::apply([&](auto const&... part) { ((write(out, part), out += ','), ...); }, value);
-    out.back() = ')';
-  }
 }
 
 /// The next `most` elements, each followed by a space, and "E" for a failure.

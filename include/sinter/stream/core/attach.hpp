@@ -128,6 +128,8 @@ namespace sinter::stream {
 
 /// A stage that has been reported spoils the stream in silence.
 template <any_stream Input, reported Stage>
-invalid operator|(Input const& input, Stage const& stage);
+invalid operator|(Input const& /*input*/, Stage const& /*stage*/) {
+  return {};
+}
 
 }  // namespace sinter::stream

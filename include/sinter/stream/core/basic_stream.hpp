@@ -93,7 +93,9 @@ class basic_stream : public detail::source_face<basic_stream<Shape, Facts, Value
     return resumed;
   }
   template <class Cause = typename Facts::obstacle>
-  typename Cause::reported_as resume(position const& saved) const;
+  typename Cause::reported_as resume(position const& /*saved*/) const {
+    return {};
+  }
 
   [[nodiscard]] stream::cardinality cardinality() const { return detail::stage_of(*this).size(); }
 
@@ -142,8 +144,10 @@ auto plan(Stream const& source, Passes passes) {
 
 template <stream::any_stream Stream, class Passes>
   requires(!std::is_void_v<typename detail::rewriting_of<Stream, Passes>::mistake>)
-auto plan(Stream const& source, Passes passes) ->
-    typename detail::rewriting_of<Stream, Passes>::mistake;
+auto plan(Stream const& /*source*/, Passes /*passes*/) ->
+    typename detail::rewriting_of<Stream, Passes>::mistake {
+  return {};
+}
 
 }  // namespace sinter
 

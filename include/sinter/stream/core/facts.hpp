@@ -4,6 +4,7 @@
 #include <sinter/stream/core/archive.hpp>
 #include <sinter/stream/core/call.hpp>
 
+#include <iterator>
 #include <type_traits>
 
 // What the compiler knows of a stream before any pass has run.
@@ -76,10 +77,19 @@ template <class Stage>
   requires requires { Stage::removes; }
 inline constexpr properties removed_by<Stage> = Stage::removes;
 
+/// Stands in for a position or an iterator, and allows what would be done with either.
+template <class Reason>
+struct refused_position : mistake<Reason> {
+  static invalid bytes() { return {}; }
+  invalid operator*() const { return {}; }
+  void operator++() const {}
+  bool operator==(std::default_sentinel_t /*end*/) const { return true; }
+};
+
 /// Not a `mistake` itself, since argument-dependent lookup would complete that, and so report it.
 template <class Op, class Held>
 struct obstacle {
-  using reported_as = mistake<mistakes::cannot_resume<Op, Held>>;
+  using reported_as = refused_position<mistakes::cannot_resume<Op, Held>>;
 };
 
 template <class Op, class Stage>

@@ -69,7 +69,9 @@ class iterator {
     return detail::sealed(saved);
   }
   template <class Cause = Obstacle>
-  typename Cause::reported_as save() const;
+  typename Cause::reported_as save() const {
+    return {};
+  }
 
  private:
   /// `peeked` means pulled only to answer a comparison with the end.

@@ -62,10 +62,11 @@ class row_walker {
   bool has_row() {
     if (left_in_chunk_ == 0 && !ended_) {
       try {
-        left_in_chunk_ = reader_->claim();
+        if (lost_.empty()) left_in_chunk_ = reader_->claim();
       } catch (error const& failure) {
-        throw fatal_error(failure.what());
+        lost_ = failure.what();
       }
+      if (!lost_.empty()) throw fatal_error(lost_);
       ended_ = left_in_chunk_ == 0;
     }
     return !ended_;
@@ -82,6 +83,8 @@ class row_walker {
   std::uint64_t passed_ = 0;
   std::size_t left_in_chunk_ = 0;
   bool ended_ = false;
+  /// Why the scan lost its place, if it did.
+  std::string lost_;
 };
 
 }  // namespace sinter::stream::detail

@@ -118,7 +118,9 @@ auto transform(Fitted&& fitted, map_options options) {
 
 template <class Given>
   requires(!fitted_like<Given>)
-auto transform(Given const& given, map_options options = {})
-    -> std::conditional_t<reported<Given>, invalid, mistake<mistakes::not_fitted<Given>>>;
+auto transform(Given const& /*given*/, map_options /*options*/ = {})
+    -> std::conditional_t<reported<Given>, invalid, mistake<mistakes::not_fitted<Given>>> {
+  return {};
+}
 
 }  // namespace sinter::stream

@@ -80,6 +80,8 @@ auto from_generator(Function function) {
 
 template <class Function>
   requires(!generator<Function>)
-mistake<mistakes::not_a_generator<Function>> from_generator(Function function);
+mistake<mistakes::not_a_generator<Function>> from_generator(Function /*function*/) {
+  return {};
+}
 
 }  // namespace sinter::stream

@@ -2,12 +2,14 @@
 
 #include <sinter/stream/core/attach.hpp>
 #include <sinter/stream/core/first_use.hpp>
+#include <sinter/stream/sources/range.hpp>
 
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -56,7 +58,8 @@ struct range_source {
     std::optional<element> next() {
       throw_if_stopped(stop);
       auto& item = at ? *at : at.emplace(std::ranges::begin(*range));
-      if (std::exchange(read, false)) ++item;
+      if (read) ++item;
+      read = false;
       if (item == std::ranges::end(*range)) return std::nullopt;
       read = true;
       ++index;
@@ -97,8 +100,46 @@ struct range_source {
   }
 };
 
+/// The step from an index to the range's item there.
 template <class Range>
-range_source<std::remove_reference_t<Range>> source_of_range(Range&& range) {
+struct indexing {
+  std::shared_ptr<Range> range;
+  std::ranges::iterator_t<Range> first;
+
+  static constexpr bool drops = false;
+  template <class Index>
+  using result = item_of<Range>;
+
+  template <class Sink>
+  void operator()(std::int64_t index, Sink&& sink) const {
+    sink(item_of<Range>(first[static_cast<std::ranges::range_difference_t<Range>>(index)]));
+  }
+};
+
+/// A range that can be indexed is a map over its indices, and so runs as one counted loop.
+template <class Range>
+struct indexed_source {
+  using element = item_of<Range>;
+  using by_index = step_stage<progression<fixed<1>>, indexing<Range>>;
+  using cursor = cursor_of<by_index>;
+
+  std::shared_ptr<Range> range;
+
+  [[nodiscard]] cursor open(context from) const {
+    by_index const items{{0, {}, size().count(), false}, {range, std::ranges::begin(*range)}};
+    return items.open(from);
+  }
+  [[nodiscard]] cardinality size() const {
+    return cardinality(static_cast<std::uint64_t>(std::ranges::size(*range)));
+  }
+};
+
+template <class Range>
+using source_for = std::conditional_t<rereadable<Range> && sinter::detail::indexable<Range>,
+                                      indexed_source<Range>, range_source<Range>>;
+
+template <class Range>
+source_for<std::remove_reference_t<Range>> source_of_range(Range&& range) {
   return {detail::kept_or_lent(std::forward<Range>(range))};
 }
 
@@ -113,12 +154,19 @@ struct from_range : detail::source_op<"from_range", "range"> {};
 template <std::ranges::input_range Range>
   requires(!std::is_lvalue_reference_v<Range> || !detail::gives_up_items<Range>)
 auto from_range(Range&& items) {
-  return detail::make_source<ops::from_range>(detail::source_of_range(std::forward<Range>(items)));
+  if constexpr (std::is_array_v<std::remove_reference_t<Range>>) {
+    return stream::from_range(std::span(items));
+  } else {
+    return detail::make_source<ops::from_range>(
+        detail::source_of_range(std::forward<Range>(items)));
+  }
 }
 
 template <std::ranges::input_range Range>
   requires detail::gives_up_items<Range>
-mistake<mistakes::borrowed_move_only<detail::item_of<Range>>> from_range(Range& items);
+mistake<mistakes::borrowed_move_only<detail::item_of<Range>>> from_range(Range& /*items*/) {
+  return {};
+}
 
 template <std::copyable T>
 auto from_range(std::initializer_list<T> items) {

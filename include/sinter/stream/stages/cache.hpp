@@ -56,12 +56,18 @@ struct cache_stage {
 
     /// The elements go with the position, as the program that resumes has an empty store.
     void transfer(archive& saved) {
-      if (!items_ && !saved.loading()) start(stage_.store->template contents<element>());
+      bool const started = saved.exchange(items_ != nullptr);
       bool const filling = saved.exchange(input_.has_value());
-      if (saved.loading()) start(filling ? nullptr : std::make_shared<std::vector<element>>());
-      saved(*items_, index_, flawless_);
+      auto items = started ? items_ : stage_.store->template contents<element>();
+      if (!saved.exchange(items != nullptr)) return;
+      if (saved.loading()) items = std::make_shared<std::vector<element>>();
+      saved(*items, index_, flawless_);
+      if (saved.loading()) {
+        if (started) items_ = items;
+        if (filling) input_.emplace(stage_.input.open(from_));
+        if (!filling && flawless_) stage_.store->keep(items);
+      }
       if (input_) saved(*input_);
-      if (saved.loading() && !filling && flawless_) stage_.store->keep(items_);
     }
 
    private:

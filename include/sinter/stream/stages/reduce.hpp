@@ -56,8 +56,10 @@ State operator|(Stream const& source, reduction<State, Function> fold) {
 
 template <any_stream Stream, class State, class Function>
   requires(!reduce_function<Function, State, typename Stream::element>)
-auto operator|(Stream const& source, reduction<State, Function> fold)
-    -> mistake<mistakes::not_a_reduce_function<Function, State, typename Stream::element>>;
+auto operator|(Stream const& /*source*/, reduction<State, Function> /*fold*/)
+    -> mistake<mistakes::not_a_reduce_function<Function, State, typename Stream::element>> {
+  return {};
+}
 
 struct collection {};
 
@@ -71,11 +73,15 @@ std::vector<typename Stream::element> operator|(Stream const& source, collection
 
 template <class X, class State, class Function>
   requires(!any_stream<X>)
-stream_mistake<X> operator|(X const& source, reduction<State, Function> fold);
+stream_mistake<X> operator|(X const& /*source*/, reduction<State, Function> /*fold*/) {
+  return {};
+}
 
 template <class X>
   requires(!any_stream<X>)
-stream_mistake<X> operator|(X const& source, collection tag);
+stream_mistake<X> operator|(X const& /*source*/, collection /*tag*/) {
+  return {};
+}
 
 }  // namespace detail
 

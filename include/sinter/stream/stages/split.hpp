@@ -96,7 +96,9 @@ split_parts<detail::split_part<Input>> split(Input const& input, double validati
 
 template <class Input>
   requires detail::is_mistake<detail::split_part<Input>>
-split_parts<detail::split_part<Input>> split(Input const& input, double validation_fraction,
-                                             std::uint64_t seed = 0);
+split_parts<detail::split_part<Input>> split(Input const& /*input*/, double /*validation_fraction*/,
+                                             std::uint64_t /*seed*/ = 0) {
+  return {};
+}
 
 }  // namespace sinter::stream
