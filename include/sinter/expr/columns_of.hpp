@@ -81,9 +81,8 @@ inline constexpr auto sorted_names = [] {
 
 template <controls Follow, text... Names>
 constexpr growable<int> columns_behind(graph_view const& graph) {
-  growable<int> const sinks = sizeof...(Names) == 0
-                                  ? output_nodes(graph)
-                                  : growable<int>{graph.find(op_kind::output, Names.view())...};
+  growable<int> sinks{graph.find(op_kind::output, Names.view())...};
+  if (sinks.empty()) sinks = output_nodes(graph);
   return sources_of(graph, sinks, {.follow = Follow, .through_statistics = false});
 }
 

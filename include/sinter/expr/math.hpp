@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <functional>
+#include <limits>
 
 // The usual functions of real numbers. Floats keep their type, and integers become doubles.
 
@@ -27,7 +28,19 @@ struct vector_math : row_function<T(T), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
   static constexpr bool exact = false;
   [[gnu::noinline, gnu::flatten]] static detail::simd<T> eval(detail::simd<T> x) {
-    return Kernel{}(x);
+    detail::simd<T> const approximation = Kernel{}(x);
+    if constexpr (requires { Kernel::is_extreme(x); }) {
+      auto const extreme = Kernel::is_extreme(x);
+      if (xsimd::any(extreme)) [[unlikely]]
+        return xsimd::select(extreme, lane_by_lane(x), approximation);
+    }
+    return approximation;
+  }
+  [[gnu::noinline]] static detail::simd<T> lane_by_lane(detail::simd<T> x) {
+    T lanes[detail::simd<T>::size];
+    x.store_unaligned(lanes);
+    for (T& lane : lanes) lane = Kernel{}(lane);
+    return detail::simd<T>::load_unaligned(lanes);
   }
   [[gnu::always_inline]] static T eval(T x) { return eval(detail::simd<T>(x)).get(0); }
 };
@@ -41,18 +54,36 @@ struct scalar_math : row_function<T(T), evaluation::guarded> {
   static T eval(T x) { return Kernel{}(x); }
 };
 
+/// xsimd rounds to 0 or infinity a little before it must. The C library takes those arguments.
+struct exponential {
+  template <class T>
+  static auto is_extreme(detail::simd<T> x) {
+    detail::simd<T> const size = xsimd::abs(x);
+    return (size > T{sizeof(T) == 4 ? 87 : 708}) & (size < T{sizeof(T) == 4 ? 105 : 746});
+  }
+};
+
+/// xsimd misjudges subnormal doubles.
+struct logarithm {
+  template <class T>
+  static auto is_extreme(detail::simd<T> x) {
+    return (x > T{0}) & (x < std::numeric_limits<T>::min());
+  }
+};
+
+// xsimd's functions take single values too, and pass them to the C library.
 // clang-format off
 struct abs_kernel { auto operator()(auto x) const { return xsimd::abs(x); } };
 struct sqrt_kernel { auto operator()(auto x) const { return xsimd::sqrt(x); } };
 struct floor_kernel { auto operator()(auto x) const { return xsimd::floor(x); } };
 struct ceil_kernel { auto operator()(auto x) const { return xsimd::ceil(x); } };
 struct round_kernel { auto operator()(auto x) const { return xsimd::nearbyint(x); } };
-struct exp_kernel { auto operator()(auto x) const { return xsimd::exp(x); } };
-struct expm1_kernel { auto operator()(auto x) const { return xsimd::expm1(x); } };
-struct log_kernel { auto operator()(auto x) const { return xsimd::log(x); } };
+struct exp_kernel : exponential { auto operator()(auto x) const { return xsimd::exp(x); } };
+struct expm1_kernel : exponential { auto operator()(auto x) const { return xsimd::expm1(x); } };
+struct log_kernel : logarithm { auto operator()(auto x) const { return xsimd::log(x); } };
 struct log1p_kernel { auto operator()(auto x) const { return xsimd::log1p(x); } };
-struct log2_kernel { auto operator()(auto x) const { return xsimd::log2(x); } };
-struct log10_kernel { auto operator()(auto x) const { return xsimd::log10(x); } };
+struct log2_kernel : logarithm { auto operator()(auto x) const { return xsimd::log2(x); } };
+struct log10_kernel : logarithm { auto operator()(auto x) const { return xsimd::log10(x); } };
 struct tanh_kernel { auto operator()(auto x) const { return xsimd::tanh(x); } };
 struct sin_kernel { auto operator()(auto x) const { return std::sin(x); } };
 struct cos_kernel { auto operator()(auto x) const { return std::cos(x); } };

@@ -44,8 +44,9 @@ class graph_editor : public graph_view {
   }
   template <operation Op, text Name>
   constexpr int add_node(port_list fanins = {}) {
-    if (has_node(Name.view())) refuse(fault_kind::repeated_name, Name.view());
-    return add_node(known_op<Op>(), label_of<Name>, fanins);
+    if (!has_node(Name.view())) return add_node(known_op<Op>(), label_of<Name>, fanins);
+    refuse(fault_kind::repeated_name, Name.view());
+    return 0;
   }
   /// By position in the `op_list`. The fingerprint follows from the structure, unless given.
   constexpr int add_node(int op_index, label const& node_name, port_list fanins,
@@ -194,6 +195,17 @@ class graph_editor : public graph_view {
     std::swap(list[first], list[second]);
     set_fanins(node, list);
   }
+  /// Removes the inputs whose `edge` the predicate does not accept.
+  template <class Predicate>
+  constexpr void keep_fanins(int node, Predicate keeps) {
+    if (!begin_edit(node)) return;
+    growable<port> kept;
+    for (edge const each : fanin_edges(node, controls::included)) {
+      if (keeps(each)) kept.push_back(each.from);
+    }
+    set_fanins(node, kept);
+  }
+
   /// Every match, regular or control; later ports shift down.
   constexpr void remove_fanin(int node, port fanin) {
     keep_fanins(node, [fanin](edge each) { return each.from != fanin; });
@@ -273,16 +285,6 @@ class graph_editor : public graph_view {
     if (exists && fanin.index != control) return true;
     refuse(fault_kind::unknown_port, title(input.node));
     return false;
-  }
-
-  template <class Predicate>
-  constexpr void keep_fanins(int node, Predicate keeps) {
-    if (!begin_edit(node)) return;
-    growable<port> kept;
-    for (edge const each : fanin_edges(node, controls::included)) {
-      if (keeps(each)) kept.push_back(each.from);
-    }
-    set_fanins(node, kept);
   }
 
   [[nodiscard]] constexpr fingerprint structural_hash(int op_index, label const& node_name,

@@ -51,8 +51,8 @@ constexpr int find_ill_typed(graph_view const& graph) {
     op_info const& op = graph.ops[entry.op];
     // Most nodes can be checked against their operation's own list, which saves making one.
     bool const plain = entry.members == 0 && !op.input_types.empty();
-    growable<fingerprint> const made =
-        plain ? growable<fingerprint>() : expected_inputs(graph, node);
+    growable<fingerprint> made;
+    if (!plain) made = expected_inputs(graph, node);
     fingerprint const* const expected = plain ? op.input_types.data() : made.data();
     if (entry.regular != (plain ? op.inputs.arguments : made.size())) return node;
 

@@ -192,7 +192,7 @@ template <class Plan, class Result, class Row, class OnFailure, int... Step, cla
     std::integer_sequence<int, Step...> /*steps*/, row_of<Fields...> const* /*result*/,
     std::integer_sequence<int, Output...> /*outputs*/) {
   using layout = row_layout<Plan>;
-  row_cell cells[sizeof...(Step) + 1];
+  row_cell cells[sizeof...(Step) + 1]{};
   row_frame frame{cells, fitted};
   [[maybe_unused]] bool const in_order[] = {
       true, (decltype(layout::template step<Row, layout::served.node[Step]>())::run(frame, row),
