@@ -34,7 +34,7 @@ TEST_CASE("a failure arrives after every earlier complete element or batch, and 
   auto at = threaded(9, {.bad = 0}, {.threads = 3}).begin();
   CHECK(failure_of([&] { return *at; }) == "bad 0");
   CHECK(at == std::default_sentinel);
-  CHECK_THROWS_AS(at.save(), sn::error);
+  CHECK_THROWS_AS(static_cast<void>(at.save()), sn::error);
 }
 
 TEST_CASE("a failure that was read ahead but never reached is not reported") {

@@ -80,16 +80,19 @@ TEST_CASE("a bad row fails in its place, says where, and can be skipped alone") 
   check_resumes(tolerant);
 }
 
-TEST_CASE("rows resume beyond the first chunk") {
+TEST_CASE("rows resume beyond the first chunk, and beyond a bad row") {
   scratch_folder const folder;
   std::string text = "age,job\n";
-  for (int i = 0; i < 20000; ++i) text += std::to_string(i) + ",a\n";
-  auto const stream = people_in(folder.write("a.csv", text)) | st::map(described{});
-  for (int const cut : {16383, 16384, 19999}) {
+  for (int i = 0; i < 20000; ++i) text += (i == 17000 ? "x" : std::to_string(i)) + ",a\n";
+  st::error_log const log;
+  auto const stream =
+      people_in(folder.write("a.csv", text)) | st::map(described{}) | st::ignore_errors(log);
+  for (int const cut : {16383, 16384, 16500, 16999, 19998}) {
     auto at = stream.begin();
-    stream_test::advance(at, cut);
-    CHECK(*stream.resume(at.save()) == std::to_string(cut) + ":a;");
+    std::ranges::advance(at, cut);
+    CHECK(*stream.resume(at.save()) == std::to_string(cut < 17000 ? cut : cut + 1) + ":a;");
   }
+  CHECK(log.count() == 1);
 }
 
 TEST_CASE("transform gives the same for single rows and for batches") {
@@ -120,5 +123,5 @@ TEST_CASE("every scan of a stream sees the same rows, and a stream without end i
   auto const some = sample(1, 10);
   double const mean = sn::fit(features, some).value(sn::mean(age));
   CHECK(sn::fit(features, some).value(sn::mean(age)) == mean);
-  CHECK_THROWS_AS(sn::fit(features, sample(-1, -1)), sn::error);
+  CHECK_THROWS_AS(static_cast<void>(sn::fit(features, sample(-1, -1))), sn::error);
 }

@@ -1,65 +1,114 @@
 #pragma once
 
+#include <sinter/core/buffer.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/stream/core/cursor.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace sinter::stream::detail {
 
-/// Goes through a scan in tiles of one row, so that a bad row fails alone and in its place.
+/// Goes through a source row by row. A bad row fails alone and in its place: when a tile fails, the
+/// walker scans up to it again, and goes on in tiles of one row.
 class row_walker {
  public:
-  explicit row_walker(std::unique_ptr<scan> opened)
-      : scan_(std::move(opened)), reader_(scan_->make_reader()) {}
+  using opener = std::function<std::unique_ptr<scan>()>;
+
+  row_walker(opener open, std::span<column_spec const> columns, bool one_shot)
+      : open_(std::move(open)),
+        columns_(columns),
+        tiles_(columns.size()),
+        scratch_(columns.size() * scratch_bytes),
+        rows_per_tile_(one_shot ? 1 : most_rows) {
+    start();
+  }
 
   /// Rows passed so far, failed ones included.
   [[nodiscard]] std::uint64_t passed() const { return passed_; }
 
   /// Moves to the next row; false at the end.
   bool advance() {
-    if (!has_row()) return false;
-    --left_in_chunk_;
+    if (rows_in_tile_ == 0 || row_ + 1 == rows_in_tile_) return next_tile();
+    ++row_;
     ++passed_;
-    reader_->next_tile(1);
     return true;
   }
 
-  /// Whole chunks are passed without being parsed.
+  /// From the start. Whole chunks are passed without being parsed.
   [[gnu::noinline]] void skip_to(std::uint64_t row) {
-    while (passed_ < row) {
-      if (!has_row()) fail({"cannot resume: the position lies beyond the end of the source"});
-      if (left_in_chunk_ <= row - passed_) {
-        passed_ += std::exchange(left_in_chunk_, 0);
-        continue;
-      }
+    while (passed_ < row && has_rows() && left_in_chunk_ <= row - passed_) {
+      passed_ += std::exchange(left_in_chunk_, 0);
+    }
+    for (bool more = true; more && passed_ < row;) {
       try {
-        advance();
-      } catch (error const&) {  // NOLINT(bugprone-empty-catch): reported before the save
+        more = advance();
+      } catch (fatal_error const&) {
+        throw;
+      } catch (error const&) {  // NOLINT(bugprone-empty-catch): reported when it was first reached
       }
     }
+    if (passed_ < row) throw fatal_error("the source has fewer rows than it had before");
   }
 
   template <class Cell>
-  void read(std::size_t index, std::string_view name, Cell& cell) {
-    using plain = element_of<Cell>;
-    plain values[block_rows];
-    bool flags[block_rows];
-    tile const column = reader_->column(index, {values, flags});
-    if (column.present == nullptr || *column.present) {
-      cell = Cell(*static_cast<plain const*>(column.values));
+  void read(std::size_t column, Cell& cell) const {
+    tile const& from = tiles_[column];
+    if (from.present == nullptr || from.present[row_]) {
+      cell = Cell(static_cast<element_of<Cell> const*>(from.values)[row_]);
     } else if constexpr (!is_optional<Cell>) {
-      fail_for_missing(name);
+      fail_for_missing(columns_[column].name);
     }
   }
 
  private:
+  static constexpr std::size_t most_rows = 256;
+  static constexpr std::size_t value_bytes = most_rows * sizeof(std::string_view);
+  static constexpr std::size_t scratch_bytes = value_bytes + most_rows;
+
+  void start() {
+    reader_.reset();
+    scan_ = open_();
+    reader_ = scan_->make_reader();
+    passed_ = left_in_chunk_ = 0;
+  }
+
+  [[gnu::noinline]] bool next_tile() {
+    row_ = rows_in_tile_ = 0;
+    if (!has_rows()) return false;
+    std::size_t const rows = std::min(rows_per_tile_, left_in_chunk_);
+    left_in_chunk_ -= rows;
+    std::uint64_t const first = passed_++;
+    try {
+      load(rows);
+      return true;
+    } catch (error const&) {
+      if (rows == 1) throw;
+    }
+    rows_per_tile_ = 1;
+    start();
+    skip_to(first);
+    return next_tile();
+  }
+
+  void load(std::size_t rows) {
+    reader_->next_tile(rows);
+    for (std::size_t i = 0; i < tiles_.size(); ++i) {
+      std::byte* const space = scratch_.data() + i * scratch_bytes;
+      tiles_[i] = reader_->column(i, {space, reinterpret_cast<bool*>(space + value_bytes)});
+    }
+    rows_in_tile_ = rows;
+  }
+
   /// A scan that fails between chunks has lost its place, so no later row can be reached.
-  bool has_row() {
+  bool has_rows() {
     if (left_in_chunk_ == 0 && !ended_) {
       try {
         if (lost_.empty()) left_in_chunk_ = reader_->claim();
@@ -73,15 +122,22 @@ class row_walker {
   }
 
   [[noreturn]] void fail_for_missing(std::string_view name) const {
-    std::string const place = reader_->locate(0);
+    std::string const place = reader_->locate(row_);
     fail({place.empty() ? join({"row ", std::to_string(passed_ - 1)}) : place, ", column '", name,
           "': the value is missing; declare the column as std::optional to allow that"});
   }
 
+  opener open_;
+  std::span<column_spec const> columns_;
   std::unique_ptr<scan> scan_;
   std::unique_ptr<chunk_reader> reader_;
-  std::uint64_t passed_ = 0;
+  std::vector<tile> tiles_;
+  sinter::detail::buffer scratch_;
+  std::size_t rows_per_tile_;
+  std::size_t rows_in_tile_ = 0;
+  std::size_t row_ = 0;
   std::size_t left_in_chunk_ = 0;
+  std::uint64_t passed_ = 0;
   bool ended_ = false;
   /// Why the scan lost its place, if it did.
   std::string lost_;

@@ -53,7 +53,7 @@ struct row_source {
   struct opened {
     std::shared_ptr<Source const> source;
     scanned view = sinter::detail::as_scannable(*source);
-    row_walker walker{view.open(Row::schema)};
+    row_walker walker{[this] { return view.open(Row::schema); }, Row::schema, one_shot};
 
     explicit opened(std::shared_ptr<Source const> from) : source(std::move(from)) {}
   };
@@ -69,9 +69,8 @@ struct row_source {
       if (unreadable || !walker().advance()) return std::nullopt;
       std::optional<Row> row(std::in_place);
       std::size_t index = 0;
-      boost::hana::for_each(row->fields, [&](auto& each) {
-        reading->walker.read(index++, each.spec.name, each.value);
-      });
+      boost::hana::for_each(row->fields,
+                            [&](auto& each) { reading->walker.read(index++, each.value); });
       return row;
     }
 
