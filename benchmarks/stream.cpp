@@ -15,7 +15,6 @@
 #include <cstdlib>
 #include <functional>
 #include <limits>
-#include <numeric>
 #include <ranges>
 #include <span>
 #include <unordered_set>
@@ -62,7 +61,9 @@ void report(char const* what, double ours, double peer, bound side, double targe
 /// Stands for the training step. It is out of line, so that every contender must really fill
 /// batches, and it depends on where they are cut.
 [[gnu::noinline]] std::uint64_t consume(std::uint64_t digest, std::span<int64_t const> batch) {
-  return digest * 31 + std::accumulate(batch.begin(), batch.end(), std::uint64_t{0});
+  std::uint64_t sum = 0;
+  for (int64_t const value : batch) sum += static_cast<std::uint64_t>(value);
+  return digest * 31 + sum;
 }
 
 constexpr std::size_t batch_size = 256;
@@ -95,7 +96,7 @@ std::uint64_t consume_all(Stream const& batches) {
 }
 
 template <class Chunks>
-std::uint64_t consume_chunks(Chunks chunks) {
+std::uint64_t consume_chunks(Chunks&& chunks) {
   std::vector<int64_t> batch(batch_size);
   std::uint64_t digest = 0;
   for (auto&& chunk : chunks) {

@@ -88,7 +88,7 @@ TEST_CASE("inner streams shuffle differently for each element and each epoch") {
 
 TEST_CASE("a split stays disjoint and complete in every epoch") {
   auto const check_split = [](auto const& train, auto const& validation, int64_t count) {
-    numbers const held_out = validation | st::to_vector();
+    numbers held_out = validation | st::to_vector();
     auto const training = train | st::shuffle(50);
     for (int epoch = 0; epoch < 3; ++epoch) {
       numbers all = training | st::to_vector();

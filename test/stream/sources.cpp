@@ -92,8 +92,10 @@ TEST_CASE("each pass over a generator starts afresh, unless it cannot be copied"
   CHECK(show(three) == "3 2 1");
   check_resumes([] { return st::from_generator(countdown{3}); });
 
-  auto const once = st::from_generator(
-      [box = boxed{}(1)]() mutable { return box ? std::optional(std::move(box)) : std::nullopt; });
+  struct connection : countdown {
+    std::unique_ptr<int> handle{};
+  };
+  auto const once = st::from_generator(connection{{1}});
   CHECK(show(once) == "1");
   CHECK_THROWS_AS(static_cast<void>(once.begin()), sn::error);
 }

@@ -11,7 +11,10 @@ namespace {
 
 /// The element x becomes x copies of itself.
 struct copies {
-  numbers operator()(int64_t x) const { return numbers(static_cast<std::size_t>(x), x); }
+  numbers operator()(int64_t x) const {
+    numbers all(static_cast<std::size_t>(x), x);
+    return all;
+  }
 };
 
 auto sequences(numbers lengths) { return st::from_range(std::move(lengths)) | st::map(copies{}); }

@@ -47,7 +47,10 @@ auto failing_at(int64_t bad) {
 }
 
 auto failing(int64_t count, int64_t bad) { return st::range(count) | st::map(failing_at(bad)); }
-numbers copies(int64_t x) { return numbers(static_cast<std::size_t>(x * 7 % 5), x); }
+numbers copies(int64_t x) {
+  numbers all(static_cast<std::size_t>(x * 7 % 5), x);
+  return all;
+}
 auto counting(int64_t x) { return st::range(10 * x, 10 * x + x * 7 % 5); }
 std::string in_quotes(std::string const& text) { return "'" + text + "'"; }
 

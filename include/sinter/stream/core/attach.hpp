@@ -74,11 +74,11 @@ template <class Adaptor, class... Inputs>
 using attached = typename attachment<Adaptor, Inputs...>::type;
 
 template <class First, class... Rest>
-auto concatenated(First first, Rest const&... rest) {
+auto concatenated(First first, Rest... rest) {
   if constexpr (sizeof...(Rest) == 0) {
     return first;
   } else {
-    return boost::hana::concat(std::move(first), detail::concatenated(rest...));
+    return boost::hana::concat(std::move(first), detail::concatenated(std::move(rest)...));
   }
 }
 
@@ -96,7 +96,8 @@ attached<adaptor<Op, Parameters...>, Inputs...> attach(adaptor<Op, Parameters...
     epoch_counter epochs;
     (epochs.share_with(inputs.epochs()), ...);
     if constexpr (result::facts::has(draws)) epochs.start_counting();
-    return {detail::concatenated(inputs.values()..., stage.parameters), std::move(epochs)};
+    return {detail::concatenated(inputs.values()..., std::move(stage.parameters)),
+            std::move(epochs)};
   }
 }
 

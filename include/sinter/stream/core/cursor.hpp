@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 // What runs when a stream is iterated.
@@ -77,12 +78,21 @@ class at_exit {
 
 template <class Cursor, class Sink>
 bool push_one_by_one(Cursor& cursor, std::uint64_t most, Sink& sink) {
-  for (; most != 0; --most) {
-    auto element = cursor.next();
-    if (!element) return false;
-    sink(std::move(*element));
+  auto const drain = [&](Cursor& from) {
+    for (; most != 0; --most) {
+      auto element = from.next();
+      if (!element) return false;
+      sink(std::move(*element));
+    }
+    return true;
+  };
+  if constexpr (std::is_trivially_copy_constructible_v<Cursor> && sizeof(Cursor) <= 256) {
+    Cursor local = cursor;  // which the sink's stores cannot change, so it can stay in registers
+    at_exit const keep_state([&] { cursor = local; });
+    return drain(local);
+  } else {
+    return drain(cursor);
   }
-  return true;
 }
 
 /// Moves up to `most` elements into `sink`; `most` is at least 1. It may stop short at any point,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -22,12 +23,13 @@ class held {
 };
 
 template <class T>
-  requires std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>
+  requires std::is_trivially_copy_constructible_v<T> && std::move_constructible<T> &&
+           std::is_trivially_destructible_v<T>
 class held<T> {
  public:
   using type = T;
 
-  explicit held(T value) : value_(value) {}
+  explicit held(T value) : value_(std::move(value)) {}
   held(held const&) = default;
   // A lambda with captures can be copied but not assigned.
   held& operator=(held const& other) {

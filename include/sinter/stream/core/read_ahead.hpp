@@ -118,12 +118,12 @@ class read_ahead {
  private:
   /// On the heap, so that the cursor can move while the workers run.
   struct shared {
-    shared(Input const& source, Step const& each, context from, read_ahead_size size)
+    shared(Input const& source, Step each, context from, read_ahead_size size)
         : block(size.block),
           results(size.block),
           order(from, size.threads, results.reserve(size.window), &run_worker, this),
           input(source.open({from.epoch, from.demand, order.stop()})),
-          step(each) {}
+          step(std::move(each)) {}
     shared(shared const&) = delete;
     shared& operator=(shared const&) = delete;
     ~shared() { order.stop_and_join(); }

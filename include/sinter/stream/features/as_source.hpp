@@ -92,6 +92,10 @@ struct source_face<Stream, Facts> {
     return std::make_unique<stream_scan<decltype(rows)>>(
         std::move(rows), size.is_finite() ? size.count() : 0, wanted);
   }
+
+ private:
+  friend Stream;
+  source_face() = default;
 };
 
 }  // namespace sinter::stream::detail

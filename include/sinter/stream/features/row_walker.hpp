@@ -85,13 +85,14 @@ class row_walker {
     if (!has_rows()) return false;
     std::size_t const rows = std::min(rows_per_tile_, left_in_chunk_);
     left_in_chunk_ -= rows;
-    std::uint64_t const first = passed_++;
+    ++passed_;
     try {
       load(rows);
       return true;
     } catch (error const&) {
       if (rows == 1) throw;
     }
+    std::uint64_t const first = passed_ - 1;
     rows_per_tile_ = 1;
     start();
     skip_to(first);

@@ -5,6 +5,8 @@
 #include <sinter/stream/features/owned_row.hpp>
 #include <sinter/stream/stages/map.hpp>
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <memory>
 #include <string>
 #include <utility>
@@ -74,30 +76,30 @@ struct codec<basic_table<Features>> {
     std::size_t const rows = saved.transfer_size(table.size());
     if (rows == 0) return;
     if (saved.loading()) table.data().clear();
-    int index = 0;
-    for (column_spec const& spec : table.schema) {
-      auto& column = table.data().column(index++);
-      if (saved.loading()) column.reserve(rows, 0);
-      visit_element_type(spec.type, [&]<class T>(T /*type*/) {
-        for (std::size_t row = 0; row < rows; ++row) transfer_cell<T>(saved, column, row);
-      });
-    }
+    boost::mp11::mp_for_each<boost::mp11::mp_iota_c<basic_table<Features>::schema.size()>>(
+        [&](auto index) {
+          constexpr element_type type = basic_table<Features>::schema[index].type;
+          transfer_column<type>(saved, table.data().column(static_cast<int>(index)), rows);
+        });
     table.data().set_rows(rows);
   }
 
  private:
-  template <class T, class Column>
-  static void transfer_cell(archive& saved, Column& column, std::size_t row) {
-    T value{};
-    bool present = true;
-    if (!saved.loading()) {
-      tile const cell = column.read(row, 1, {&value, &present});
-      value = *static_cast<T const*>(cell.values);
+  template <element_type Type, class Column>
+  static void transfer_column(archive& saved, Column& column, std::size_t rows) {
+    using cell = sinter::detail::element_for<Type>;
+    if (saved.loading()) column.reserve(rows, 0);
+    for (std::size_t row = 0; row < rows; ++row) {
+      cell value{};
+      bool present = true;
+      if (!saved.loading()) {
+        value = *static_cast<cell const*>(column.read(row, 1, {&value, &present}).values);
+      }
+      detail::owned_element<Type> kept(value);
+      saved(present, kept);
+      value = kept;
+      if (saved.loading()) column.write(row, {&value, &present}, 1);
     }
-    auto kept = detail::owned_element<element_type_of<T>>(value);
-    saved(present, kept);
-    value = kept;
-    if (saved.loading()) column.write(row, {&value, &present}, 1);
   }
 };
 

@@ -38,7 +38,7 @@ class paths {
   template <class Range>
   static std::vector<std::string> gathered(Range&& all) {
     std::vector<std::string> listed;
-    for (auto&& path : all) listed.emplace_back(path);
+    std::ranges::for_each(all, [&](auto const& path) { listed.emplace_back(path); });
     return listed;
   }
 
@@ -58,7 +58,7 @@ struct file_source {
 
   class cursor {
    public:
-    cursor(file_source const& source, stop_flag const* stop) : source_(source), stop_(stop) {}
+    cursor(file_source source, stop_flag const* stop) : source_(std::move(source)), stop_(stop) {}
 
     /// After a failure the rest of that file cannot be trusted, so the next pull goes to the next.
     std::optional<std::string> next() {

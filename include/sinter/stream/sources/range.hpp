@@ -44,10 +44,11 @@ struct progression {
       std::uint64_t const distance = stride();
       std::uint64_t value = start + index * distance;
       std::uint64_t at = index;
-      std::uint64_t const end = at + std::min(std::min(most, between_stop_checks), count - at);
+      std::uint64_t const run = std::min(most, between_stop_checks);
+      std::uint64_t const end = at + std::min(run, count - at);
       at_exit const keep_place([&] { index = at; });
 #if !defined(__clang__)  // which unrolls by itself, and warns where it was told to but cannot
-#pragma GCC unroll 8
+#pragma GCC unroll 16
 #endif
       for (; at != end; value += distance) {
         ++at;

@@ -44,7 +44,7 @@ struct cache_stage {
   /// Replays `items` if the store had them at the first pull, and otherwise fills them.
   class cursor {
    public:
-    cursor(cache_stage const& stage, context from) : stage_(stage), from_(from) {}
+    cursor(cache_stage stage, context from) : stage_(std::move(stage)), from_(from) {}
 
     std::optional<element> next() {
       if (!items_) start(stage_.store->template contents<element>());

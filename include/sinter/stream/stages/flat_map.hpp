@@ -93,8 +93,8 @@ class expansion {
     saved(epoch_);
     if (saved.loading()) {
       start(function, saved.exchange(Outer{}), from.in_epoch(epoch_));
-    } else if (*outer_) {
-      saved(**outer_);
+    } else if (std::optional<Outer>& outer = *outer_) {
+      saved(*outer);
     }
     if (cursor_) saved(*cursor_);
   }

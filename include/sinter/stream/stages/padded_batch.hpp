@@ -38,8 +38,9 @@ struct padding_options {
 
 namespace detail {
 
-template <class Padding>
-struct checking_length {
+/// The step before batching checks each element, and the step after it pads each batch.
+template <class Padding, bool Batched>
+struct padding_step {
   held<Padding> rule;
 
   static constexpr bool drops = false;
@@ -48,25 +49,20 @@ struct checking_length {
 
   template <class Element, class Sink>
   void operator()(Element&& element, Sink&& sink) const {
-    (*rule).check(element);
+    if constexpr (Batched) {
+      (*rule).apply(element);
+    } else {
+      (*rule).check(element);
+    }
     sink(std::forward<Element>(element));
   }
 };
 
 template <class Padding>
-struct padding_batch {
-  held<Padding> rule;
+using checking_length = padding_step<Padding, false>;
 
-  static constexpr bool drops = false;
-  template <class Batch>
-  using result = Batch;
-
-  template <class Batch, class Sink>
-  void operator()(Batch&& batch, Sink&& sink) const {
-    (*rule).apply(batch);
-    sink(std::forward<Batch>(batch));
-  }
-};
+template <class Padding>
+using padding_batch = padding_step<Padding, true>;
 
 struct buckets {
   std::vector<std::int64_t> boundaries;
@@ -163,8 +159,9 @@ struct bucket_by_sequence_length : detail::stage_op<"bucket_by_sequence_length",
                                   detail::length_mistake>::type>;
 
   template <class Input, class Length, class Padding>
-  static auto bind(Input input, detail::held<Length> length_of, detail::held<detail::buckets> table,
-                   detail::held<Padding> rule, bool drop_remainder) {
+  static auto bind(Input input, detail::held<Length> length_of,
+                   detail::held<detail::buckets> const& table, detail::held<Padding> rule,
+                   bool drop_remainder) {
     using detail::bucket_of;
     auto checked = map::bind(std::move(input), detail::checking_length<Padding>{rule});
     auto groups = group_by_window::bind(std::move(checked),
