@@ -85,19 +85,24 @@ struct codec<basic_table<Features>> {
   }
 
  private:
+  template <class Cell, class Column>
+  static Cell cell_at(Column const& column, std::size_t row) {
+    if constexpr (std::same_as<Cell, std::string_view>) {
+      return column.text(row);
+    } else {
+      return column.template values<Cell>()[row];
+    }
+  }
+
   template <element_type Type, class Column>
   static void transfer_column(archive& saved, Column& column, std::size_t rows) {
     using cell = sinter::detail::element_for<Type>;
     if (saved.loading()) column.reserve(rows, 0);
     for (std::size_t row = 0; row < rows; ++row) {
-      cell value{};
-      bool present = true;
-      if (!saved.loading()) {
-        value = *static_cast<cell const*>(column.read(row, 1, {&value, &present}).values);
-      }
-      detail::owned_element<Type> kept(value);
+      bool present = saved.loading() || column.present(row);
+      detail::owned_element<Type> kept(saved.loading() ? cell{} : cell_at<cell>(column, row));
       saved(present, kept);
-      value = kept;
+      cell const value = kept;
       if (saved.loading()) column.write(row, {&value, &present}, 1);
     }
   }
