@@ -110,27 +110,6 @@ using element_of = typename detail::cell_traits<std::remove_cvref_t<Cell>>::type
 template <class Cell>
 inline constexpr bool is_optional = detail::cell_traits<std::remove_cvref_t<Cell>>::optional;
 
-/// Calls `visitor(T{})` with the C++ type of `type`.
-template <class Visitor>
-constexpr decltype(auto) visit_element_type(element_type type, Visitor&& visitor) {
-  // clang-format off
-  switch (type) {
-    case element_type::boolean: return visitor(bool{});
-    case element_type::int8:    return visitor(std::int8_t{});
-    case element_type::int16:   return visitor(std::int16_t{});
-    case element_type::int32:   return visitor(std::int32_t{});
-    case element_type::int64:   return visitor(std::int64_t{});
-    case element_type::uint8:   return visitor(std::uint8_t{});
-    case element_type::uint16:  return visitor(std::uint16_t{});
-    case element_type::uint32:  return visitor(std::uint32_t{});
-    case element_type::uint64:  return visitor(std::uint64_t{});
-    case element_type::float32: return visitor(float{});
-    case element_type::float64: return visitor(double{});
-    default:                    return visitor(std::string_view{});
-  }
-  // clang-format on
-}
-
 constexpr std::size_t size_of(element_type type) {
   constexpr std::size_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, sizeof(std::string_view)};
   return sizes[static_cast<int>(type)];

@@ -55,9 +55,20 @@ struct mistake : invalid {
   static_assert(sizeof(Reason) != 0);
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool is_reported = std::is_base_of_v<invalid, T>;
+
+// Asking must not complete it.
+template <class Reason>
+inline constexpr bool is_reported<mistake<Reason>> = true;
+
+}  // namespace detail
+
 /// The result of a call that has been reported already.
 template <class T>
-concept reported = std::is_base_of_v<invalid, std::remove_cvref_t<T>>;
+concept reported = detail::is_reported<std::remove_cvref_t<T>>;
 
 namespace detail {
 

@@ -70,7 +70,7 @@ class memory_scan final : public scan {
 /// The length that all the columns have.
 inline std::size_t common_length(std::span<column_spec const> specs,
                                  std::span<bound_column const> bound) {
-  for (std::size_t i = 1; i < bound.size(); ++i) {
+  for (std::size_t i = 1; i < specs.size(); ++i) {
     if (bound[i].rows == bound[0].rows) continue;
     fail({"columns differ in length: '", specs[0].name, "' has ", std::to_string(bound[0].rows),
           " rows and '", specs[i].name, "' has ", std::to_string(bound[i].rows)});

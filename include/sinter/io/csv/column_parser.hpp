@@ -27,16 +27,7 @@ class column_parser {
         decimal_(options.decimal),
         values_(tile_rows * size_of(spec.type)),
         present_(spec.optional ? tile_rows : 0),
-        parse_(visit_element_type(spec.type, [](auto sample) -> parse_function {
-          using type = decltype(sample);
-          if constexpr (integer<type>) {
-            // Narrow integers go through the code for wide ones, which is then compiled once.
-            return &column_parser::parse_as<
-                std::conditional_t<std::is_same_v<type, std::uint64_t>, type, std::int64_t>>;
-          } else {
-            return &column_parser::parse_as<type>;
-          }
-        })) {
+        parse_(parser_for(spec.type)) {
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
         markers_.emplace_back(marker.text);
@@ -96,6 +87,25 @@ class column_parser {
     return fields.rows;
   }
 
+  /// Narrow integers go through the code for wide ones, which is then compiled once.
+  static parse_function parser_for(element_type type) {
+    switch (type) {
+      case element_type::boolean:
+        return &column_parser::parse_as<bool>;
+      case element_type::uint64:
+        return &column_parser::parse_as<std::uint64_t>;
+      case element_type::float32:
+        return &column_parser::parse_as<float>;
+      case element_type::float64:
+        return &column_parser::parse_as<double>;
+      case element_type::string:
+        return &column_parser::parse_as<std::string_view>;
+      default:
+        return &column_parser::parse_as<std::int64_t>;
+    }
+  }
+
+  /// The low `width` bytes. The common widths are spelt out so that they take no call.
   template <class T>
   [[gnu::always_inline]] static void store(T const& value, std::byte* out, std::size_t width) {
     if (width == sizeof(T)) {
