@@ -2,20 +2,24 @@ cmake_minimum_required(VERSION 3.22)
 project(sinter VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Feature preprocessing, planned at compile time")
 
-option(SINTER_TESTS "Build the tests and the manual's examples" ${PROJECT_IS_TOP_LEVEL})
+option(SINTER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SINTER_EXAMPLES "Build the demo and the manual's examples" ${SINTER_TESTS})
 option(SINTER_BENCHMARKS "Build the benchmarks" OFF)
 option(SINTER_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
-# The installed package finds its dependencies with the same lines.
+# The installed package finds its dependencies with the same lines. The three small libraries are
+# found by their headers: xxHash has no CMake package on Debian, and xsimd's asks to link xtl.
 set(SINTER_FIND_DEPENDENCIES [[
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
-find_package(xsimd REQUIRED)
-find_package(FastFloat REQUIRED)
-if(NOT TARGET sinter::xxhash)
-  find_path(SINTER_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-  add_library(sinter::xxhash INTERFACE IMPORTED)
-  target_include_directories(sinter::xxhash INTERFACE "${SINTER_XXHASH_INCLUDE_DIR}")
+find_path(SINTER_XSIMD_DIR xsimd/xsimd.hpp REQUIRED)
+find_path(SINTER_XXHASH_DIR xxhash.h REQUIRED)
+find_path(SINTER_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
+if(NOT TARGET sinter::dependencies)
+  add_library(sinter::dependencies INTERFACE IMPORTED)
+  target_link_libraries(sinter::dependencies INTERFACE Boost::headers Threads::Threads)
+  target_include_directories(sinter::dependencies INTERFACE
+    "${SINTER_XSIMD_DIR}" "${SINTER_XXHASH_DIR}" "${SINTER_FAST_FLOAT_DIR}")
 endif()
 ]])
 cmake_language(EVAL CODE "${SINTER_FIND_DEPENDENCIES}")
@@ -27,8 +31,7 @@ target_compile_features(sinter INTERFACE cxx_std_20)
 target_include_directories(sinter INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(sinter INTERFACE
-  Boost::headers xsimd FastFloat::fast_float sinter::xxhash Threads::Threads)
+target_link_libraries(sinter INTERFACE sinter::dependencies)
 
 if(SINTER_INSTALL)
   include(CMakePackageConfigHelpers)
@@ -47,7 +50,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/sinterTargets.cmake")
           DESTINATION ${package_dir})
 endif()
 
-if(SINTER_TESTS OR SINTER_BENCHMARKS)
+if(SINTER_TESTS OR SINTER_EXAMPLES OR SINTER_BENCHMARKS)
   # sinter with the warnings that its own programs build under. Users do not inherit them.
   set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_CXX_EXTENSIONS OFF)
@@ -58,6 +61,8 @@ endif()
 if(SINTER_TESTS)
   enable_testing()
   add_subdirectory(test)
+endif()
+if(SINTER_EXAMPLES)
   add_subdirectory(docs/examples)
 endif()
 if(SINTER_BENCHMARKS)
