@@ -1,0 +1,92 @@
+#include <support/tables.hpp>
+
+#include <algorithm>
+#include <random>
+
+namespace {
+
+namespace sn = sinter;
+
+constexpr auto x = sn::column<"x", double>;
+
+template <int Buckets>
+std::vector<double> boundaries_of(std::vector<double> const& values) {
+  return std::get<0>(sn::analyze(sn::columns(x = values),
+                                 sn::quantiles<{.buckets = Buckets, .epsilon = 0.001}>(x)));
+}
+
+TEST_CASE("small inputs follow tf.Transform's rule exactly") {
+  double const infinity = std::numeric_limits<double>::infinity();
+  CHECK(boundaries_of<4>({8, 2, 6, 4}) == std::vector<double>{4, 6, 8});
+  CHECK(boundaries_of<4>({3}) == std::vector<double>{3, 3, 3});
+  CHECK(boundaries_of<4>({-infinity, std::nan(""), -1, -infinity, infinity}) ==
+        std::vector<double>{-infinity, -1, infinity});
+  CHECK(support::error_of([] { boundaries_of<4>({std::nan("")}); }) ==
+        "quantiles(x): there are no values to fit");
+
+  std::mt19937_64 random(1);
+  std::vector<double> values(32'768);
+  for (double& value : values) value = std::normal_distribution<double>{}(random);
+  std::vector<double> const found = boundaries_of<100>(values);
+  std::sort(values.begin(), values.end());
+  for (std::size_t r = 1; r < 100; ++r) REQUIRE(found[r - 1] == values[r * values.size() / 100]);
+}
+
+TEST_CASE("integer boundaries keep every digit") {
+  constexpr auto stamp = sn::column<"stamp", std::int64_t>;
+  constexpr std::int64_t base = 1'700'000'000'000'000'000;
+  std::vector<std::int64_t> const values{base + 3, -base, base + 1, base + 2};
+  CHECK(std::get<0>(sn::analyze(sn::columns(stamp = values),
+                                sn::quantiles<{.buckets = 2}>(stamp))) == std::vector{base + 2});
+}
+
+double worst_rank_error(std::vector<double> const& found, std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  auto const size = static_cast<double>(values.size());
+  double worst = 0;
+  for (std::size_t r = 1; r <= found.size(); ++r) {
+    auto const [low, high] = std::equal_range(values.begin(), values.end(), found[r - 1]);
+    REQUIRE((low != high));  // an observed value
+    double const wanted = static_cast<double>(r) / static_cast<double>(found.size() + 1);
+    worst = std::max({worst, static_cast<double>(low - values.begin()) / size - wanted,
+                      wanted - static_cast<double>(high - values.begin()) / size});
+  }
+  return worst;
+}
+
+TEST_CASE("the rank error is within epsilon in any order") {
+  std::mt19937_64 random(2);
+  std::vector<std::function<double(double)>> const orders{
+      [](double i) { return i; }, [](double i) { return -i; },
+      [](double i) { return std::fmod(i, 16'384); },
+      [](double i) { return std::fmod(i, 2) == 0 ? i : -i; },
+      [&](double /*i*/) {
+        return random() % 10 != 0 ? 0 : std::lognormal_distribution<double>{}(random);
+      }};
+  for (auto const& order : orders) {
+    std::vector<double> values(150'001);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = order(static_cast<double>(i));
+    CHECK(worst_rank_error(boundaries_of<100>(values), values) <= 0.001);
+  }
+}
+
+TEST_CASE("a sketch stays within epsilon, and small, through many merges of small parts") {
+  constexpr double epsilon = 0.05;
+  std::mt19937_64 random(3);
+  std::vector<double> values(400'000);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<double>(i + random() % 1000);
+
+  sn::detail::quantile_sketch<double> total;
+  for (std::size_t first = 0; first < values.size(); first += 50) {
+    sn::detail::quantile_sketch<double> part;
+    part.add(std::span(values).subspan(first, 50), epsilon);
+    total.merge(std::move(part), epsilon);
+  }
+  CHECK(worst_rank_error(total.boundaries(50), values) <= epsilon);
+  sn::byte_writer bytes;
+  bytes(total);
+  CHECK(bytes.bytes().size() < 100'000);
+}
+
+}  // namespace

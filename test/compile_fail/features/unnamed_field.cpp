@@ -1,0 +1,12 @@
+// error: sinter: a row is made of named values
+// culprit: float
+
+int main() {
+  auto const served = sn::load(features, "features.sinter");
+#ifdef MENDED
+  auto const out = served(sn::row(age = 39.0F, gain = std::nullopt, job = "Sales"));
+#else
+  auto const out = served(sn::row(39.0F, gain = std::nullopt, job = "Sales"));
+#endif
+  int const id = sn::get<"job">(out);
+}
