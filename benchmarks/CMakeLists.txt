@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+
+# One program for each workload. report.py runs them beside their peers.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
+  target_link_libraries(bench_${name} PRIVATE sinter_strict benchmark::benchmark)
+endforeach()
+
+# Only timed by report.py, but listed here so that the linters know how to compile them.
+file(GLOB sources CONFIGURE_DEPENDS compile_time/*.cpp)
+add_library(compile_time_programs OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(compile_time_programs PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
+target_link_libraries(compile_time_programs PRIVATE sinter_strict)

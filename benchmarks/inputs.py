@@ -1,0 +1,51 @@
+"""Writes the inputs that sinter and its peers both read."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+FLOAT_COLUMNS = 32
+FLOAT_ROWS = 4_000_000
+COUNT_COLUMNS = 13
+TOKEN_COLUMNS = 26
+CLICK_ROWS = 2_000_000
+
+
+def write_floats(folder: Path) -> None:
+    random = np.random.default_rng(1)
+    for index in range(FLOAT_COLUMNS):
+        values = random.normal(index, 1 + index % 5, FLOAT_ROWS)
+        values.astype(np.float32).tofile(folder / f"float{index}")
+
+
+def write_clicks(folder: Path) -> None:
+    """A synthetic log: counts with 20% missing (-1), and Zipf tokens over 4 to 4M values."""
+    random = np.random.default_rng(2)
+    for index in range(COUNT_COLUMNS):
+        counts = random.lognormal(2, 1.5, CLICK_ROWS).astype(np.int32)
+        counts[random.random(CLICK_ROWS) < 0.2] = -1
+        counts.tofile(folder / f"count{index}")
+
+    digits = np.frombuffer(b"0123456789abcdef", np.uint8)
+    for index, values in enumerate(np.geomspace(4, 4_000_000, TOKEN_COLUMNS).round()):
+        shares = np.cumsum(1 / np.arange(1, values + 1))
+        ranks = np.searchsorted(shares, random.random(CLICK_ROWS) * shares[-1])
+        scrambled = (ranks + 1) * 2654435761 + index
+        digits[(scrambled[:, None] >> np.arange(0, 32, 4)) & 15].tofile(folder / f"token{index}")
+
+
+def write_census(folder: Path, generator: Path) -> bool:
+    """The rows once and 100 times over, without padding. Returns whether they are the real ones."""
+    once = folder / "census-once.csv"
+    data = os.environ.get("SINTER_DATA")
+    if data:
+        text = (Path(data) / "census" / "adult.data").read_bytes()
+    else:
+        subprocess.run([generator, once], check=True)
+        text = once.read_bytes()
+    rows = text.replace(b", ", b",").strip() + b"\n"
+    once.write_bytes(rows)
+    (folder / "census.csv").write_bytes(rows * 100)
+    return bool(data)

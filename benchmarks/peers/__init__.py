@@ -1,0 +1,1 @@
+"""The workloads as each peer's experts would write them."""
