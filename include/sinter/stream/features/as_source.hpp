@@ -74,7 +74,11 @@ class stream_scan final : public scan {
 
 /// The base of a stream. It is empty unless the elements are rows.
 template <class Stream, class Facts>
-struct source_face {};
+struct source_face {
+ private:
+  friend Stream;
+  source_face() = default;
+};
 
 template <class Stream, class Facts>
   requires row_like<typename Facts::element>
