@@ -47,6 +47,13 @@ struct progression {
       std::uint64_t const run = std::min(most, between_stop_checks);
       std::uint64_t const end = at + std::min(run, count - at);
       at_exit const keep_place([&] { index = at; });
+      if (end - at < 16) {  // too short to repay the way into the unrolled loop
+        for (; at != end; value += distance) {
+          ++at;
+          sink(static_cast<element>(value));
+        }
+        return true;
+      }
 #if !defined(__clang__)  // which unrolls by itself, and warns where it was told to but cannot
 #pragma GCC unroll 16
 #endif
