@@ -92,7 +92,7 @@ void time_mapper(std::string const& name, dataset const& data, Expression expres
       std::make_shared<sn::fitted<decltype(features)>>(sn::fit(features, data.source()));
   auto const table = std::make_shared<sn::table<decltype(features)>>();
   auto const values = std::make_shared<std::vector<sn::value_t<Expression>>>(rows);
-  auto const each_row = [=](auto compute) {
+  auto const each_row = [=](auto const& compute) {
     return [=](bool check) {
       for (std::size_t i = 0; i < rows; ++i) (*values)[i] = compute(i);
       return check ? bench::checksum_of(*values) : 0.0;

@@ -78,8 +78,8 @@ TEST_CASE("a file reads the same however it was saved") {
            "sep=;\nage;job\n39.5;Sales\nnull;Craft\n7;\n",
            "age\tjob\n39.5\tSales\n\tCraft\n7\t\n",
            " AGE | Job \n 3.95e1 |  Sales\t\n n/a | \"Craft\" \n +7 | \n",
-           "Staff, by age\n5\" disk 2\n\n,\nage,job\n\n39.5,Sales\n,\n , "
-           "\n,Craft\n\n,,,,\n7,\n,\n\n",
+           "Staff, by age\n5\" disk 2\n\n,\nage,job\n\n39.5,Sales\n,Craft\n7,\n",
+           "age,job\n\n39.5,Sales\n,\n , \n,Craft\n\n,,,,\n7,\n,\n\n",
            "age,job,,\n39.5,Sales,,\n?,Craft\n7,,,,,\n",
        }) {
     CAPTURE(text);
@@ -165,13 +165,16 @@ TEST_CASE("an error gives the file, line, column and cause") {
   CHECK(
       failure("Age,AGE,job\n1,2,a\n") ==
       "f.csv, line 1: column 'age' matches more than one name; the names are 'Age', 'AGE', 'job'");
+  CHECK(failure("age,job\n1,a\n", {.missing = {sn::missing_in("agee", "-1")}})
+            .find("'agee' is absent") != std::string::npos);
   CHECK(failure("AGE,age,job\n1,2,a\n") == "no error");
   CHECK(failure("1,a\n").ends_with("if the file has no header, give .names"));
   CHECK(failure("junk\n1,a\n", {.names = {"age", "job"}}) ==
         "f.csv, line 1: expected the 2 fields of .names, found 1; if this line is no data, drop it "
         "with .skip");
   CHECK(failure("1,5;a\n", {.names = {"age", "job"}}).ends_with("set .separator"));
-  CHECK(failure("") == "f.csv: the file is empty, or its first row never ends");
+  CHECK(failure("") == "f.csv: the file is empty, so it has no header");
+  CHECK(failure("\"age,job\n").starts_with("f.csv: the first row never ends"));
   CHECK(failure("\xFF\xFE"
                 "a\0g\0e\0"s) == "f.csv: the file is UTF-16, UTF-32 or binary; save it as UTF-8");
   CHECK(failure("age,job\n1,\"" + std::string(300'000, 'x'), {.max_row_bytes = 100'000}) ==

@@ -5,6 +5,7 @@
 #include <sinter/graph/count.hpp>
 #include <sinter/graph/node.hpp>
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace support {
@@ -38,11 +39,7 @@ constexpr bool holds(sn::growable<T> const& found, std::initializer_list<T> expe
 /// Whether it holds just these, in this order.
 template <class T>
 constexpr bool lists(sn::growable<T> const& found, std::initializer_list<T> expected) {
-  int index = 0;
-  for (T const& each : expected) {
-    if (index == found.size() || !(found[index++] == each)) return false;
-  }
-  return index == found.size();
+  return std::equal(found.begin(), found.end(), expected.begin(), expected.end());
 }
 
 }  // namespace support

@@ -39,11 +39,14 @@ class flattener {
                     ? add_block(node)
                     : intern({node.op, node.name, node.hash, node.regular, node.controls}, done);
         ++done, --depth;
-      } else if ((*done = node_index_[node.inputs[current.inputs_seen]->hash]) !=
-                 hash_index::absent) {
-        ++done, ++current.inputs_seen;
+        continue;
+      }
+      record const* const input = node.inputs[current.inputs_seen++];
+      *done = node_index_[input->hash];
+      if (*done != hash_index::absent) {
+        ++done;
       } else {
-        path[++depth] = {node.inputs[current.inputs_seen++], 0};
+        path[++depth] = {input, 0};
       }
     }
   }

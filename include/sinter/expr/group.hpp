@@ -97,6 +97,7 @@ struct column_group {
   template <class Given, std::size_t... Index>
   [[gnu::always_inline]] static constexpr auto make_row(Given&& values,
                                                         std::index_sequence<Index...> /*all*/) {
+    // NOLINTNEXTLINE(bugprone-use-after-move): forwarding shows a temporary, and moves nothing
     return row((Columns{} = std::get<Index>(std::forward<Given>(values)))...);
   }
 };

@@ -103,7 +103,7 @@ struct unlike_operands {
 
 namespace detail {
 
-enum class need { elements, numbers, integers, conditions, tokens };
+enum class need : std::uint8_t { elements, numbers, integers, conditions, tokens };
 
 template <class X>
 inline constexpr auto subject_of =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/mistake.hpp>
 #include <sinter/expr/value.hpp>
 #include <sinter/graph/op.hpp>
 
@@ -30,7 +31,7 @@ struct checked {
 };
 
 /// How a function may be run over a block of rows.
-enum class evaluation {
+enum class evaluation : std::uint8_t {
   /// `eval` is a template that also takes xsimd batches, in place of its result type.
   simd,
   /// `eval` is harmless on any values, so it runs on whole blocks and the compiler can vectorise.
@@ -90,7 +91,7 @@ inline constexpr bool result_is_optional = false;
 template <class Function, class... Parameters, class... Inputs>
 inline constexpr bool result_is_optional<Function, boost::mp11::mp_list<Parameters...>, Inputs...> =
     wrapping<typename Function::result>::is_maybe ||
-    ((Inputs::optional && !wrapping<Parameters>::is_maybe) || ...);
+    !all_of({(!Inputs::optional || wrapping<Parameters>::is_maybe)...});
 
 /// An argument that cannot be missing. It refers to its value, which may be a large statistic.
 template <class T>

@@ -347,7 +347,8 @@ class graph_editor : public graph_view {
   constexpr void move_uses(int from, int from_port, int to, int to_port) {
     tidy_ = false;
     bool touches_controls = false;
-    for (int at = nodes[from].first_use, next = at; at != no_edge; at = next) {
+    for (int next = nodes[from].first_use; next != no_edge;) {
+      int const at = next;
       edge_entry& entry = own_edges_[at];
       next = entry.next_use;
       if (entry.consumer == to || (from_port != any_port && entry.port != from_port)) continue;

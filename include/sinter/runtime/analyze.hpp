@@ -11,6 +11,17 @@ namespace detail {
 template <class X>
 using owned_t = std::conditional_t<string_expression<X>, std::string, value_t<X>>;
 
+/// A large statistic is moved out, unless it is asked for again.
+template <class X, class... All>
+owned_t<X> take(box& fitted) {
+  if constexpr (!element_expression<X> &&
+                boost::mp11::mp_count<boost::mp11::mp_list<All...>, X>::value == 1) {
+    return std::move(fitted.as<value_t<X>>());
+  } else {
+    return owned_t<X>(fitted.as<value_t<X>>());
+  }
+}
+
 /// Reports a mistake, and still unpacks into one name for each statistic.
 template <class Mistake, class... X>
 struct invalid_tuple : Mistake {
@@ -58,9 +69,8 @@ template <class Source, class... Params, class... X>
     return {};
   } else {
     using plan_type = detail::plan_for<pipeline_t<keep_t<X>...>>;
-    detail::statistics const values = detail::fit_statistics<plan_type>(source, params, options);
-    return tuple(
-        detail::owned_t<X>(values[detail::node_of<plan_type, X>].template as<value_t<X>>())...);
+    detail::statistics values = detail::fit_statistics<plan_type>(source, params, options);
+    return tuple(detail::take<X, X...>(values[detail::node_of<plan_type, X>])...);
   }
 }
 

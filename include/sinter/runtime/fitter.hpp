@@ -40,7 +40,8 @@ class fitter {
 
  private:
   std::vector<box>& partials(port output) {
-    return partials_[static_cast<std::size_t>(first_port_[output.node] + output.index)];
+    int const position = first_port_[output.node] + output.index;
+    return partials_[static_cast<std::size_t>(position)];
   }
 
   void accumulate(progress const& position) {

@@ -42,6 +42,7 @@ class transform_job final : public schedule_job {
     std::size_t bytes = 0;
     for (column_spec const& spec : table_.schema()) bytes += rows * size_of(spec.type);
     outgrows_cache_ = bytes > cache_bytes;
+    capacity_ = rows;
 
     std::size_t const columns = table_.schema().size();
     bool const ahead = runner().workers() > 1 && columns >= runner().workers();
@@ -69,6 +70,13 @@ class transform_job final : public schedule_job {
       staged.column(column).reserve(at.within.rows, 0);
     }
     return {staged.column(column), at.offset};
+  }
+
+  void process(chunk const& claimed, chunk_reader& reader) override {
+    bool const fits =
+        claimed.first_row % chunk_rows == 0 && claimed.first_row + claimed.rows <= capacity_;
+    if (sized_ && !fits) fail({"the source's chunks do not match the exact size that it stated"});
+    schedule_job::process(claimed, reader);
   }
 
   tile_target destination(int sink, tile_position const& at) override {

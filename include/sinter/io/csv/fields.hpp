@@ -106,7 +106,10 @@ struct field_text {
     if (read == nullptr) return false;
     char* write = read;
     for (; read < last; ++read) {
-      if (*read == '"' && (*++read != '"' || read == last)) return false;
+      if (*read == '"') {
+        ++read;
+        if (*read != '"' || read == last) return false;
+      }
       *write++ = *read;
     }
     if (*last != '"') return false;

@@ -181,8 +181,13 @@ class layout_finder {
         closest = std::move(candidate);
     }
     if (!is_last_try && lines < most_lines) return false;
-    if (closest.first.fields.empty())
-      fail({found_.path, ": the file is empty, or its first row never ends"});
+    if (closest.first.fields.empty()) {
+      bool const is_blank_file = !head_.empty() && head_.find('"') == std::string_view::npos;
+      fail({found_.path,
+            is_blank_file
+                ? ": the file is empty, so it has no header"
+                : ": the first row never ends; close its quote, or raise .max_row_bytes"});
+    }
     return accept(closest.first, closest.first.fields, closest.first.end);  // says what is absent
   }
 
@@ -224,6 +229,11 @@ class layout_finder {
       if (match < 0 || taken[field]) refuse_column(row, names, column.name, match);
       taken[field] = true;
       found_.field_of.push_back(field);
+    }
+    for (missing_marker const& marker : options_.missing) {
+      bool const is_misspelt =
+          !marker.column.empty() && matcher.find(marker.column) == name_matcher::absent;
+      if (is_misspelt) refuse_column(row, names, marker.column, name_matcher::absent);
     }
     found_.separator = row.separator;
     found_.fields = std::max(names.size(), row.fields.size());
