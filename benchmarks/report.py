@@ -98,11 +98,13 @@ class Report:
     def passes(self) -> None:
         timings, _ = time_sinter(self.program("passes"), self.folder)
         rows = []
+        firsts: dict[str, Timing] = {}
         for name, timing in timings.items():
-            best = timings["with the manual's pass" if "manual" in name else "all passes"]
-            require_same(name, best, timing)
-            rows.append([name, show_time(timing.seconds), ratio(timing, best)])
-        print_table("What each pass gains", ["Plan", "Time", "Slower by"], rows)
+            workload, plan = name.split("|")
+            first = firsts.setdefault(workload, timing)
+            require_same(name, first, timing)
+            rows.append([workload, plan, show_time(timing.seconds), ratio(timing, first)])
+        print_table("What each pass gains", ["Workload", "Plan", "Time", "Slower by"], rows)
 
     def width(self) -> None:
         timings, _ = time_sinter(self.program("width"), self.folder)

@@ -1,5 +1,7 @@
 #include <support/tables.hpp>
 
+#include <numeric>
+
 namespace {
 
 namespace sn = sinter;
@@ -34,6 +36,16 @@ TEST_CASE("each applies one rule to many columns") {
   data.pop_back();
   CHECK(support::error_of([&] { static_cast<void>(sensors = data); }) ==
         "a group of 3 columns was given 2");
+}
+
+TEST_CASE("a row of many columns is served") {
+  constexpr auto many = sn::numbered_group<std::int32_t, "c{}", 130>();
+  constexpr auto features = sn::pipeline(sn::each(many, [](auto x) { return x * 2_k; }));
+  struct wide : decltype(features) {};
+  std::array<std::int32_t, many.size()> values{};
+  std::iota(values.begin(), values.end(), 0);
+  auto const out = sn::fit(wide{}, sn::columns())(sn::row(many = values));
+  CHECK((sn::get<"c1">(out) == 2 && sn::get<"c129">(out) == 258));
 }
 
 TEST_CASE("pipelines concatenate, and reuse each other's outputs without repeating work") {

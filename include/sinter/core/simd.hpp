@@ -23,17 +23,29 @@ struct compiler_vector {
   using type [[gnu::vector_size(sizeof(T) * Size)]] = T;
 };
 
+// GCC 12 would convert these in halves, or one by one.
+#if XSIMD_WITH_AVX512F
+inline simd<double> widen_floats(float const* values) {
+  return _mm512_cvtps_pd(_mm256_loadu_ps(values));
+}
+#elif XSIMD_WITH_AVX
+inline simd<double> widen_floats(float const* values) {
+  return _mm256_cvtps_pd(_mm_loadu_ps(values));
+}
+#elif XSIMD_WITH_SSE2
+inline simd<double> widen_floats(float const* values) {
+  return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si64(values)));
+}
+#endif
+
 /// One vector of `To`, converted from as many `From`s. xsimd goes through memory for most pairs.
 template <class To, class From>
 [[gnu::always_inline]] inline simd<To> load_as(From const* values) {
   if constexpr (std::is_same_v<From, To>) {
     return simd<To>::load_unaligned(values);
-#if XSIMD_WITH_AVX512F
+#if XSIMD_WITH_SSE2
   } else if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>) {
-    return _mm512_cvtps_pd(_mm256_loadu_ps(values));  // GCC 12 would convert two halves
-#elif XSIMD_WITH_AVX
-  } else if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>) {
-    return _mm256_cvtps_pd(_mm_loadu_ps(values));
+    return widen_floats(values);
 #endif
   } else {
     using stored = std::conditional_t<std::is_same_v<From, bool>, unsigned char, From>;
@@ -48,7 +60,7 @@ template <class To, class From>
 /// short for the processor's own prefetcher to get up to speed. Any address is harmless.
 template <std::size_t Bytes>
 [[gnu::always_inline]] inline void prefetch_beyond(void const* reading) {
-  constexpr std::uintptr_t distance = 2048;
+  constexpr std::uintptr_t distance = 4096;
   auto const start = reinterpret_cast<std::uintptr_t>(reading) + distance;
 #pragma GCC unroll 8
   for (std::size_t at = 0; at < Bytes; at += 64) {

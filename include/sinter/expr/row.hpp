@@ -12,7 +12,6 @@
 #include <boost/mp11/list.hpp>
 
 #include <array>
-#include <numeric>
 #include <utility>
 
 namespace sinter {
@@ -52,33 +51,48 @@ struct not_a_field {
 
 namespace detail {
 
-/// The one way to look into a row: its `schema`, and `cell<I>(row)`.
+/// The one way to look into a row: its `schema`, the types of its `cells`, and their `addresses`.
 template <class Row>
 struct row_access {};
 
 template <class... Fields>
 struct row_access<row_of<Fields...>> {
   static constexpr auto schema = row_of<Fields...>::schema;
+  using cells = boost::mp11::mp_list<typename Fields::cell...>;
 
-  template <std::size_t Index>
-  static constexpr auto const& cell(row_of<Fields...> const& row) {
-    return boost::hana::at_c<Index>(row.fields).value;
+  [[gnu::always_inline]] static auto addresses(row_of<Fields...> const& row) {
+    return boost::hana::unpack(row.fields,
+                               [](Fields const&... each) __attribute__((always_inline)) {
+                                 return std::array<void const*, sizeof...(Fields)>{&each.value...};
+                               });
+  }
+};
+
+struct list_types {
+  template <class... Cells>
+  constexpr boost::mp11::mp_list<Cells...> operator()(Cells const&... /*cells*/) const {
+    return {};
   }
 };
 
 template <hana_struct Row>
 struct row_access<Row> {
   static constexpr auto accessors = boost::hana::accessors<Row>();
-  static constexpr auto schema = boost::hana::unpack(accessors, [](auto... each) {
-    return std::array{column_spec{
-        boost::hana::first(each).c_str(),
-        element_type_of<element_of<decltype(boost::hana::second(each)(std::declval<Row&>()))>>,
-        is_optional<decltype(boost::hana::second(each)(std::declval<Row&>()))>}...};
-  });
+  using cells = decltype(with_members(std::declval<Row&>(), list_types{}));
 
-  template <std::size_t Index>
-  static constexpr auto const& cell(Row const& row) {
-    return boost::hana::second(boost::hana::at_c<Index>(accessors))(row);
+  template <class... Cells>
+  static constexpr auto schema_of(boost::mp11::mp_list<Cells...> /*cells*/) {
+    return boost::hana::unpack(accessors, [](auto... each) {
+      return std::array{column_spec{boost::hana::first(each).c_str(),
+                                    element_type_of<element_of<Cells>>, is_optional<Cells>}...};
+    });
+  }
+  static constexpr auto schema = schema_of(cells{});
+
+  static auto addresses(Row const& row) {
+    return with_members(row, [](auto const&... each) {
+      return std::array<void const*, sizeof...(each)>{&each...};
+    });
   }
 };
 
@@ -100,40 +114,21 @@ using row_part_mistake =
     std::conditional_t<reported<Part>, invalid,
                        mistake_if<!row_part<Part>, mistakes::not_a_field<Part>>>;
 
-struct field_place {
-  std::size_t part;
-  std::size_t index;
-};
-
-/// Where each field of the joined row comes from.
-template <std::size_t... Sizes>
-inline constexpr auto field_places = [] {
-  constexpr std::size_t sizes[] = {Sizes..., 0};
-  std::array<field_place, std::accumulate(std::begin(sizes), std::end(sizes), std::size_t{0})>
-      places{};
-  field_place* next = places.data();
-  for (std::size_t part = 0; part != sizeof...(Sizes); ++part) {
-    for (std::size_t index = 0; index < sizes[part]; ++index) *next++ = {part, index};
-  }
-  return places;
-}();
-
-template <std::size_t Index, class Part>
-[[gnu::always_inline]] constexpr auto const& field_at(Part const& part) {
-  if constexpr (requires { part.fields; }) {
-    return boost::hana::at_c<Index>(part.fields);
-  } else {
-    return part;
-  }
-}
-
-/// Copies each field once. Concatenating tuples would copy them again and again, and the stalls
+/// Takes the first `Left` arguments in turn, and passes their fields on at the end of the list. So
+/// each field is copied once: concatenating tuples would copy them again and again, and the stalls
 /// between those stores and loads cost as much as serving the row.
-template <class Row, auto const& Places, class... Parts, std::size_t... Index>
-[[gnu::always_inline]] constexpr Row join_parts(
-    boost::hana::basic_tuple<Parts const*...> const& parts, std::index_sequence<Index...> /*all*/) {
-  return {decltype(Row::fields)(
-      field_at<Places[Index].index>(*boost::hana::at_c<Places[Index].part>(parts))...)};
+template <class Row, std::size_t Left, class First, class... Rest>
+[[gnu::always_inline]] constexpr Row join_parts(First const& first, Rest const&... rest) {
+  if constexpr (Left == 0) {
+    return {decltype(Row::fields)(first, rest...)};
+  } else if constexpr (requires { first.fields; }) {
+    return boost::hana::unpack(first.fields,
+                               [&](auto const&... fields) __attribute__((always_inline)) {
+                                 return join_parts<Row, Left - 1>(rest..., fields...);
+                               });
+  } else {
+    return join_parts<Row, Left - 1>(rest..., first);
+  }
 }
 
 }  // namespace detail
@@ -149,14 +144,13 @@ template <class... Parts>
     return detail::first_mistake<detail::row_part_mistake<Parts>...>{};
   } else {
     using joined = boost::mp11::mp_append<row_of<>, typename detail::fields_in<Parts>::type...>;
-    if constexpr (std::is_void_v<detail::repeated_column_mistake<joined>>) {
-      constexpr auto const& places =
-          detail::field_places<detail::fields_in<Parts>::type::schema.size()...>;
-      return detail::join_parts<joined, places>(
-          boost::hana::basic_tuple<Parts const*...>(&parts...),
-          std::make_index_sequence<places.size()>{});
-    } else {
+    if constexpr (!std::is_void_v<detail::repeated_column_mistake<joined>>) {
       return detail::repeated_column_mistake<joined>{};
+    } else if constexpr (joined::schema.empty()) {
+      return joined{};
+    } else {
+      constexpr bool only_fields = std::is_same_v<joined, row_of<Parts...>>;
+      return detail::join_parts<joined, only_fields ? 0 : sizeof...(Parts)>(parts...);
     }
   }
 }

@@ -136,7 +136,7 @@ constexpr auto find_column_source() {
 template <class Row, std::size_t Index>
 struct member_of {
   static constexpr auto const& of(Row const& row) {
-    return row_access<Row>::template cell<Index>(row);
+    return boost::hana::second(boost::hana::at_c<Index>(row_access<Row>::accessors))(row);
   }
 };
 

@@ -57,6 +57,8 @@ struct row_cell {
 };
 
 struct row_frame {
+  /// The cells of the row that is being served.
+  void const* const* given;
   row_cell* cells;
   statistics const& fitted;
   row_failure failure{};
@@ -91,8 +93,7 @@ struct row_context {
 
 template <class Tree, int Node, int Cell, int... Where>
 struct compute_cell {
-  template <class Row>
-  [[gnu::always_inline]] static void run(row_frame& frame, Row const& /*row*/) {
+  [[gnu::always_inline]] static void run(row_frame& frame) {
     if (frame.failed_node != no_node) return;
     row_context<Where...> context{frame};
     auto got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
@@ -101,11 +102,10 @@ struct compute_cell {
   }
 };
 
-template <class T, int Cell, std::size_t Position>
+template <class Given, int Cell, int Position, class T = element_of<Given>>
 struct load_cell {
-  template <class Row>
-  [[gnu::always_inline]] static void run(row_frame& frame, Row const& row) {
-    auto const& given = row_access<Row>::template cell<Position>(row);
+  [[gnu::always_inline]] static void run(row_frame& frame) {
+    auto const& given = *static_cast<Given const*>(frame.given[Position]);
     if constexpr (is_optional<decltype(given)>) {
       frame.cells[Cell].set(given.has_value() ? T(*given) : T{}, given.has_value());
     } else {
@@ -113,6 +113,24 @@ struct load_cell {
     }
   }
 };
+
+/// An optimiser's time grows faster than the function does, so a long plan's steps stay apart.
+inline constexpr std::size_t most_inlined_steps = 256;
+
+template <class Step>
+[[gnu::noinline]] void run_apart(row_frame& frame) {
+  Step::run(frame);
+}
+
+template <bool Inline, class Step>
+[[gnu::always_inline]] inline bool run_step(row_frame& frame) {
+  if constexpr (Inline) {
+    Step::run(frame);
+  } else {
+    run_apart<Step>(frame);
+  }
+  return true;
+}
 
 /// The columns, row work and checks that the outputs need, in dependency order.
 constexpr growable<int> nodes_to_serve(graph_view const& graph) {
@@ -149,14 +167,11 @@ struct row_layout {
       -> compute_cell<call_tree_t<op_t<Plan, Node>>, Node, place.node[Node],
                       input_place(Node, Input)...>;
 
-  template <class Row, int Node>
+  /// A row's type can be very long, so the steps know only each node's `Given` type and `Position`.
+  template <int Node, int Position, class Given>
   static auto step() {
     if constexpr (graph.nodes[Node].kind == op_kind::source) {
-      constexpr int position =
-          find_hash(name_hashes<row_access<Row>>.data(), schema_size<row_access<Row>>,
-                    graph.nodes[Node].name->hash);
-      return load_cell<element_for<graph.op(Node).element>, place.node[Node],
-                       std::size_t{position}>{};
+      return load_cell<Given, place.node[Node], Position>{};
     } else {
       return decltype(compute_step<Node>(
           std::make_integer_sequence<int, graph.nodes[Node].regular>{})){};
@@ -184,6 +199,20 @@ template <class Field>
   return {cell.get<type>()};
 }
 
+/// For each served node, its column's position in a row; 0 if it is no column.
+template <class Plan, class Row>
+inline constexpr auto positions_in_row = [] {
+  constexpr auto const& served = row_layout<Plan>::served;
+  int const* next_column =
+      positions_in<columns_by<Plan, columns_to_transform>, row_access<Row>>.data();
+  node_numbers<served.count> positions{};
+  for (int step = 0; step < served.count; ++step) {
+    if (Plan::table.nodes[served.node[step]].kind == op_kind::source)
+      positions.node[step] = *next_column++;
+  }
+  return positions;
+}();
+
 /// Calls `on_failure(row_error)` instead if a check or a function fails.
 template <class Plan, class Result, class Row, class OnFailure, int... Step, class... Fields,
           int... Output>
@@ -192,17 +221,26 @@ template <class Plan, class Result, class Row, class OnFailure, int... Step, cla
     std::integer_sequence<int, Step...> /*steps*/, row_of<Fields...> const* /*result*/,
     std::integer_sequence<int, Output...> /*outputs*/) {
   using layout = row_layout<Plan>;
+  using given_types = boost::mp11::mp_push_back<typename row_access<Row>::cells, void>;
+  constexpr auto const& position = positions_in_row<Plan, Row>.node;
+  constexpr int output_cells[] = {layout::input_place(outputs_in<Plan>::nodes.node[Output], 0)...,
+                                  0};
+
+  auto given = row_access<Row>::addresses(row);
   row_cell cells[sizeof...(Step) + 1]{};
-  row_frame frame{cells, fitted};
-  [[maybe_unused]] bool const in_order[] = {
-      true, (decltype(layout::template step<Row, layout::served.node[Step]>())::run(frame, row),
-             true)...};
+  row_frame frame{given.data(), cells, fitted};
+  constexpr bool is_short = sizeof...(Step) <= most_inlined_steps;
+  // An array, because its elements are made in order and Clang limits the length of a fold.
+  [[maybe_unused]] bool const done[] = {
+      true,
+      run_step<is_short, decltype(layout::template step<
+                                  layout::served.node[Step], position[Step],
+                                  boost::mp11::mp_at_c<given_types, position[Step]>>())>(frame)...};
   if (frame.failed_node != no_node) {
     return on_failure(row_error(&Plan::table, frame.failed_node, frame.failure));
   }
-  return Result(row_of<Fields...>{boost::hana::basic_tuple<Fields...>(field_from<Fields>(
-      cells[std::integral_constant<int, layout::input_place(outputs_in<Plan>::nodes.node[Output],
-                                                            0)>::value])...)});
+  return Result(row_of<Fields...>{
+      boost::hana::basic_tuple<Fields...>(field_from<Fields>(cells[output_cells[Output]])...)});
 }
 
 template <class Plan, class Result, class Row, class OnFailure>

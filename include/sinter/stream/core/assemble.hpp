@@ -61,7 +61,7 @@ auto assemble(Values const& values) {
 /// Tells a saved position which graph it belongs to.
 constexpr fingerprint structure_of(graph_view const& graph) {
   fingerprint hash = 0;
-  for (int node = 0; node < graph.size(); ++node) hash = mix(hash, graph.op(node).id);
+  for (int node = 0; node < graph.size(); ++node) hash = mix(hash, graph.op(node).definition);
   return hash;
 }
 
