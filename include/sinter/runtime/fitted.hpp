@@ -72,7 +72,6 @@ constexpr auto find_value_type() {
 template <features_like Features>
 class basic_fitted {
  public:
-  using features_type = Features;
   using plan_type = detail::plan_for<Features>;
 
   /// Use `fit` or `load`.
