@@ -11,8 +11,9 @@ inline constexpr std::size_t chunk_rows = 16384;
 /// Rows that pass through the graph together, few enough for intermediate values to stay in cache.
 inline constexpr std::size_t tile_rows = 8192;
 
-/// Rows that a kernel handles in one step. Kernels read and write whole blocks.
-inline constexpr std::size_t block_rows = 32;
+/// Rows that a kernel handles in one step. Kernels read and write whole blocks. A block's flags
+/// fill the widest vector; with fewer, GCC stores half vectors, and loading them whole stalls.
+inline constexpr std::size_t block_rows = 64;
 
 constexpr std::size_t padded_to_blocks(std::size_t rows) {
   return (rows + block_rows - 1) / block_rows * block_rows;
