@@ -10,7 +10,7 @@ cp "$source/test/consumers/$way/CMakeLists.txt" "$source/test/consumers/main.cpp
 
 case $way in
   installed)
-    cmake -S "$source" -B sinter-build -DSINTER_TESTS=OFF
+    cmake -S "$source" -B sinter-build -G Ninja -DSINTER_TESTS=OFF
     cmake --install sinter-build --prefix prefix
     setting=-DCMAKE_PREFIX_PATH=$work/prefix
     ;;
