@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
 
 #include <bit>
@@ -15,7 +16,7 @@ namespace sinter::detail {
 template <number T>
 auto ordered_bits(T value) {
   if constexpr (real<T>) {
-    using bits_type = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    using bits_type = unsigned_of_size<sizeof(T)>;
     constexpr bits_type sign = bits_type{1} << (8 * sizeof(T) - 1);
     auto const bits = std::bit_cast<bits_type>(value);
     return static_cast<bits_type>(bits ^ ((0 - (bits >> (8 * sizeof(T) - 1))) | sign));

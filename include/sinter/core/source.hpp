@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/element.hpp>
+#include <sinter/core/error.hpp>
 #include <sinter/core/tile.hpp>
 
 #include <concepts>
@@ -9,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace sinter {
 
@@ -32,6 +34,24 @@ class chunk_reader {
   /// number says it all.
   [[nodiscard]] virtual std::string locate(std::size_t /*row*/) const { return {}; }
 };
+
+namespace detail {
+
+inline constexpr std::string_view missing_value_cause =
+    "the value is missing; declare the column as std::optional to allow that";
+
+/// Where a row of the reader's current tile came from. `row_number` counts from the scan's start.
+[[gnu::cold]] inline std::string place_of(chunk_reader const& reader, std::size_t row_in_tile,
+                                          std::uint64_t row_number) {
+  std::string place = reader.locate(row_in_tile);
+  return place.empty() ? join({"row ", std::to_string(row_number)}) : place;
+}
+
+[[noreturn]] inline void fail_for_missing(std::string_view place, std::string_view column) {
+  fail({place, ", column '", column, "': ", missing_value_cause});
+}
+
+}  // namespace detail
 
 /// How much a scan holds.
 struct scan_extent {

@@ -24,7 +24,6 @@ struct column_t {
   using op = sinter::ops::column<element_of<Cell>, is_optional<Cell>>;
   using value = typename op::value;
   using ops = op_list<op>;
-  using cell = Cell;
   static constexpr auto name = Name;
   static constexpr column_spec spec = field<Name, Cell>::spec;
   static constexpr detail::record record =

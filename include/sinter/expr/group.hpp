@@ -45,7 +45,6 @@ struct bad_group_values {
 
 template <class... Columns>
 struct column_group {
-  using columns = column_group;
   static constexpr std::array<column_spec, sizeof...(Columns)> schema{Columns::spec...};
   static constexpr std::size_t size() { return sizeof...(Columns); }
 

@@ -104,8 +104,7 @@ class tile_runner {
     } else if (!spec.optional) {
       if (void const* const gap = std::memchr(column.present, 0, at.rows)) {
         auto const row = static_cast<std::size_t>(static_cast<bool const*>(gap) - column.present);
-        fail({locate(reader, at, row), ", column '", spec.name,
-              "': the value is missing; declare the column as std::optional to allow that"});
+        fail_for_missing(locate(reader, at, row), spec.name);
       }
     }
     if (at.rows % block_rows == 0) return column;
@@ -122,9 +121,7 @@ class tile_runner {
 
   [[gnu::cold]] static std::string locate(chunk_reader const& reader, tile_position const& at,
                                           std::size_t row) {
-    std::string place = reader.locate(row);
-    return place.empty() ? join({"row ", std::to_string(at.within.first_row + at.offset + row)})
-                         : place;
+    return place_of(reader, row, at.within.first_row + at.offset + row);
   }
 
   tile_schedule const& schedule_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/io/csv/layout.hpp>
 #include <sinter/io/csv/values.hpp>
@@ -185,7 +186,7 @@ class column_parser {
 
   outcome missing() {
     if (spec_.optional) return outcome::missing;
-    return refuse({"the value is missing; declare the column as std::optional to allow that"});
+    return refuse({missing_value_cause});
   }
 
   [[gnu::cold]] outcome refuse_number(std::string_view text, reading status) {

@@ -64,7 +64,8 @@ class row_walker {
     if (from.present == nullptr || from.present[row_]) {
       cell = Cell(static_cast<element_of<Cell> const*>(from.values)[row_]);
     } else if constexpr (!is_optional<Cell>) {
-      fail_for_missing(columns_[column].name);
+      std::string const place = sinter::detail::place_of(*reader_, row_, passed_ - 1);
+      sinter::detail::fail_for_missing(place, columns_[column].name);
     }
   }
 
@@ -120,12 +121,6 @@ class row_walker {
       ended_ = left_in_chunk_ == 0;
     }
     return !ended_;
-  }
-
-  [[noreturn]] void fail_for_missing(std::string_view name) const {
-    std::string const place = reader_->locate(row_);
-    fail({place.empty() ? join({"row ", std::to_string(passed_ - 1)}) : place, ", column '", name,
-          "': the value is missing; declare the column as std::optional to allow that"});
   }
 
   opener open_;
