@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <support/checks.hpp>
+
 #include <boost/hana/define_struct.hpp>
 
 #include <functional>
@@ -115,6 +117,19 @@ TEST_CASE("a position is refused by another stream, and when it is damaged") {
     CHECK(refusal(training(1), flipped).starts_with("cannot resume"));
     CHECK(refusal(training(1), bytes.substr(0, i)).starts_with("cannot resume"));
   }
+}
+
+TEST_CASE("a position of format version 1 resumes, whichever build saved it") {
+  // The file was saved after the first batch.
+  auto expected = training(1) | st::to_vector();
+  expected.erase(expected.begin());
+
+  st::position const saved(support::read_file(SINTER_TEST_DIR "/stream/position-1.bin"));
+  auto const stream = training(1);
+  decltype(expected) resumed;
+  for (auto at = stream.resume(saved); at != stream.end(); ++at) resumed.push_back(*at);
+  CHECK(resumed.size() == 4);
+  CHECK((resumed == expected));
 }
 
 TEST_CASE("elements need not be savable if no stage holds them") {
