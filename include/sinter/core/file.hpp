@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <string>
@@ -44,14 +45,13 @@ class file_handle {
 
   /// Reads until `size` bytes have come or the file ends. Returns how many, or -1.
   [[nodiscard]] ssize_t read(char* target, std::size_t size) const {
-    std::size_t done = 0;
-    while (done < size) {
-      ssize_t const got = ::read(descriptor_, target + done, size - done);
-      if (got == 0) break;
-      if (got < 0 && errno != EINTR) return -1;
-      if (got > 0) done += static_cast<std::size_t>(got);
-    }
-    return static_cast<ssize_t>(done);
+    return fill(size,
+                [&](std::size_t done) { return ::read(descriptor_, target + done, size - done); });
+  }
+  [[nodiscard]] ssize_t read_at(std::uint64_t offset, char* target, std::size_t size) const {
+    return fill(size, [&](std::size_t done) {
+      return ::pread(descriptor_, target + done, size - done, static_cast<off_t>(offset + done));
+    });
   }
 
   [[nodiscard]] bool write(std::string_view bytes) const {
@@ -64,6 +64,18 @@ class file_handle {
   }
 
  private:
+  template <class ReadMore>
+  static ssize_t fill(std::size_t size, ReadMore read_more) {
+    std::size_t done = 0;
+    while (done < size) {
+      ssize_t const got = read_more(done);
+      if (got == 0) break;
+      if (got < 0 && errno != EINTR) return -1;
+      if (got > 0) done += static_cast<std::size_t>(got);
+    }
+    return static_cast<ssize_t>(done);
+  }
+
   int descriptor_ = -1;
 };
 
@@ -99,6 +111,20 @@ class replacing_file {
     if (!file_.write(bytes)) fail({system_failure(path_, "cannot write")});
   }
 
+  /// Replaces bytes that have been written, such as a count in a header.
+  void overwrite(std::uint64_t offset, std::string_view bytes) const {
+    seek(static_cast<off_t>(offset), SEEK_SET);
+    write(bytes);
+    seek(0, SEEK_END);
+  }
+
+  /// Sets the disk to work on what has been written, so that `commit` has less to wait for.
+  void start_syncing() const {
+#if defined(SYNC_FILE_RANGE_WRITE)
+    ::sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+  }
+
   void commit() {
     if (::fsync(file_.descriptor()) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0) {
       fail({system_failure(path_, "cannot write")});
@@ -107,6 +133,11 @@ class replacing_file {
   }
 
  private:
+  void seek(off_t offset, int from) const {
+    if (::lseek(file_.descriptor(), offset, from) < 0)
+      fail({system_failure(path_, "cannot write")});
+  }
+
   std::string path_;
   std::string target_;
   std::string temporary_;

@@ -71,6 +71,9 @@ class scan {
   /// Neither function is called while a reader claims a chunk.
   virtual std::unique_ptr<chunk_reader> make_reader() = 0;
   [[nodiscard]] virtual scan_extent extent() const = 0;
+
+  /// Asks a claim that is taking long to throw `stopped`. Any thread may call it at any time.
+  virtual void interrupt() noexcept {}
 };
 
 /// Anything that can be scanned. The specs outlive the scan. Two optional members add checks at

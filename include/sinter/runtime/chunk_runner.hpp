@@ -50,6 +50,7 @@ class chunk_runner {
 
   /// Returns the number of rows.
   std::uint64_t run(chunk_job& job) {
+    std::stop_callback const on_stop(options_.stop, [this] { source_.interrupt(); });
     run_tasks(options_, workers_, [&](std::size_t worker) { work(job, worker); });
     if (failure_) std::rethrow_exception(failure_);
     return next_row_;
