@@ -5,6 +5,8 @@ project(sinter VERSION 0.1.0 LANGUAGES CXX
 option(SINTER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_EXAMPLES "Build the demo and the manual's examples" ${SINTER_TESTS})
 option(SINTER_BENCHMARKS "Build the benchmarks" OFF)
+option(SINTER_INTEROP "Build the tests that need Python, Arrow, Spark or MPI" OFF)
+option(SINTER_FUZZ "Build the fuzzers; needs Clang" OFF)
 option(SINTER_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
 # The installed package finds its dependencies with the same lines. The three small libraries are

@@ -4,9 +4,11 @@ find_package(benchmark REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
-  add_executable(bench_${name} ${source})
-  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
-  target_link_libraries(bench_${name} PRIVATE sinter_strict benchmark::benchmark)
+  set(target bench_${name})
+  add_executable(${target} ${source})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
+  target_link_libraries(${target} PRIVATE sinter_strict benchmark::benchmark)
+  include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)  # its further libraries
 endforeach()
 
 # Only timed by report.py, but listed here so that the linters know how to compile them.

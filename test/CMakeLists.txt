@@ -3,6 +3,7 @@
 
 find_package(doctest REQUIRED)
 find_library(FARMHASH_LIBRARY farmhash REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE sinter_strict)
@@ -15,10 +16,11 @@ target_link_libraries(test_main PUBLIC test_support doctest::doctest)
 target_compile_options(test_main PRIVATE -O0)
 
 add_custom_target(run_tests)
+add_custom_target(interop_tests)
 
 # One program for each folder, from every source file in it.
 function(add_test_folder folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE ${ARGN})
   add_dependencies(run_tests test_${folder})
@@ -26,7 +28,7 @@ function(add_test_folder folder)
   set_tests_properties(${folder} PROPERTIES LABELS run SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-foreach(folder core graph expr analyzers passes runtime io stream real_data)
+foreach(folder core graph expr analyzers passes runtime stream real_data)
   add_test_folder(${folder} test_main)
 endforeach()
 add_test_folder(mappers test_main ${FARMHASH_LIBRARY})
@@ -35,8 +37,11 @@ add_test_folder(serve test_support)
 target_compile_options(test_serve PRIVATE -fno-exceptions -fno-rtti)
 target_link_options(test_serve PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
 
-add_subdirectory(headers)
-add_subdirectory(compile_fail)
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
 foreach(way installed subdirectory fetched)
   add_test(NAME consumer/${way}

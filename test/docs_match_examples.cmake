@@ -1,7 +1,7 @@
 # Every C++ block in the README and the manual must be an excerpt of a program in docs/examples,
 # white space aside, and every relative link must lead somewhere.
 
-file(GLOB examples ${ROOT}/docs/examples/*.?pp)
+file(GLOB_RECURSE examples ${ROOT}/docs/examples/*.?pp)
 foreach(example ${examples})
   file(READ ${example} text)
   string(REGEX REPLACE "[ \n]" "" text "${text}")

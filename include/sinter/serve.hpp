@@ -22,6 +22,7 @@
 #include <sinter/expr/math.hpp>
 #include <sinter/expr/param.hpp>
 #include <sinter/expr/pipeline.hpp>
+#include <sinter/expr/roles.hpp>
 #include <sinter/mappers/buckets.hpp>
 #include <sinter/mappers/fill_missing.hpp>
 #include <sinter/mappers/lookup.hpp>

@@ -9,4 +9,6 @@
 #include <sinter/graph/tree.hpp>
 #include <sinter/runtime/analyze.hpp>
 #include <sinter/runtime/fit.hpp>
+#include <sinter/runtime/refit.hpp>
+#include <sinter/runtime/write_job.hpp>
 #include <sinter/serve.hpp>

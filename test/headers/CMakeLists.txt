@@ -3,6 +3,8 @@
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
+# The tests of these compile them, where their libraries are installed.
+list(FILTER headers EXCLUDE REGEX "/interop/|/parquet")
 set(everything "")
 foreach(header ${headers})
   string(MAKE_C_IDENTIFIER ${header} name)
@@ -13,5 +15,5 @@ endforeach()
 file(CONFIGURE OUTPUT everything.cpp CONTENT "${everything}\nint main() {}\n")
 
 add_executable(test_headers ${sources} ${CMAKE_CURRENT_BINARY_DIR}/everything.cpp)
-target_link_libraries(test_headers PRIVATE sinter_strict)
+target_link_libraries(test_headers PRIVATE sinter_strict ${ISAL_LIBRARY})
 target_compile_options(test_headers PRIVATE -O0)

@@ -6,18 +6,21 @@
 
 #include <boost/hana/define_struct.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
 namespace support {
 
 /// Equal bits, except that any NaN equals any other.
-template <class T>
-bool identical(T const& a, T const& b) {
-  if constexpr (sinter::is_optional<T>) {
+template <class A, class B>
+bool identical(A const& a, B const& b) {
+  if constexpr (sinter::is_optional<A>) {
     return a.has_value() && b.has_value() ? identical(*a, *b) : a.has_value() == b.has_value();
-  } else if constexpr (sinter::real<T>) {
+  } else if constexpr (sinter::real<A>) {
     return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b));
+  } else if constexpr (sinter::sequence<A>) {
+    return std::ranges::equal(a, b, identical<sinter::item_of<A>, sinter::item_of<A>>);
   } else {
     return a == b;
   }
@@ -27,10 +30,9 @@ bool identical(T const& a, T const& b) {
 template <class Table, class... Fields>
 std::string_view first_difference(sinter::row_of<Fields...> const& served, Table const& table,
                                   std::size_t index) {
-  for (auto const& [same, name] :
-       {std::pair(identical<typename Fields::cell>(sinter::get<Fields::name>(served),
-                                                   sinter::get<Fields::name>(table)[index]),
-                  Fields::spec.name)...}) {
+  for (auto const& [same, name] : {std::pair(
+           identical(sinter::get<Fields::name>(served), sinter::get<Fields::name>(table)[index]),
+           Fields::spec.name)...}) {
     if (!same) return name;
   }
   return "";
@@ -41,11 +43,28 @@ template <class Fitted, class Row>
 auto transform_both_ways(Fitted const& fitted, std::vector<Row> const& rows) {
   auto table = fitted.transform(rows);
   REQUIRE(table.size() == rows.size());
+  sinter::workspace memory;
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    std::string_view const output = first_difference(fitted(rows[index]), table, index);
+    std::string_view const output = first_difference(fitted(rows[index], memory), table, index);
     if (!output.empty()) FAIL("the row path differs in row ", index, " of ", std::string(output));
   }
   return table;
+}
+
+inline void append_cell(std::string& bytes, sinter::detail::column_data const& column,
+                        std::size_t row) {
+  bytes += column.present(row) ? '+' : '-';
+  if (!column.present(row)) return;
+  if (column.holds_text()) {
+    bytes += column.text(row);
+  } else if (column.is_ragged()) {
+    auto const* const offsets = column.values<std::uint64_t>() + row;
+    for (std::size_t item = offsets[0]; item < offsets[1]; ++item)
+      append_cell(bytes, column.items(), item);
+    bytes += ']';
+  } else {
+    bytes.append(static_cast<char const*>(column.value_at(row)), size_of(column.type()));
+  }
 }
 
 /// The bytes of a table's present values, to compare tables of any types.
@@ -53,15 +72,8 @@ template <class Table>
 std::string bytes_of(Table const& table) {
   std::string bytes;
   for (std::size_t index = 0; index < Table::schema.size(); ++index) {
-    sinter::detail::column_data const& column = *table.data().find(static_cast<int>(index));
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      bytes += column.present(row) ? '+' : '-';
-      if (!column.present(row)) continue;
-      bytes += column.holds_text()
-                   ? column.text(row)
-                   : std::string_view(static_cast<char const*>(column.value_at(row)),
-                                      size_of(Table::schema[index].type));
-    }
+    for (std::size_t row = 0; row < table.size(); ++row)
+      append_cell(bytes, *table.data().find(static_cast<int>(index)), row);
   }
   return bytes;
 }

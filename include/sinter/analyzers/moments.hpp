@@ -44,9 +44,13 @@ struct moments {
   static constexpr int version = 1;
   static constexpr bool skips_nan = true;
 
-  static void add(State& state, std::span<T const> batch) {
+  static std::size_t add(State& state, std::span<T const> batch) {
+    std::int64_t const before = state.count;
     State const part = summarize(batch);
-    if (!real<T> || !std::isnan(part.mean)) return merge(state, part);
+    if (!real<T> || !std::isnan(part.mean)) {
+      merge(state, part);
+      return batch.size();
+    }
 
     // NaN is rare, so it is looked for only when it has spoilt the sum.
     std::array<T, 512> numbers;
@@ -60,6 +64,7 @@ struct moments {
       merge(state, summarize({numbers.data(), kept}));
       batch = batch.subspan(taken);
     }
+    return static_cast<std::size_t>(state.count - before);
   }
 
   /// Chan, Golub and LeVeque's update.

@@ -31,8 +31,9 @@ struct size : count_values<T, moments_state<T>> {
   using shared = moments<T, true, true>;
 };
 
-template <>
-struct size<std::string_view> : count_values<std::string_view, count_state> {};
+template <class T>
+  requires(!std::is_arithmetic_v<T>)
+struct size<T> : count_values<T, count_state> {};
 
 }  // namespace combiners
 

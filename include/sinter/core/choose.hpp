@@ -26,6 +26,9 @@ template <class T>
     return std::bit_cast<T>(static_cast<bits>(std::bit_cast<bits>(b) ^ (differences & mask)));
   } else if constexpr (requires { a.present; }) {
     return {choose(condition, a.value, b.value), choose(condition, a.present, b.present)};
+  } else if constexpr (requires { a.time_since_epoch(); }) {
+    return std::bit_cast<T>(
+        choose(condition, a.time_since_epoch().count(), b.time_since_epoch().count()));
   } else {
     return {choose(condition, a.data(), b.data()), choose(condition, a.size(), b.size())};
   }

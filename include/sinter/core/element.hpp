@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sinter/core/sequence.hpp>
+
 #include <bit>
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -28,9 +31,29 @@ concept real = std::same_as<T, float> || std::same_as<T, double>;
 template <class T>
 concept number = integer<T> || real<T>;
 
+namespace detail {
+
+template <class T, class... Units>
+concept time_in = (std::same_as<T, std::chrono::sys_time<Units>> || ...);
+
+}  // namespace detail
+
+/// A moment in UTC.
+template <class T>
+concept time_point = detail::time_in<T, std::chrono::seconds, std::chrono::milliseconds,
+                                     std::chrono::microseconds, std::chrono::nanoseconds>;
+
+/// What a list or vec holds.
+template <class T>
+concept item_element = number<T> || std::same_as<T, bool> || std::same_as<T, std::string_view>;
+
+/// A single value.
+template <class T>
+concept element = item_element<T> || time_point<T>;
+
 /// What one cell of a column holds.
 template <class T>
-concept element = number<T> || std::same_as<T, bool> || std::same_as<T, std::string_view>;
+concept cell = element<T> || (sequence<T> && item_element<item_of<T>>);
 
 /// Saved fingerprints include these values.
 enum class element_type : std::uint8_t {
@@ -47,7 +70,34 @@ enum class element_type : std::uint8_t {
   float32,
   float64,
   string,
+  time_s,
+  time_ms,
+  time_us,
+  time_ns,
+  /// One of these two is added to the type of the items.
+  list = 0x40,
+  vec = 0x80,
 };
+
+constexpr element_type item_type(element_type type) {
+  return static_cast<element_type>(static_cast<unsigned>(type) & 0x3FU);
+}
+constexpr element_type list_of(element_type item) {
+  return static_cast<element_type>(static_cast<int>(item) + static_cast<int>(element_type::list));
+}
+constexpr element_type vec_of(element_type item) {
+  return static_cast<element_type>(static_cast<int>(item) + static_cast<int>(element_type::vec));
+}
+constexpr bool is_sequence(element_type type) { return type >= element_type::list; }
+constexpr bool is_vec(element_type type) { return type >= element_type::vec; }
+constexpr bool is_time(element_type type) {
+  return type >= element_type::time_s && type <= element_type::time_ns;
+}
+
+/// Whether data of one type can be read as the other. A vec is a list whose width is checked.
+constexpr bool interchangeable(element_type a, element_type b) {
+  return item_type(a) == item_type(b) && is_sequence(a) == is_sequence(b);
+}
 
 namespace detail {
 
@@ -66,6 +116,13 @@ constexpr element_type find_element_type() {
     return sizeof(T) == 4 ? element_type::float32 : element_type::float64;
   } else if constexpr (std::same_as<T, bool>) {
     return element_type::boolean;
+  } else if constexpr (time_point<T>) {
+    auto const per_second = T::period::den;
+    int const finer = int{per_second > 1} + int{per_second > 1'000} + int{per_second > 1'000'000};
+    return static_cast<element_type>(static_cast<int>(element_type::time_s) + finer);
+  } else if constexpr (sequence<T> && cell<T>) {
+    constexpr element_type item = find_element_type<item_of<T>>();
+    return vec_cell<T> ? vec_of(item) : list_of(item);
   } else {
     return element<T> ? element_type::string : element_type::none;
   }
@@ -92,6 +149,23 @@ struct cell_traits<T> {
   static constexpr bool optional = false;
 };
 
+// Days, hours and minutes are held as seconds.
+template <std::integral Count, std::intmax_t Seconds>
+struct cell_traits<std::chrono::sys_time<std::chrono::duration<Count, std::ratio<Seconds>>>> {
+  using type = std::chrono::sys_seconds;
+  static constexpr bool optional = false;
+};
+
+template <integer T>
+struct cell_traits<list<T>> : cell_traits<void> {
+  using type = list<typename cell_traits<T>::type>;
+};
+
+template <integer T>
+struct cell_traits<vec<T>> : cell_traits<void> {
+  using type = vec<typename cell_traits<T>::type>;
+};
+
 template <class T>
 struct cell_traits<std::optional<T>> {
   using type = typename cell_traits<T>::type;
@@ -110,16 +184,34 @@ using element_of = typename detail::cell_traits<std::remove_cvref_t<Cell>>::type
 template <class Cell>
 inline constexpr bool is_optional = detail::cell_traits<std::remove_cvref_t<Cell>>::optional;
 
+/// The bytes of one cell in a tile.
 constexpr std::size_t size_of(element_type type) {
-  constexpr std::size_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, sizeof(std::string_view)};
-  return sizes[static_cast<int>(type)];
+  constexpr std::size_t view = sizeof(std::string_view);
+  constexpr std::size_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, view, 8, 8, 8, 8};
+  return is_sequence(type) ? view : sizes[static_cast<int>(type)];
 }
 
 constexpr std::string_view name_of(element_type type) {
-  constexpr std::string_view names[] = {"",      "bool",   "int8",   "int16",  "int32",
-                                        "int64", "uint8",  "uint16", "uint32", "uint64",
-                                        "float", "double", "string"};
-  return names[static_cast<int>(type)];
+  constexpr std::string_view names[][3] = {
+      {"", "", ""},
+      {"bool", "list<bool>", "vec<bool>"},
+      {"int8", "list<int8>", "vec<int8>"},
+      {"int16", "list<int16>", "vec<int16>"},
+      {"int32", "list<int32>", "vec<int32>"},
+      {"int64", "list<int64>", "vec<int64>"},
+      {"uint8", "list<uint8>", "vec<uint8>"},
+      {"uint16", "list<uint16>", "vec<uint16>"},
+      {"uint32", "list<uint32>", "vec<uint32>"},
+      {"uint64", "list<uint64>", "vec<uint64>"},
+      {"float", "list<float>", "vec<float>"},
+      {"double", "list<double>", "vec<double>"},
+      {"string", "list<string>", "vec<string>"},
+      {"time (s)"},
+      {"time (ms)"},
+      {"time (us)"},
+      {"time (ns)"},
+  };
+  return names[static_cast<int>(item_type(type))][int{is_sequence(type)} + int{is_vec(type)}];
 }
 
 /// A column as a run asks for it, or as a source or table offers it.

@@ -5,9 +5,10 @@
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/name.hpp>
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <array>
 #include <iterator>
-#include <tuple>
 
 // Look-ups in a type's `static constexpr` `schema`, an array of `column_spec`.
 
@@ -75,12 +76,32 @@ constexpr auto find_repeated_column() {
 template <class Holder>
 using repeated_column_mistake = typename decltype(find_repeated_column<Holder>())::type;
 
-/// The C++ type of an `element_type`.
+template <class Unit>
+using utc = std::chrono::sys_time<Unit>;
+
+/// In the order of `element_type`.
+using scalar_types = boost::mp11::mp_list<
+    void, bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
+    std::uint32_t, std::uint64_t, float, double, std::string_view, utc<std::chrono::seconds>,
+    utc<std::chrono::milliseconds>, utc<std::chrono::microseconds>, utc<std::chrono::nanoseconds>>;
+
 template <element_type Type>
-using element_for = std::tuple_element_t<
-    static_cast<std::size_t>(Type),
-    std::tuple<void, bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-               std::uint16_t, std::uint32_t, std::uint64_t, float, double, std::string_view>>;
+using scalar_for = boost::mp11::mp_at_c<scalar_types, static_cast<std::size_t>(item_type(Type))>;
+
+/// The C++ type of an `element_type`.
+template <element_type Type, class Item = scalar_for<Type>>
+using element_for = std::conditional_t<is_vec(Type), vec<Item>,
+                                       std::conditional_t<is_sequence(Type), list<Item>, Item>>;
+
+/// Calls `visitor(found<T>{})` with the C++ type of a single value, or of a list's items.
+template <class Visitor>
+decltype(auto) visit_scalar(element_type type, Visitor&& visitor) {
+  using types = boost::mp11::mp_rest<scalar_types>;
+  return boost::mp11::mp_with_index<boost::mp11::mp_size<types>>(
+      static_cast<std::size_t>(item_type(type)) - 1, [&](auto index) -> decltype(auto) {
+        return visitor(found<boost::mp11::mp_at<types, decltype(index)>>{});
+      });
+}
 
 template <element_type Type, bool Optional>
 using cell_for = std::conditional_t<Optional, std::optional<element_for<Type>>, element_for<Type>>;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinter/core/workspace.hpp>
+
 #include <cstddef>
 
 namespace sinter {
@@ -19,7 +21,7 @@ constexpr std::size_t padded_to_blocks(std::size_t rows) {
   return (rows + block_rows - 1) / block_rows * block_rows;
 }
 
-/// One column of a tile: an array of its element type (strings as `std::string_view`).
+/// One column of a tile: an array of its cells. Strings, lists and vecs are views.
 struct tile {
   void const* values = nullptr;
   /// One flag a row, or null if every row has a value. A missing row's value is `T{}`.
@@ -30,6 +32,8 @@ struct tile {
 struct tile_target {
   void* values = nullptr;
   bool* present = nullptr;
+  /// For text and items that the cells point to. It is cleared for the next tile.
+  workspace* memory = nullptr;
   /// The values will not be read soon, and are aligned to a cache line.
   bool is_distant = false;
 };

@@ -30,12 +30,23 @@ template <class F, class... Inputs>
 struct declared_parameters<F, Inputs...> : parameters_of_method<decltype(&F::operator())> {};
 
 /// How input X reaches a parameter declared as `Declared`. Rows keep their type, so that C++'s own
-/// rules apply; a constant or statistic takes a declared float type.
+/// rules apply; a constant or statistic takes a declared float type. A list comes whole only to a
+/// parameter that is declared as a range.
 template <class Declared, class X>
-using passed_as = maybe_if<
-    std::conditional_t<real<element_of<Declared>> && !X::value::is_row && numeric_expression<X>,
-                       element_of<Declared>, value_t<X>>,
-    is_optional<Declared>>;
+constexpr auto find_passed_type() {
+  using wanted = element_of<Declared>;
+  if constexpr (real<wanted> && !X::value::is_row && numeric_expression<X>) {
+    return found<wanted>{};
+  } else if constexpr (sequence<wanted> && sequence_expression<X>) {
+    return found<std::conditional_t<list_cell<wanted>, list<value_t<X>>, cell_t<X>>>{};
+  } else {
+    return found<std::conditional_t<item_range<wanted>, cell_t<X>, value_t<X>>>{};
+  }
+}
+
+template <class Declared, class X>
+using passed_as =
+    maybe_if<typename decltype(find_passed_type<Declared, X>())::type, is_optional<Declared>>;
 
 template <class T>
 T const& to_user(T const& value) {
@@ -102,8 +113,8 @@ struct not_callable {
 template <text Function, class Returned>
 struct bad_result {
   static_assert(accepts<Function>,
-                "sinter: this function must return a number, bool or std::string_view, or a "
-                "std::optional of one; a view must point into its inputs or static text");
+                "sinter: this function must return what a column holds, such as a number or a "
+                "std::string_view; a view must point into its inputs or static text");
 };
 
 template <text Function>
@@ -125,7 +136,11 @@ constexpr auto find_user_call(boost::mp11::mp_list<Declared...> /*declared*/, X.
     return found<mistake<mistakes::lossy_parameter<Name>>>{};
   } else {
     using returned = user_result<F, passed_as<Declared, X>...>;
-    if constexpr (element<element_of<returned>> && !owns_text<returned>) {
+    // Lists do not nest, and hold no time points.
+    constexpr bool itemised = (is_itemised<passed_as<Declared, X>, typename X::value> || ...);
+    constexpr bool fits =
+        itemised ? item_element<element_of<returned>> : cell<element_of<returned>>;
+    if constexpr (fits && !owns_data<returned>) {
       return found<call<functions::user<Name, Version, F, passed_as<Declared, X>...>, X...>>{};
     } else {
       return found<mistake<mistakes::bad_result<Name, returned>>>{};

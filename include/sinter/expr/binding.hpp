@@ -2,9 +2,11 @@
 
 #include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
+#include <sinter/core/error.hpp>
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/name.hpp>
 #include <sinter/core/tile.hpp>
+#include <sinter/expr/cells.hpp>
 
 #include <array>
 #include <cstddef>
@@ -16,13 +18,6 @@
 
 namespace sinter {
 namespace detail {
-
-/// Whether every `From` is also exactly a `To`.
-template <class From, class To>
-concept lossless = std::same_as<From, To> ||
-                   (number<From> && number<To> && (integer<From> || real<To>) &&
-                    (std::is_unsigned_v<From> || std::is_signed_v<To>) &&
-                    std::numeric_limits<From>::digits <= std::numeric_limits<To>::digits);
 
 template <class Range>
 concept indexable = std::ranges::random_access_range<Range> && std::ranges::sized_range<Range>;
@@ -45,10 +40,10 @@ void store_cell(Cell const& cell, tile_target target, std::size_t row) {
       static constexpr Cell zero{0};
       value = static_cast<T>(**choose(cell.has_value(), &cell, &zero));
     } else {
-      value = cell.has_value() ? static_cast<T>(*cell) : T{};
+      value = cell.has_value() ? as_cell<T>(*cell, target.memory) : T{};
     }
   } else {
-    value = static_cast<T>(cell);
+    value = as_cell<T>(cell, target.memory);
   }
 }
 
@@ -94,6 +89,43 @@ bound_column bind_column(Range& range) {
 
 }  // namespace detail
 
+/// Values in row-major order, as the data of a vec column: `pixels = sinter::matrix(values, 784)`.
+template <item_element T>
+class matrix {
+ public:
+  template <detail::holds_items<T> Range>
+  matrix(Range const& values, std::size_t width)
+      : values_(std::ranges::data(values), std::ranges::size(values)), width_(width) {
+    if (width == 0 || values_.size() % width != 0) {
+      fail({"a matrix of ", std::to_string(values_.size()), " values cannot have rows of ",
+            std::to_string(width)});
+    }
+  }
+  /// It would be gone before it is read.
+  template <detail::holds_items<T> Range>
+    requires(!std::ranges::borrowed_range<Range>)
+  matrix(Range const&& values, std::size_t width) = delete;
+
+  [[nodiscard]] detail::bound_column bound() const {
+    return {values_.size() / width_, std::make_shared<matrix>(*this), &read};
+  }
+
+ private:
+  static tile read(void const* self, std::size_t first, std::size_t rows, tile_target scratch) {
+    auto const& whole = *static_cast<matrix const*>(self);
+    auto* const cells = static_cast<vec<T>*>(scratch.values);
+    for (std::size_t row = 0; row < rows; ++row)
+      cells[row] = {whole.values_.data() + (first + row) * whole.width_, whole.width_};
+    return {cells, nullptr};
+  }
+
+  std::span<T const> values_;
+  std::size_t width_;
+};
+
+template <class Range>
+matrix(Range const&, std::size_t) -> matrix<std::ranges::range_value_t<Range>>;
+
 /// Ranges tied to columns, as `age = ages` makes them. `Columns` have a `spec`.
 template <class... Columns>
 struct binding {
@@ -127,21 +159,18 @@ struct missing_in_required {
 
 namespace detail {
 
-template <class Cell>
-concept owns_text = std::same_as<std::remove_cv_t<Cell>, std::string> ||
-                    std::same_as<std::remove_cv_t<Cell>, std::optional<std::string>>;
-
-/// A range of cells, as opposed to one string.
-template <class Given>
-concept cell_range = indexable<Given> && !character<std::ranges::range_value_t<Given>>;
+/// A range of cells for a column of `T`, as opposed to one string or one list.
+template <class Given, class T = void>
+concept cell_range = indexable<Given> && !character<std::ranges::range_value_t<Given>> &&
+                     !(sequence<T> && item_range<std::remove_cvref_t<Given>>);
 
 /// What is wrong with tying `Range`, a forwarding reference's type, to a column of `T`.
 template <text Column, class T, class Range>
 using range_mistake =
-    first_mistake<mistake_if<!lossless<element_of<std::ranges::range_value_t<Range>>, T>,
+    first_mistake<mistake_if<!lossless<cell_of<std::ranges::range_value_t<Range>>, T>,
                              mistakes::narrowing<Column, std::ranges::range_value_t<Range>>>,
                   mistake_if<!std::ranges::borrowed_range<Range> ||
-                                 owns_text<std::ranges::range_reference_t<Range>>,
+                                 owns_data<std::ranges::range_reference_t<Range>>,
                              mistakes::temporary_data<Column>>>;
 
 /// The same for one value and a column of `Cell`.
@@ -149,10 +178,9 @@ template <text Column, class Cell, class Given, class Plain = std::decay_t<Given
 using value_mistake = first_mistake<
     mistake_if<!is_optional<Cell> && (is_optional<Plain> || std::same_as<Plain, std::nullopt_t>),
                mistakes::missing_in_required<Column>>,
-    mistake_if<!std::same_as<Plain, std::nullopt_t> &&
-                   !lossless<element_of<Plain>, element_of<Cell>>,
+    mistake_if<!std::same_as<Plain, std::nullopt_t> && !lossless<cell_of<Plain>, element_of<Cell>>,
                mistakes::narrowing<Column, Plain>>,
-    mistake_if<owns_text<Given>, mistakes::temporary_data<Column>>>;
+    mistake_if<owns_data<Given>, mistakes::temporary_data<Column>>>;
 
 }  // namespace detail
 }  // namespace sinter

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/expr/block.hpp>
-#include <sinter/expr/row_function.hpp>
+#include <sinter/expr/each_item.hpp>
 
 namespace sinter {
 
@@ -11,6 +11,7 @@ namespace functions {
 template <class T>
 struct identity : row_function<T(T)> {
   static constexpr std::string_view name = "identity";
+  static constexpr bool always_per_row = true;
   static T eval(T x) { return x; }
 };
 
@@ -18,30 +19,26 @@ struct identity : row_function<T(T)> {
 
 namespace detail {
 
-template <class Function>
-inline constexpr bool always_row_work = wrapping<typename Function::result>::is_maybe;
-
-template <class T>
-inline constexpr bool always_row_work<functions::identity<T>> = true;
-
 template <class Function, class... Inputs>
 using function_op =
-    std::conditional_t<(always_row_work<Function> || ... || Inputs::is_row),
-                       ops::row<Function, Inputs...>, ops::derive<Function, Inputs...>>;
+    std::conditional_t<is_row_work<Function, Inputs...>, ops::row<Function, Inputs...>,
+                       ops::derive<Function, Inputs...>>;
 
 }  // namespace detail
 
 /// A row function applied to expressions.
 template <class Function, class... Inputs>
 struct call_t {
-  using op = detail::function_op<Function, typename Inputs::value...>;
+  using op = detail::function_op<detail::function_for<Function, typename Inputs::value...>,
+                                 typename Inputs::value...>;
   using value = typename op::value;
   using ops = detail::ops_with<op, Inputs...>;
   static constexpr detail::record record = detail::make_record(
       info_of<op>, no_label, detail::records_of<Inputs...>, sizeof...(Inputs), 0, Function::exact);
 };
 
-/// The expression `Function(inputs...)`. Mappers are built from this.
+/// The expression `Function(inputs...)`. Mappers are built from this. A function of single values
+/// is applied to each item of a list or vec.
 template <class Function, expression... Inputs>
 using call = typename detail::compact<call_t<Function, Inputs...>>::type;
 

@@ -12,6 +12,13 @@ struct require : row_function<checked<bool>(bool), evaluation::guarded> {
   static checked<bool> eval(bool condition) { return {condition, condition}; }
 };
 
+struct all_items : row_function<bool(list<bool>), evaluation::guarded> {
+  static constexpr std::string_view name = "all";
+  static bool eval(list<bool> conditions) {
+    return std::find(conditions.begin(), conditions.end(), false) == conditions.end();
+  }
+};
+
 }  // namespace functions
 
 namespace ops {
@@ -36,7 +43,7 @@ struct check_t {
 /// X, with a control edge from each check.
 template <class X, class... Checks>
 struct after_t {
-  using op = sinter::ops::row<functions::identity<value_t<X>>, typename X::value>;
+  using op = sinter::ops::row<functions::identity<cell_t<X>>, typename X::value>;
   using value = typename op::value;
   using ops = detail::ops_with<op, X, Checks...>;
   static constexpr detail::record record = detail::make_record(
@@ -56,10 +63,13 @@ struct not_a_check {
 
 }  // namespace mistakes
 
-/// An assertion on each row, which runs wherever an `after` names it. A missing condition passes.
+/// An assertion on each row, which runs wherever an `after` names it. A missing condition passes,
+/// and a list of conditions passes if all do.
 template <text Name, class Condition>
 constexpr auto check(Condition /*condition*/) {
-  if constexpr (condition_expression<Condition>) {
+  if constexpr (condition_expression<Condition> && !scalar_expression<Condition>) {
+    return check_t<Name, call<functions::all_items, detail::as_rows<Condition>>>{};
+  } else if constexpr (condition_expression<Condition>) {
     return check_t<Name, Condition>{};
   } else {
     return detail::operand_mistake<"check", detail::need::conditions, Condition>{};
@@ -76,7 +86,8 @@ constexpr auto after(X /*x*/, Checks... /*checks*/) {
   } else if constexpr (!(row_check<Checks> && ...)) {
     return mistake<mistakes::not_a_check<detail::subject_of<X>>>{};
   } else {
-    return typename detail::compact<after_t<X, Checks...>>::type{};
+    using passed = std::conditional_t<scalar_expression<X>, X, detail::as_rows<X>>;
+    return typename detail::compact<after_t<passed, Checks...>>::type{};
   }
 }
 

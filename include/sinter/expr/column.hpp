@@ -19,6 +19,37 @@ struct column {
 
 }  // namespace ops
 
+namespace detail {
+
+template <class Cell>
+using matrix_for = matrix<std::conditional_t<sequence<Cell>, item_of<Cell>, bool>>;
+
+/// The caller's items, of any type that converts exactly to `Item`.
+template <class Given, class Item>
+struct item_span : std::span<Given const> {
+  using std::span<Given const>::span;
+};
+
+template <class Given, class Item>
+struct find_cell<item_span<Given, Item>> {
+  using type = list<Item>;
+};
+
+/// A list's items stay as they were given. The row path converts them if it must.
+template <text Name, class Cell, class Given>
+constexpr auto make_field(Given const& given) {
+  if constexpr (!sequence<element_of<Cell>> || std::same_as<Given, std::nullopt_t>) {
+    return field<Name, Cell>{Cell(given)};
+  } else {
+    using given_item = std::ranges::range_value_t<element_of<Given>>;
+    using items = item_span<given_item, item_of<element_of<Cell>>>;
+    using held = std::conditional_t<is_optional<Given>, std::optional<items>, items>;
+    return field<Name, held>{held(given)};
+  }
+}
+
+}  // namespace detail
+
 template <text Name, class Cell>
 struct column_t {
   using op = sinter::ops::column<element_of<Cell>, is_optional<Cell>>;
@@ -32,7 +63,10 @@ struct column_t {
   /// With a range, a part of `columns(...)`. With one value, a part of `row(...)`.
   template <class Given>
   constexpr auto operator=(Given&& given) const {
-    if constexpr (detail::cell_range<Given>) {
+    if constexpr (sequence<element_of<Cell>> &&
+                  std::same_as<std::remove_cvref_t<Given>, detail::matrix_for<element_of<Cell>>>) {
+      return binding<column_t>{{given.bound()}};
+    } else if constexpr (detail::cell_range<Given, element_of<Cell>>) {
       using problem = detail::range_mistake<Name, element_of<Cell>, Given>;
       if constexpr (std::is_void_v<problem>) {
         return binding<column_t>{{detail::bind_column<element_of<Cell>>(given)}};
@@ -40,7 +74,7 @@ struct column_t {
         return problem{};
       }
     } else if constexpr (std::is_void_v<detail::value_mistake<Name, Cell, Given>>) {
-      return field<Name, Cell>{Cell(given)};
+      return detail::make_field<Name, Cell>(given);
     } else {
       return detail::value_mistake<Name, Cell, Given>{};
     }
@@ -52,15 +86,14 @@ namespace mistakes {
 template <text Column, class Given>
 struct bad_column_type {
   static_assert(accepts<Column>,
-                "sinter: a column holds a number, bool or std::string_view, or a std::optional of "
-                "one; use std::string_view for any kind of text");
+                "sinter: a column holds a number, bool, std::string_view, time point, list<T> or "
+                "vec<T>, or a std::optional of one; use std::string_view for any kind of text");
 };
 
 }  // namespace mistakes
 
 template <class T>
-concept column_cell =
-    element<T> || (is_optional<T> && element<typename std::remove_cvref_t<T>::value_type>);
+concept column_cell = cell<element_of<T>> && !detail::owns_data<T> && !std::is_pointer_v<T>;
 
 namespace detail {
 

@@ -11,11 +11,12 @@
 namespace sinter {
 
 /// A reduction of columns of `T...`. `add` sees only rows in which no input is missing or NaN, a
-/// batch at a time. Optional static members:
+/// batch at a time. If it takes single values, the items of a list or vec are pooled, and the row's
+/// other inputs are repeated for each. Optional static members:
 ///
 ///   attributes            options, as an array of `attribute`
 ///   order_free = true     the result is exact in any order, so each thread keeps one state
-///   skips_nan = true      `add` takes NaN and leaves it out itself
+///   skips_nan = true      `add` takes NaN, leaves it out, and returns how many values it kept
 ///   seal(State&)          called on each chunk's state, in parallel, before it is merged
 ///   using shared = C      C has the same `State`, and can fill it for this combiner and its kin
 ///   packed_by_tft = false `passes::tft` leaves it out of packs
@@ -33,6 +34,27 @@ using result_of_combiner = std::remove_cvref_t<decltype(Combiner::extract(
     std::declval<typename Combiner::State const&>()))>;
 
 namespace detail {
+
+template <class Combiner>
+concept skips_nan = Combiner::skips_nan;
+
+template <class Combiner>
+concept is_order_free = Combiner::order_free;
+
+template <class Combiner>
+concept sealable = requires(typename Combiner::State& state) { Combiner::seal(state); };
+
+/// `Combiner::add`. Returns how many values it took.
+template <class Combiner, class First, class... Rest>
+std::size_t add_counted(typename Combiner::State& state, std::span<First const> first,
+                        std::span<Rest const>... rest) {
+  if constexpr (std::is_void_v<decltype(Combiner::add(state, first, rest...))>) {
+    Combiner::add(state, first, rest...);
+    return first.size();
+  } else {
+    return Combiner::add(state, first, rest...);
+  }
+}
 
 template <class Combiner>
 constexpr op_info combiner_info(op_kind kind, widths inputs, fingerprint signature,
@@ -176,7 +198,8 @@ constexpr auto combine(First /*first*/, Rest... /*rest*/) {
   using problem = detail::analyzer_mistake<"combine", detail::need::elements, First, Rest...>;
   if constexpr (!std::is_void_v<problem>) {
     return problem{};
-  } else if constexpr (!combiner<Combiner, value_t<First>, value_t<Rest>...>) {
+  } else if constexpr (!combiner<Combiner, cell_t<First>, cell_t<Rest>...> &&
+                       !combiner<Combiner, value_t<First>, value_t<Rest>...>) {
     return mistake<mistakes::malformed_combiner<Combiner, value_t<First>, value_t<Rest>...>>{};
   } else if constexpr (!serializable<typename Combiner::State>) {
     return mistake<mistakes::unserializable<Combiner, typename Combiner::State>>{};

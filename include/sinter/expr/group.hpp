@@ -71,14 +71,14 @@ struct column_group {
                                      std::ranges::range_reference_t<Given>,
                                      std::ranges::range_value_t<Given>>;
     using problems = boost::mp11::mp_remove<
-        boost::mp11::mp_list<detail::range_mistake<Columns::name, value_t<Columns>, range>...>,
+        boost::mp11::mp_list<detail::range_mistake<Columns::name, cell_t<Columns>, range>...>,
         void>;
     if constexpr (!boost::mp11::mp_empty<problems>::value) {
       return boost::mp11::mp_front<problems>{};
     } else {
       using inner = std::remove_reference_t<std::ranges::range_reference_t<Given>>;
       constexpr detail::bound_column (*binders[])(inner&) = {
-          &detail::bind_column<value_t<Columns>, detail::whole_cell, inner>...};
+          &detail::bind_column<cell_t<Columns>, detail::whole_cell, inner>...};
       auto const given = static_cast<std::size_t>(std::ranges::distance(ranges));
       if (given != size()) {
         fail({"a group of ", std::to_string(size()), " columns was given ", std::to_string(given)});

@@ -29,6 +29,20 @@ concept string_expression = expression<X> && std::same_as<value_t<X>, std::strin
 template <class X>
 concept token_expression = string_expression<X> || integer_expression<X>;
 
+template <class X>
+concept time_expression = expression<X> && time_point<value_t<X>>;
+
+/// A list or a vec in each row. The concepts above look at its items.
+template <class X>
+concept sequence_expression = expression<X> && sequence<cell_t<X>>;
+
+template <class X>
+concept vec_expression = expression<X> && vec_cell<cell_t<X>>;
+
+/// One value in each row, or one in all.
+template <class X>
+concept scalar_expression = expression<X> && element<cell_t<X>>;
+
 /// It has a value for each row, so it can be analysed.
 template <class X>
 concept row_expression = expression<X> && X::value::is_row;
@@ -36,10 +50,12 @@ concept row_expression = expression<X> && X::value::is_row;
 template <class X>
 concept statistic_expression = expression<X> && !X::value::is_row;
 
-/// Two numbers or two strings.
+/// Two numbers, two strings, or two time points of one unit.
 template <class A, class B>
-concept alike_expressions = (numeric_expression<A> && numeric_expression<B>) ||
-                            (string_expression<A> && string_expression<B>);
+concept alike_expressions =
+    (numeric_expression<A> && numeric_expression<B>) ||
+    (string_expression<A> && string_expression<B>) ||
+    (time_expression<A> && time_expression<B> && std::same_as<value_t<A>, value_t<B>>);
 
 /// An operator applies if one side belongs to a definition; the other is then checked in words.
 template <class A, class B>
@@ -83,6 +99,20 @@ struct needs_single_values {
   static_assert(accepts<Column>,
                 "sinter: this function needs numbers or strings, not a whole vocabulary or list; "
                 "use apply_vocabulary or apply_buckets on it");
+};
+
+template <text Function, text Column>
+struct needs_one_value_a_row {
+  static_assert(accepts<Column>,
+                "sinter: this function needs one value in each row, not a list or vec; reduce it "
+                "first, for example with sinter::apply");
+};
+
+template <text Function, text Column>
+struct needs_vec {
+  static_assert(accepts<Column>,
+                "sinter: this needs the same number of values in each row; declare the column as "
+                "sinter::vec<T>, or pad a list to a fixed width");
 };
 
 template <text Function, text Column>

@@ -106,6 +106,10 @@ template <class Op>
 struct user_code<Op> : found<typename Op::function::user_type> {};
 
 template <class Op>
+  requires requires { typename Op::function::item_function::user_type; }
+struct user_code<Op> : found<typename Op::function::item_function::user_type> {};
+
+template <class Op>
 using calls_user = std::negation<std::is_void<typename user_code<Op>::type>>;
 
 template <class Op>

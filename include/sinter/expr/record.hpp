@@ -83,9 +83,13 @@ concept definition_node = requires {
 template <class X>
 concept expression = definition_node<X> && requires { typename X::value; };
 
-/// The C++ type of an expression's values, without `std::optional`.
+/// The C++ type of an expression's cells, or of a statistic, without `std::optional`.
 template <expression X>
-using value_t = typename X::value::type;
+using cell_t = typename X::value::type;
+
+/// The same, but the type of the items if it is a list, a vec or a `by_position`.
+template <expression X>
+using value_t = typename X::value::item;
 
 /// The operation at the root of an expression, for a pass to look for or to add.
 template <class X>

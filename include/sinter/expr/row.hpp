@@ -5,6 +5,7 @@
 #include <sinter/core/name.hpp>
 #include <sinter/core/schema.hpp>
 #include <sinter/core/serialize.hpp>
+#include <sinter/expr/cells.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/first.hpp>
@@ -21,7 +22,7 @@ template <text Name, class Cell>
 struct field {
   using cell = Cell;
   static constexpr auto name = Name;
-  static constexpr column_spec spec{label_of<Name>.text, element_type_of<element_of<Cell>>,
+  static constexpr column_spec spec{label_of<Name>.text, element_type_of<detail::cell_of<Cell>>,
                                     is_optional<Cell>};
   Cell value;
 };
@@ -84,7 +85,7 @@ struct row_access<Row> {
   static constexpr auto schema_of(boost::mp11::mp_list<Cells...> /*cells*/) {
     return boost::hana::unpack(accessors, [](auto... each) {
       return std::array{column_spec{boost::hana::first(each).c_str(),
-                                    element_type_of<element_of<Cells>>, is_optional<Cells>}...};
+                                    element_type_of<cell_of<Cells>>, is_optional<Cells>}...};
     });
   }
   static constexpr auto schema = schema_of(cells{});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/mistake.hpp>
+#include <sinter/core/workspace.hpp>
 #include <sinter/expr/value.hpp>
 #include <sinter/graph/op.hpp>
 
@@ -23,11 +24,22 @@ struct maybe {
   bool present;
 };
 
-/// As a result: the function may fail, for the reason in its `failure`.
+/// As a result: the function may fail. `T` may be a `maybe`.
 template <class T>
 struct checked {
   T value;
   bool ok;
+  /// If it is not the function's `failure`.
+  std::string_view cause{};
+};
+
+/// Where a row function is called.
+struct call_site {
+  workspace* memory = nullptr;
+  /// The row's number in its source. The row path has none.
+  std::uint64_t row = 0;
+  /// `fit_transform` is transforming the rows that it was fitted on.
+  bool is_training = false;
 };
 
 /// How a function may be run over a block of rows.
@@ -58,6 +70,12 @@ struct row_function<Result(Parameters...), How> {
   /// Whether every build computes the same bits.
   static constexpr bool exact = true;
   static constexpr std::string_view failure{};
+  /// `eval` takes a `workspace&` first, in which to make the text or list that it returns.
+  static constexpr bool uses_workspace = false;
+  /// `eval` takes a `call_site const&` first.
+  static constexpr bool uses_site = false;
+  /// It is done for each row even if no input has rows.
+  static constexpr bool always_per_row = false;
 };
 
 namespace detail {
@@ -105,7 +123,9 @@ template <class Parameter, class Argument>
 [[gnu::always_inline]] inline decltype(auto) as_parameter(Argument const& argument) {
   using inner = typename wrapping<Parameter>::inner;
   if constexpr (wrapping<Parameter>::is_maybe) {
-    return Parameter{static_cast<inner>(argument.value), argument.present};
+    return Parameter{as_parameter<inner>(argument), argument.present};
+  } else if constexpr (sequence<Parameter>) {
+    return Parameter(argument.value.data(), argument.value.size());
   } else if constexpr (std::is_scalar_v<Parameter>) {
     return static_cast<Parameter>(argument.value);
   } else {
@@ -118,6 +138,7 @@ struct outcome {
   T value;
   bool present;
   bool ok;
+  std::string_view cause{};
 };
 
 template <class Function, class Parameters = typename Function::parameters>
@@ -129,22 +150,58 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
 
   /// Applies the function to one row.
   template <class... Arguments>
-  [[gnu::always_inline]] static outcome<typename result::inner> call(Arguments const&... each) {
+  [[gnu::always_inline]] static outcome<typename result::inner> call(call_site const& at,
+                                                                     Arguments const&... each) {
     bool const present = (1 & ... & int{wrapping<Parameters>::is_maybe || each.present}) != 0;
     if constexpr (Function::how == evaluation::guarded) {
       if (!present) return {{}, false, true};
     }
-    if constexpr (result::is_maybe) {
-      auto got = Function::eval(as_parameter<Parameters>(each)...);
+    if constexpr (result::is_checked) {
+      auto got = eval(at, as_parameter<Parameters>(each)...);
+      std::string_view const cause = got.cause.empty() ? Function::failure : got.cause;
+      if constexpr (result::is_maybe) {
+        return {got.value.value, present && got.value.present, got.ok, cause};
+      } else {
+        return {std::move(got.value), present, got.ok, cause};
+      }
+    } else if constexpr (result::is_maybe) {
+      auto got = eval(at, as_parameter<Parameters>(each)...);
       return {got.value, (int{present} & int{got.present}) != 0, true};
-    } else if constexpr (result::is_checked) {
-      auto got = Function::eval(as_parameter<Parameters>(each)...);
-      return {std::move(got.value), present, got.ok};
     } else {
-      return {Function::eval(as_parameter<Parameters>(each)...), present, true};
+      return {eval(at, as_parameter<Parameters>(each)...), present, true};
+    }
+  }
+
+  /// `Function::eval`, with what else it has asked for.
+  template <class... Arguments>
+  [[gnu::always_inline]] static typename Function::result eval([[maybe_unused]] call_site const& at,
+                                                               Arguments const&... each) {
+    if constexpr (Function::uses_site) {
+      return Function::eval(at, each...);
+    } else if constexpr (Function::uses_workspace) {
+      return Function::eval(*at.memory, each...);
+    } else {
+      return Function::eval(each...);
     }
   }
 };
+
+template <class Function, class... Inputs>
+inline constexpr bool is_row_work =
+    (Inputs::is_row || ...) || Function::always_per_row || Function::uses_workspace ||
+    Function::uses_site || wrapping<typename Function::result>::is_maybe;
+
+/// A function that gives ids says with `may_be_unknown` whether -1 is among them.
+template <class Function>
+constexpr unknown_ids unknown_ids_of() {
+  if constexpr (requires { Function::may_be_unknown; }) {
+    return Function::may_be_unknown ? unknown_ids::possible : unknown_ids::never;
+  } else if constexpr (requires { typename Function::item_function; }) {
+    return unknown_ids_of<typename Function::item_function>();
+  } else {
+    return unknown_ids::as_inputs;
+  }
+}
 
 template <class Function, class Value, class... Inputs>
 constexpr op_info function_info(op_kind kind) {
@@ -158,7 +215,9 @@ constexpr op_info function_info(op_kind kind) {
           .signature = portable_types<Value, Inputs...>::value,
           .input_types = type_codes<Inputs...>,
           .result_type = type_code<Value>,
-          .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile};
+          .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
+          .uses_workspace = Function::uses_workspace,
+          .unknown = unknown_ids_of<Function>()};
 }
 
 }  // namespace detail

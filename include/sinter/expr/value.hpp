@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/by_position.hpp>
 #include <sinter/core/element.hpp>
 #include <sinter/core/fingerprint.hpp>
 
@@ -14,6 +15,7 @@ namespace sinter {
 template <class T, bool Optional>
 struct per_row {
   using type = T;
+  using item = item_of<T>;
   static constexpr bool is_row = true;
   static constexpr bool optional = Optional;
 };
@@ -22,8 +24,14 @@ struct per_row {
 template <class T>
 struct per_dataset {
   using type = T;
+  using item = T;
   static constexpr bool is_row = false;
   static constexpr bool optional = false;
+};
+
+template <class T>
+struct per_dataset<by_position<T>> : per_dataset<T> {
+  using type = by_position<T>;
 };
 
 namespace detail {
@@ -37,7 +45,7 @@ inline constexpr fingerprint portable_type =
     static_cast<fingerprint>(element_type_of<element_of<T>>);
 
 template <template <class...> class Template, class... Arguments>
-  requires(!element<element_of<Template<Arguments...>>>)
+  requires(!cell<element_of<Template<Arguments...>>>)
 inline constexpr fingerprint portable_type<Template<Arguments...>> =
     portable_types<Arguments...>::value;
 

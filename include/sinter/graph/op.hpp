@@ -83,6 +83,9 @@ struct attribute {
       : name(key), type(element_type::float64), bits(std::bit_cast<std::uint64_t>(value)) {}
 };
 
+/// Whether an operation's results may include the -1 of an unknown token.
+enum class unknown_ids : std::uint8_t { as_inputs, possible, never };
+
 /// What tables know of an operation. An operation is a type with a `static constexpr op_info info`.
 struct op_info {
   std::string_view name{};
@@ -109,6 +112,9 @@ struct op_info {
   bool effectful = false;
   /// May be part of a fused node.
   bool fusable = false;
+  /// Its result may point into the workspace.
+  bool uses_workspace = false;
+  unknown_ids unknown = unknown_ids::as_inputs;
   /// Whether tf.Transform packs this combiner.
   bool packed_by_tft = false;
   /// The `id` of an operation that can stand in for this one and its kin, or 0.

@@ -63,9 +63,15 @@ struct prepare_buckets : row_function<checked<std::vector<T>>(Boundaries)> {
   }
 };
 
-template <class T>
+/// Only a real number can be NaN, which has no bucket.
+template <class T, bool FromReal>
 struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::whole_tile> {
   static constexpr std::string_view name = "bucket";
+  static constexpr bool may_be_unknown = FromReal;
+
+  static std::int64_t cardinality(std::vector<T> const& thresholds) {
+    return static_cast<std::int64_t>(thresholds.size()) + 1;
+  }
 
   static std::int32_t eval(T x, std::vector<T> const& thresholds) {
     std::int32_t index = 0;
@@ -137,7 +143,7 @@ constexpr auto find_buckets() {
   constexpr bool is_fitted = Boundaries::op::info.kind == op_kind::extract;
   using prepare = functions::prepare_buckets<type, value_t<Boundaries>,
                                              real<type> && is_fitted && !X::record.exact>;
-  return found<call<functions::bucket<type>, X, call<prepare, Boundaries>>>{};
+  return found<call<functions::bucket<type, real<value_t<X>>>, X, call<prepare, Boundaries>>>{};
 }
 
 }  // namespace detail

@@ -7,6 +7,16 @@
 
 namespace sinter::detail {
 
+/// Runs some work of a combiner's, and names its first input if the data is at fault.
+template <class Work>
+void naming_input(graph_view const& graph, port input, Work work) {
+  try {
+    work();
+  } catch (undefined_statistic const& cause) {
+    fail({describe(graph, graph.regular_fanin(input)), ": ", cause.what()});
+  }
+}
+
 /// One scan that feeds some combiners.
 ///
 /// Each chunk gets fresh states, which are folded in the source's order, so the result has the same
@@ -19,6 +29,7 @@ class accumulate_job final : public schedule_job {
                  growable<tile_sink> const& sinks, growable<combiner_kernel> combiners,
                  any_source source, run_options const& options, progress const& position)
       : schedule_job(fitted, kernels, sinks, source, options, position),
+        sinks_(sinks),
         combiners_(std::move(combiners)),
         lanes_(runner().slots()),
         states_(static_cast<std::size_t>(combiners_.size()) * (lanes_ + 1)),
@@ -44,11 +55,16 @@ class accumulate_job final : public schedule_job {
                    static_cast<std::size_t>(sink)];
   }
 
+  [[nodiscard]] port first_input(int sink) const {
+    return {sinks_[sink].node, sinks_[sink].inputs.first};
+  }
+
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
     combiner_kernel const& combiner = combiners_[sink];
     box& mine = state(sink, combiner.order_free ? at.within.worker : at.within.slot);
     if (mine.empty()) mine = combiner.create();
-    combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]);
+    naming_input(graph(), first_input(sink),
+                 [&] { combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]); });
     bool const ends_chunk = at.offset + at.rows == at.within.rows;
     if (ends_chunk && combiner.seal != nullptr) combiner.seal(mine);
   }
@@ -61,11 +77,12 @@ class accumulate_job final : public schedule_job {
       if (total.empty()) {
         total = std::move(part);
       } else {
-        combiners_[sink].merge(total, part);
+        naming_input(graph(), first_input(sink), [&] { combiners_[sink].merge(total, part); });
       }
     }
   }
 
+  growable<tile_sink> sinks_;
   growable<combiner_kernel> combiners_;
   std::size_t lanes_;
   std::vector<box> states_;

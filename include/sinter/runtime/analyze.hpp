@@ -9,16 +9,17 @@ namespace detail {
 
 /// A statistic as `analyze` returns it: it owns its text.
 template <class X>
-using owned_t = std::conditional_t<string_expression<X>, std::string, value_t<X>>;
+using owned_t =
+    std::conditional_t<std::is_same_v<cell_t<X>, std::string_view>, std::string, cell_t<X>>;
 
 /// A large statistic is moved out, unless it is asked for again.
 template <class X, class... All>
 owned_t<X> take(box& fitted) {
-  if constexpr (!element_expression<X> &&
+  if constexpr (!scalar_expression<X> &&
                 boost::mp11::mp_count<boost::mp11::mp_list<All...>, X>::value == 1) {
-    return std::move(fitted.as<value_t<X>>());
+    return std::move(fitted.as<cell_t<X>>());
   } else {
-    return owned_t<X>(fitted.as<value_t<X>>());
+    return owned_t<X>(fitted.as<cell_t<X>>());
   }
 }
 

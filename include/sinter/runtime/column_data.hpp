@@ -6,23 +6,35 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 
 namespace sinter::detail {
 
-/// One column in Arrow's layout: values, or 64-bit offsets and text; and validity bits if it is
-/// optional. Booleans take a byte each. The table knows how many rows are in use.
+/// One column in Arrow's layout: values, or 64-bit offsets into text or into a column of items; and
+/// validity bits if it is optional. Booleans take a byte each. The table knows how many rows are in
+/// use.
 class column_data {
  public:
-  explicit column_data(column_spec const& spec) : type_(spec.type), optional_(spec.optional) {}
+  explicit column_data(column_spec const& spec) : type_(spec.type), optional_(spec.optional) {
+    if (is_sequence(type_))
+      items_ = std::make_unique<column_data>(column_spec{"", item_type(type_)});
+  }
 
+  [[nodiscard]] element_type type() const { return type_; }
   [[nodiscard]] bool holds_text() const { return type_ == element_type::string; }
+  /// Its values are offsets, one more than there are rows.
+  [[nodiscard]] bool is_ragged() const { return holds_text() || is_sequence(type_); }
+  /// Those of a list or vec. A missing row has none.
+  [[nodiscard]] column_data const& items() const { return *items_; }
+  [[nodiscard]] std::uint8_t const* validity_bits() const { return validity_.data<std::uint8_t>(); }
+  [[nodiscard]] char const* text_bytes() const { return text_.data<char>(); }
 
   /// Makes room for `rows` in whole blocks, and keeps the first `used`. True if that took new
   /// memory.
   bool reserve(std::size_t rows, std::size_t used) {
     std::size_t const before = values_.capacity();
     std::size_t const padded = padded_to_blocks(rows) + 1;
-    values_.reserve(padded * width(), used == 0 ? 0 : (used + (holds_text() ? 1 : 0)) * width());
+    values_.reserve(padded * width(), used == 0 ? 0 : (used + (is_ragged() ? 1 : 0)) * width());
     if (optional_) validity_.reserve(padded / 8 + 1, (used + 7) / 8);
     return values_.capacity() != before;
   }
@@ -45,11 +57,13 @@ class column_data {
     return {text_.data<char const>() + offsets[row], offsets[row + 1] - offsets[row]};
   }
 
-  /// Stores a tile at row `first`. Threads may write apart at multiples of 8 rows, but text must be
-  /// written in order.
+  /// Stores a tile at row `first`. Threads may write apart at multiples of 8 rows, but text and
+  /// lists must be written in order.
   void write(std::size_t first, tile const& source, std::size_t rows) {
     if (holds_text()) {
       write_text(first, source, rows);
+    } else if (is_ragged()) {
+      write_items(first, source, rows);
     } else if (source.values != value_at(first)) {
       std::memcpy(value_at(first), source.values, rows * width());
     }
@@ -59,7 +73,8 @@ class column_data {
   [[nodiscard]] tile read(std::size_t first, std::size_t rows, tile_target scratch) const {
     for (std::size_t i = 0; optional_ && i < rows; ++i) scratch.present[i] = present(first + i);
     bool const* const flags = optional_ ? scratch.present : nullptr;
-    if (!holds_text()) return {value_at(first), flags};
+    if (!is_ragged()) return {value_at(first), flags};
+    if (!holds_text()) return {read_items(first, rows, scratch), flags};
     auto* const views = static_cast<std::string_view*>(scratch.values);
     for (std::size_t i = 0; i < rows; ++i) views[i] = text(first + i);
     return {views, flags};
@@ -67,19 +82,56 @@ class column_data {
 
  private:
   [[nodiscard]] std::size_t width() const {
-    return holds_text() ? sizeof(std::uint64_t) : size_of(type_);
+    return is_ragged() ? sizeof(std::uint64_t) : size_of(type_);
+  }
+
+  template <class View, class SizeOf>
+  std::uint64_t const* write_offsets(std::size_t first, tile const& source, std::size_t rows,
+                                     SizeOf size_of_cell) {
+    auto const* const views = static_cast<View const*>(source.values);
+    auto* const offsets = values_.data<std::uint64_t>() + first;
+    if (first == 0) offsets[0] = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      offsets[i + 1] = offsets[i] + (!optional_ || source.present[i] ? size_of_cell(views[i]) : 0);
+    }
+    return offsets;
   }
 
   void write_text(std::size_t first, tile const& source, std::size_t rows) {
     auto const* const views = static_cast<std::string_view const*>(source.values);
-    auto* const offsets = values_.data<std::uint64_t>() + first;
-    if (first == 0) offsets[0] = 0;
-    for (std::size_t i = 0; i < rows; ++i) {
-      offsets[i + 1] = offsets[i] + (!optional_ || source.present[i] ? views[i].size() : 0);
-    }
+    auto const* const offsets = write_offsets<std::string_view>(
+        first, source, rows, [](std::string_view view) { return view.size(); });
     text_.reserve(offsets[rows] + 1, offsets[0]);
     for (std::size_t i = 0; i < rows; ++i)
       views[i].copy(text_.data<char>() + offsets[i], offsets[i + 1] - offsets[i]);
+  }
+
+  void write_items(std::size_t first, tile const& source, std::size_t rows) {
+    auto const* const views = static_cast<untyped_items const*>(source.values);
+    auto const* const offsets = write_offsets<untyped_items>(
+        first, source, rows, [](untyped_items const& view) { return view.count; });
+    items_->reserve(offsets[rows], offsets[0]);
+    if (offsets[0] == 0 && items_->holds_text()) items_->write_text(0, {}, 0);
+    for (std::size_t i = 0; i < rows; ++i) {
+      std::size_t const count = offsets[i + 1] - offsets[i];
+      if (count != 0) items_->write(offsets[i], {views[i].first}, count);
+    }
+  }
+
+  [[nodiscard]] void const* read_items(std::size_t first, std::size_t rows,
+                                       tile_target scratch) const {
+    auto const* const offsets = values<std::uint64_t>() + first;
+    std::size_t const count = offsets[rows] - offsets[0];
+    tile_target space;
+    if (items_->holds_text()) space.values = scratch.memory->allocate<std::string_view>(count);
+    auto const* const all =
+        static_cast<std::byte const*>(items_->read(offsets[0], count, space).values);
+    auto* const views = static_cast<untyped_items*>(scratch.values);
+    for (std::size_t i = 0; i < rows; ++i) {
+      views[i] = {all + (offsets[i] - offsets[0]) * size_of(items_->type_),
+                  offsets[i + 1] - offsets[i]};
+    }
+    return views;
   }
 
   void write_validity(std::size_t first, bool const* flags, std::size_t rows) {
@@ -104,6 +156,7 @@ class column_data {
   buffer values_;
   buffer validity_;
   buffer text_;
+  std::unique_ptr<column_data> items_;
 };
 
 }  // namespace sinter::detail

@@ -96,6 +96,16 @@ constexpr auto find_fit() {
 template <class Features, class Source, bool AndTransform, class... Params>
 using fit_result = typename decltype(find_fit<Features, Source, AndTransform, Params...>())::type;
 
+/// Fills in every statistic of `values`, which has its params.
+template <class Plan, class Source>
+void run_fit(statistics& values, Source const& source, run_options const& options,
+             statistics const* earlier = nullptr) {
+  auto const& scanned = as_scannable(source);
+  fitter(values, tile_kernels_of<Plan>::value, kernel_table<combiner_kernel, Plan>::kernels,
+         any_source::of(scanned), options, earlier)
+      .run();
+}
+
 template <class Plan, class Source, class... Params>
 statistics fit_statistics(Source const& source, param_list<Params...> const& params,
                           run_options const& options) {
@@ -103,10 +113,7 @@ statistics fit_statistics(Source const& source, param_list<Params...> const& par
   boost::hana::for_each(params.values, [&]<class Param>(param_value<Param> const& given) {
     values[node_of<Plan, Param>] = box::of_statistic(given.value);
   });
-  auto const& scanned = as_scannable(source);
-  fitter(values, tile_kernels_of<Plan>::value, kernel_table<combiner_kernel, Plan>::kernels,
-         any_source::of(scanned), options)
-      .run();
+  run_fit<Plan>(values, source, options);
   return values;
 }
 
@@ -141,6 +148,7 @@ template <class Features, class Source>
 }
 
 /// `fit`, then `transform` of the same source: `auto [fitted, table] = fit_transform(...)`.
+/// Only `target_encode` tells the two apart: here it keeps each row's own label from it.
 template <class Features, class Source, class... Params>
 [[nodiscard]] auto fit_transform(Features const& features, Source const& source,
                                  param_list<Params...> const& params,
@@ -150,7 +158,9 @@ template <class Features, class Source, class... Params>
     return {};
   } else {
     auto fitted_features = fit(features, source, params, options);
-    auto outputs = fitted_features.transform(source, options);
+    basic_table<Features> outputs;
+    detail::batch_path<Features, Source>::run(fitted_features.statistics(), source, outputs,
+                                              options, true);
     return {std::move(fitted_features), std::move(outputs)};
   }
 }

@@ -35,6 +35,14 @@ namespace detail {
 template <class Features, class Source>
 struct batch_path;
 
+/// The same for the way to a file, which write_job.hpp defines.
+template <class Features, class Source, class Target>
+struct writer_path;
+
+template <class Target>
+concept write_target =
+    requires(Target& target, std::span<column_spec const> schema) { target.open_writer(schema); };
+
 template <class X>
 using features_mistake = std::conditional_t<plan_like<X>, void, pipeline_mistake<X>>;
 
@@ -62,7 +70,7 @@ constexpr auto find_value_type() {
     return found<
         mistake<mistakes::statistic_not_fitted<text<name.size() + 1>(name), subject_of<X>>>>{};
   } else {
-    return found<std::conditional_t<element<value_t<X>>, value_t<X>, value_t<X> const&>>{};
+    return found<std::conditional_t<element<cell_t<X>>, cell_t<X>, cell_t<X> const&>>{};
   }
 }
 
@@ -83,7 +91,7 @@ class basic_fitted {
       typename decltype(detail::find_value_type<plan_type, X>())::type {
     if constexpr (statistic_expression<X>) {
       if constexpr (constexpr int node = detail::node_of<plan_type, X>; node != no_node) {
-        return values_[node].template as<value_t<X>>();
+        return values_[node].template as<cell_t<X>>();
       }
     }
     std::abort();  // only a mistake comes here, and then the program does not compile
@@ -95,21 +103,47 @@ class basic_fitted {
   [[nodiscard, gnu::always_inline]] auto operator()(Row const& row) const
       -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
     if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
-      return detail::serve_row<Plan, Result>(
-          values_, row, [](row_error why) -> Result { fail({std::string(why)}); });
+      return detail::serve_row<Plan, Result>(values_, row, detail::throw_failure<Result>{});
     } else {
       return {};
     }
   }
 
-  /// The same, but a failed check or function is returned, not thrown.
+  /// The same for a pipeline whose outputs include text or lists that it makes. They are valid
+  /// until `memory` is used again.
+  template <class Row, class Plan = plan_type,
+            class Result = typename detail::row_layout<Plan>::result>
+  [[nodiscard, gnu::always_inline]] auto operator()(Row const& row, workspace& memory) const
+      -> detail::unless<detail::row_mistake<Plan, Row, true>, Result> {
+    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row, true>>) {
+      memory.clear();
+      return detail::serve_row<Plan, Result>(values_, row, &memory,
+                                             detail::throw_failure<Result>{});
+    } else {
+      return {};
+    }
+  }
+
+  /// Like the two above, but a failed check or function is returned, not thrown.
   template <class Row, class Plan = plan_type,
             class Result = result<typename detail::row_layout<Plan>::result, row_error>>
   [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row) const
       -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
     if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
-      return detail::serve_row<Plan, Result>(
-          values_, row, [](row_error why) { return Result(std::nullopt, why); });
+      return detail::serve_row<Plan, Result>(values_, row, detail::return_failure<Result>{});
+    } else {
+      return {};
+    }
+  }
+
+  template <class Row, class Plan = plan_type,
+            class Result = result<typename detail::row_layout<Plan>::result, row_error>>
+  [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row, workspace& memory) const
+      -> detail::unless<detail::row_mistake<Plan, Row, true>, Result> {
+    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row, true>>) {
+      memory.clear();
+      return detail::serve_row<Plan, Result>(values_, row, &memory,
+                                             detail::return_failure<Result>{});
     } else {
       return {};
     }
@@ -138,8 +172,35 @@ class basic_fitted {
     }
   }
 
+  /// The same, into a file or other target, in flat memory.
+  template <class Source, detail::write_target Target, class Options = run_options,
+            class Path = detail::writer_path<Features, Source, std::remove_cvref_t<Target>>>
+  auto transform(Source const& source, Target&& target,
+                 std::type_identity_t<Options> const& options = {}) const ->
+      typename Path::mistake {
+    if constexpr (std::is_void_v<typename Path::mistake>) {
+      Path::run(values_, source, target, options);
+    } else {
+      return {};
+    }
+  }
+
   /// Writes one self-contained file. If that fails, an older file of that name is left whole.
-  void save(std::string const& path) const { detail::save_statistics(values_, path); }
+  void save(std::string const& path) const {
+    detail::save_sealed(detail::fitted_format, detail::payload_of(values_).bytes(), path);
+  }
+
+  /// The contents of that file, for `try_load_bytes`.
+  [[nodiscard]] std::string to_bytes() const {
+    return detail::sealed_bytes(detail::fitted_format, detail::payload_of(values_).bytes());
+  }
+
+  /// Sixteen hexadecimal digits that cover the definition and every fitted value. They survive
+  /// saving and loading, so a model can record which features it was trained on.
+  [[nodiscard]] std::string digest() const { return detail::digest_of(values_); }
+
+  /// The untyped values, for the library's other headers.
+  [[nodiscard]] detail::statistics const& statistics() const { return values_; }
 
  private:
   detail::statistics values_;
@@ -163,6 +224,16 @@ constexpr auto find_fitted() {
 template <class Fitted>
 using load_result = result<Fitted>;
 
+template <class Features, class Input>
+result<basic_fitted<Features>> load_with(std::string (file_loader::*read)(Input),
+                                         std::type_identity_t<Input> input) {
+  auto values = statistics::for_plan<plan_for<Features>>();
+  file_loader loader(values, serves_selection<Features>);
+  std::string failure = (loader.*read)(input);
+  if (!failure.empty()) return {std::nullopt, std::move(failure)};
+  return result<basic_fitted<Features>>(basic_fitted<Features>(std::move(values)));
+}
+
 }  // namespace detail
 
 /// Reads a saved file, or says why not: it is unreadable, damaged, or from another definition.
@@ -170,12 +241,18 @@ template <class Features>
 [[nodiscard]] auto try_load(Features const& /*features*/, std::string const& path) ->
     typename decltype(detail::find_fitted<Features, detail::load_result>())::type {
   if constexpr (features_like<Features>) {
-    using loaded = result<basic_fitted<Features>>;
-    auto values = detail::statistics::for_plan<detail::plan_for<Features>>();
-    std::string failure =
-        detail::file_loader(values, detail::serves_selection<Features>).load(path);
-    if (!failure.empty()) return loaded(std::nullopt, std::move(failure));
-    return loaded(basic_fitted<Features>(std::move(values)));
+    return detail::load_with<Features>(&detail::file_loader::load, path);
+  } else {
+    return {};
+  }
+}
+
+/// The same from the contents of a file.
+template <class Features>
+[[nodiscard]] auto try_load_bytes(Features const& /*features*/, std::string_view bytes) ->
+    typename decltype(detail::find_fitted<Features, detail::load_result>())::type {
+  if constexpr (features_like<Features>) {
+    return detail::load_with<Features>(&detail::file_loader::load_bytes, bytes);
   } else {
     return {};
   }

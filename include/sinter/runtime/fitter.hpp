@@ -10,9 +10,11 @@ namespace sinter::detail {
 /// Executes the accumulate, merge and extract nodes of a plan, phase by phase.
 class fitter {
  public:
+  /// `earlier` is a fit of the same plan whose ids are to be kept, or null.
   fitter(statistics& target, tile_kernels const& row_kernels, combiner_kernel const* combiners,
-         any_source source, run_options const& options)
+         any_source source, run_options const& options, statistics const* earlier)
       : target_(target),
+        earlier_(earlier),
         graph_(target.graph()),
         row_kernels_(row_kernels),
         combiners_(combiners),
@@ -95,7 +97,8 @@ class fitter {
       port const member{node, static_cast<int>(index)};
       std::vector<box> const states = std::move(partials(graph_.regular_fanin(member)));
       for (std::size_t i = 1; i < states.size(); ++i) {
-        combiners_[graph_.producing_op(member)].merge(states[0], states[i]);
+        naming_input(graph_, member,
+                     [&] { combiners_[graph_.producing_op(member)].merge(states[0], states[i]); });
       }
       for (int i = readers.size() - 1; i >= 0; --i) {
         if (readers[i].from == member) extract(readers[i].to.node, states[0]);
@@ -105,13 +108,17 @@ class fitter {
 
   void extract(int node, box const& state) {
     try {
-      target_[node] = combiners_[graph_.nodes[node].op].extract(state);
+      combiner_kernel const& kernel = combiners_[graph_.nodes[node].op];
+      target_[node] = kernel.extract(state, target_.counted(node));
+      if (earlier_ != nullptr && kernel.keep_ids != nullptr)
+        kernel.keep_ids(target_[node], (*earlier_)[node]);
     } catch (undefined_statistic const& cause) {
       fail({describe(graph_, {node, 0}), ": ", cause.what()});
     }
   }
 
   statistics& target_;
+  statistics const* earlier_;
   graph_view graph_;
   tile_kernels row_kernels_;
   combiner_kernel const* combiners_;

@@ -29,7 +29,7 @@ class memory_scan final : public scan {
     for (column_spec const& spec : wanted) {
       int const position = position_of[fingerprint_of(spec.name)];
       if (position == hash_index::absent ||
-          offered[static_cast<std::size_t>(position)].type != spec.type) {
+          !interchangeable(offered[static_cast<std::size_t>(position)].type, spec.type)) {
         fail({"the source has no ", name_of(spec.type), " column '", spec.name, "'"});
       }
       columns_.push_back(bound[static_cast<std::size_t>(position)]);

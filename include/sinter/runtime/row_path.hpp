@@ -4,6 +4,7 @@
 #include <sinter/runtime/call_tree.hpp>
 #include <sinter/runtime/schema_match.hpp>
 #include <sinter/runtime/statistics.hpp>
+#include <sinter/runtime/workspace_use.hpp>
 
 #include <cstring>
 #include <utility>
@@ -38,6 +39,16 @@ class row_error {
 
 namespace detail {
 
+template <class Result>
+struct throw_failure {
+  Result operator()(row_error const& why) const { fail({std::string(why)}); }
+};
+
+template <class Result>
+struct return_failure {
+  Result operator()(row_error const& why) const { return Result(std::nullopt, why); }
+};
+
 /// The value of one row node.
 struct row_cell {
   alignas(std::string_view) std::byte bytes[sizeof(std::string_view)];
@@ -61,6 +72,7 @@ struct row_frame {
   void const* const* given;
   row_cell* cells;
   statistics const& fitted;
+  workspace* memory;
   row_failure failure{};
   int failed_node = no_node;
 };
@@ -85,8 +97,8 @@ struct row_context {
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
-    auto got = caller<Function>::call(arguments...);
-    if (!got.ok) frame.failure = {Function::name, Function::failure};
+    auto got = caller<Function>::call({.memory = frame.memory}, arguments...);
+    if (!got.ok) frame.failure = {Function::name, got.cause};
     return {got.value, got.present};
   }
 };
@@ -102,14 +114,15 @@ struct compute_cell {
   }
 };
 
-template <class Given, int Cell, int Position, class T = element_of<Given>>
+template <class Given, int Cell, int Position, class T = cell_of<Given>>
 struct load_cell {
   [[gnu::always_inline]] static void run(row_frame& frame) {
     auto const& given = *static_cast<Given const*>(frame.given[Position]);
     if constexpr (is_optional<decltype(given)>) {
-      frame.cells[Cell].set(given.has_value() ? T(*given) : T{}, given.has_value());
+      frame.cells[Cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
+                            given.has_value());
     } else {
-      frame.cells[Cell].set(T(given), true);
+      frame.cells[Cell].set(as_cell<T>(given, frame.memory), true);
     }
   }
 };
@@ -217,7 +230,7 @@ inline constexpr auto positions_in_row = [] {
 template <class Plan, class Result, class Row, class OnFailure, int... Step, class... Fields,
           int... Output>
 [[gnu::always_inline]] inline Result serve_unrolled(
-    statistics const& fitted, Row const& row, OnFailure on_failure,
+    statistics const& fitted, Row const& row, workspace* memory, OnFailure on_failure,
     std::integer_sequence<int, Step...> /*steps*/, row_of<Fields...> const* /*result*/,
     std::integer_sequence<int, Output...> /*outputs*/) {
   using layout = row_layout<Plan>;
@@ -228,7 +241,7 @@ template <class Plan, class Result, class Row, class OnFailure, int... Step, cla
 
   auto given = row_access<Row>::addresses(row);
   row_cell cells[sizeof...(Step) + 1]{};
-  row_frame frame{given.data(), cells, fitted};
+  row_frame frame{given.data(), cells, fitted, memory};
   constexpr bool is_short = sizeof...(Step) <= most_inlined_steps;
   // An array, because its elements are made in order and Clang limits the length of a fold.
   [[maybe_unused]] bool const done[] = {
@@ -243,13 +256,26 @@ template <class Plan, class Result, class Row, class OnFailure, int... Step, cla
       boost::hana::basic_tuple<Fields...>(field_from<Fields>(cells[output_cells[Output]])...)});
 }
 
+/// `memory` may be null if the work needs none.
+template <class Plan, class Result, class Row, class OnFailure>
+[[gnu::always_inline]] inline Result serve_row(statistics const& fitted, Row const& row,
+                                               workspace* memory, OnFailure on_failure) {
+  using layout = row_layout<Plan>;
+  return serve_unrolled<Plan, Result>(
+      fitted, row, memory, on_failure, std::make_integer_sequence<int, layout::served.count>{},
+      static_cast<typename layout::result const*>(nullptr), typename layout::all_outputs{});
+}
+
+/// The same, with memory of its own for values that no output points to.
 template <class Plan, class Result, class Row, class OnFailure>
 [[gnu::always_inline]] inline Result serve_row(statistics const& fitted, Row const& row,
                                                OnFailure on_failure) {
-  using layout = row_layout<Plan>;
-  return serve_unrolled<Plan, Result>(
-      fitted, row, on_failure, std::make_integer_sequence<int, layout::served.count>{},
-      static_cast<typename layout::result const*>(nullptr), typename layout::all_outputs{});
+  if constexpr (workspace_use<Plan, Row>.any) {
+    local_workspace local;
+    return serve_row<Plan, Result>(fitted, row, &local.memory, on_failure);
+  } else {
+    return serve_row<Plan, Result>(fitted, row, nullptr, on_failure);
+  }
 }
 
 }  // namespace detail
@@ -263,23 +289,35 @@ struct not_a_row {
                 "Hana-adapted struct, or use transform for a whole source");
 };
 
+template <text Output>
+struct needs_workspace {
+  static_assert(accepts<Output>,
+                "sinter: this output is text or a list that must be kept somewhere; serve the row "
+                "with a sinter::workspace, as in fitted(row, memory)");
+};
+
 }  // namespace mistakes
 
 namespace detail {
 
-template <class Plan, class Row>
+/// `HasWorkspace`: the caller has given memory that outlives the call.
+template <class Plan, class Row, bool HasWorkspace>
 constexpr auto find_row_mistake() {
   if constexpr (reported<Row>) {
     return found<invalid>{};
   } else if constexpr (!row_like<Row>) {
     return found<mistake<mistakes::not_a_row<Row>>>{};
+  } else if constexpr (constexpr int output =
+                           HasWorkspace ? no_node : workspace_use<Plan, Row>.first_output;
+                       output != no_node) {
+    return found<mistake<mistakes::needs_workspace<text_of<Plan::table.nodes[output].name>>>>{};
   } else {
     return find_schema_mistake<columns_by<Plan, columns_to_transform>, row_access<Row>, true>();
   }
 }
 
-template <class Plan, class Row>
-using row_mistake = typename decltype(find_row_mistake<Plan, Row>())::type;
+template <class Plan, class Row, bool HasWorkspace = false>
+using row_mistake = typename decltype(find_row_mistake<Plan, Row, HasWorkspace>())::type;
 
 }  // namespace detail
 }  // namespace sinter

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <sinter/core/buffer.hpp>
-#include <sinter/core/file.hpp>
 #include <sinter/core/hash_index.hpp>
-#include <sinter/core/xxh3.hpp>
+#include <sinter/core/sealed.hpp>
 #include <sinter/runtime/statistics.hpp>
 
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -13,12 +14,10 @@
 
 namespace sinter::detail {
 
-inline constexpr std::string_view file_magic = "SINTER\r\n";
-inline constexpr std::uint32_t file_version = 1;
-inline constexpr std::size_t file_header_size = file_magic.size() + 4 + 8;
-inline constexpr std::size_t file_checksum_size = 8;
+inline constexpr sealed_format fitted_format{"SINTER\r\n", 1, "sinter file"};
 
-[[gnu::cold]] inline void save_statistics(statistics const& fitted, std::string const& path) {
+/// The same bytes under every plan of a pipeline.
+[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted) {
   graph_view const& graph = fitted.graph();
   byte_writer payload;
 
@@ -30,22 +29,23 @@ inline constexpr std::size_t file_checksum_size = 8;
   for (int node = 0; node < graph.size(); ++node) {
     if (fitted.kernel(node).write != nullptr) saved.push_back(node);
   }
+  std::sort(saved.begin(), saved.end(),
+            [&](int a, int b) { return graph.nodes[a].hash < graph.nodes[b].hash; });
   payload(static_cast<std::uint64_t>(saved.size()));
   for (int const node : saved) {
     byte_writer value;
+    value(fitted.counted(node));
     fitted.kernel(node).write(fitted[node], value);
     payload(graph.nodes[node].hash, value.bytes());
   }
+  return payload;
+}
 
-  byte_writer header;
-  header.raw(file_magic.data(), file_magic.size());
-  header(file_version, std::uint64_t{payload.bytes().size()});
-  byte_writer checksum;
-  checksum(xxh3(payload.bytes(), xxh3(header.bytes())));
-
-  replacing_file file(path);
-  for (byte_writer const* part : {&header, &payload, &checksum}) file.write(part->bytes());
-  file.commit();
+[[gnu::cold]] inline std::string digest_of(statistics const& fitted) {
+  char digits[17];
+  static_cast<void>(
+      std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(payload_of(fitted).bytes())));
+  return digits;
 }
 
 /// Reads a file into a plan's statistics. Each step returns the cause of a failure, or nothing.
@@ -56,54 +56,24 @@ class file_loader {
       : target_(target), graph_(target.graph()), is_selection_(is_selection) {}
 
   [[gnu::cold]] std::string load(std::string const& path) {
-    file_handle const file(path, O_RDONLY);
-    if (!file.is_open()) return system_failure(path, "cannot open");
-    std::string cause = read_payload(file);
-    byte_reader reader(payload_);
-    if (cause.empty()) cause = compare_outputs(reader);
-    if (cause.empty()) cause = read_values(reader);
-    if (cause.empty()) cause = target_.derive();
+    std::string cause = frame_.open_file(path);
+    if (cause.empty()) cause = read_payload();
     return cause.empty() ? cause : join({path, ": ", cause});
+  }
+
+  [[gnu::cold]] std::string load_bytes(std::string_view bytes) {
+    std::string const cause = frame_.open_bytes(bytes);
+    return cause.empty() ? read_payload() : cause;
   }
 
  private:
   static constexpr std::string_view malformed = "the file is malformed";
 
-  std::string read_payload(file_handle const& file) {
-    struct stat status{};
-    char header_bytes[file_header_size];
-    ssize_t const got = file.read(header_bytes, sizeof header_bytes);
-    if (got < 0 || ::fstat(file.descriptor(), &status) != 0) {
-      return join({"cannot read: ", std::generic_category().message(errno)});
-    }
-    std::string_view const header(header_bytes, static_cast<std::size_t>(got));
-    if (!file_magic.starts_with(header.substr(0, file_magic.size()))) return "not a sinter file";
-    if (header.size() < file_header_size) return "the file is truncated";
-
-    std::uint32_t version = 0;
-    std::uint64_t size = 0;
-    byte_reader(header.substr(file_magic.size()))(version, size);
-    if (version != file_version) {
-      return join({"the file has format version ", std::to_string(version),
-                   ", and this build reads version ", std::to_string(file_version)});
-    }
-    auto const on_disk = static_cast<std::uint64_t>(status.st_size);
-    if (size > on_disk || file_header_size + size + file_checksum_size > on_disk)
-      return "the file is truncated";
-    if (file_header_size + size + file_checksum_size < on_disk)
-      return "the file is corrupted: it is too long";
-
-    bytes_.reserve(size + file_checksum_size);
-    if (file.read(bytes_.data<char>(), size + file_checksum_size) !=
-        static_cast<ssize_t>(size + file_checksum_size)) {
-      return "the file is truncated";
-    }
-    std::uint64_t checksum = 0;
-    byte_reader({bytes_.data<char>() + size, file_checksum_size})(checksum);
-    payload_ = {bytes_.data<char>(), size};
-    return checksum == xxh3(payload_, xxh3(header))
-               ? ""
-               : "the file is corrupted: its checksum is wrong";
+  std::string read_payload() {
+    byte_reader reader(frame_.payload());
+    std::string cause = compare_outputs(reader);
+    if (cause.empty()) cause = read_values(reader);
+    return cause.empty() ? target_.derive() : cause;
   }
 
   std::string compare_outputs(byte_reader& reader) const {
@@ -149,6 +119,7 @@ class file_loader {
       if (position == hash_index::absent)
         return join({"the file has no ", describe(graph_, {node, 0})});
       byte_reader value(values[static_cast<std::size_t>(position)]);
+      value(target_.counted(node));
       target_[node] = target_.kernel(node).read(value);
       if (!value.ok() || !value.at_end())
         return join({malformed, " at ", describe(graph_, {node, 0})});
@@ -159,8 +130,7 @@ class file_loader {
   statistics& target_;
   graph_view graph_;
   bool is_selection_;
-  buffer bytes_;
-  std::string_view payload_;
+  unsealer frame_{fitted_format};
 };
 
 }  // namespace sinter::detail

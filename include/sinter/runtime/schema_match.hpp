@@ -53,7 +53,7 @@ constexpr int first_mismatch() {
   column_spec const* const offered = std::data(Offered::schema);
   int const* const positions = positions_in<Needed, Offered>.data();
   for (int i = 0; i < schema_size<Needed>; ++i) {
-    if (positions[i] < 0 || offered[positions[i]].type != needed[i].type) return i;
+    if (positions[i] < 0 || !interchangeable(offered[positions[i]].type, needed[i].type)) return i;
     if (IsRow && offered[positions[i]].optional && !needed[i].optional) return i;
   }
   return -1;
@@ -72,7 +72,7 @@ constexpr auto find_schema_mistake() {
       return found<mistake<std::conditional_t<IsRow, mistakes::row_lacks_column<name>,
                                               mistakes::source_lacks_column<name>>>>{};
     } else if constexpr (constexpr element_type given = std::data(Offered::schema)[position].type;
-                         given != declared) {
+                         !interchangeable(given, declared)) {
       return found<mistake<
           mistakes::column_type_differs<name, element_for<declared>, element_for<given>>>>{};
     } else {

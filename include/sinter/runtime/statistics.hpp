@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/serialize.hpp>
+#include <sinter/core/tally.hpp>
 #include <sinter/expr/row_function.hpp>
 #include <sinter/graph/describe.hpp>
 #include <sinter/runtime/box.hpp>
@@ -46,15 +47,16 @@ struct statistic_kernel {
   template <class Function, class... Inputs, std::size_t... Index>
   static auto call_on(void const* const* inputs, boost::mp11::mp_list<Inputs...> /*types*/,
                       std::index_sequence<Index...> /*all*/) {
-    return caller<Function>::call(certain<typename Inputs::type>{
-        *static_cast<typename Inputs::type const*>(inputs[Index])}...);
+    return caller<Function>::call(
+        {}, certain<typename Inputs::type>{
+                *static_cast<typename Inputs::type const*>(inputs[Index])}...);
   }
 
   template <class Function, class Inputs>
   static std::string_view derive(void const* const* inputs, box& result) {
     auto got = call_on<Function>(inputs, Inputs{},
                                  std::make_index_sequence<boost::mp11::mp_size<Inputs>::value>{});
-    if (!got.ok) return Function::failure;
+    if (!got.ok) return got.cause;
     result = box::of(std::move(got.value));
     return {};
   }
@@ -89,6 +91,22 @@ class statistics {
   }
   box& operator[](int node) { return values_[static_cast<std::size_t>(node)]; }
 
+  /// What the statistic of an extract node was fitted on.
+  [[nodiscard]] tally const& counted(int node) const {
+    return counted_[static_cast<std::size_t>(node)];
+  }
+  tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
+
+  /// From another fit of the same plan.
+  void copy_params(statistics const& other) {
+    for (int const node : graph_.find_all(op_kind::parameter)) {
+      byte_writer bytes;
+      kernel(node).write(other[node], bytes);
+      byte_reader reader(bytes.bytes());
+      (*this)[node] = kernel(node).read(reader);
+    }
+  }
+
   /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
   [[nodiscard]] std::string derive(int phase = std::numeric_limits<int>::max()) {
     growable<void const*> inputs;
@@ -107,11 +125,15 @@ class statistics {
 
  private:
   statistics(graph_view const& graph, statistic_kernel const* kernels)
-      : graph_(graph), kernels_(kernels), values_(static_cast<std::size_t>(graph.size())) {}
+      : graph_(graph),
+        kernels_(kernels),
+        values_(static_cast<std::size_t>(graph.size())),
+        counted_(values_.size()) {}
 
   graph_view graph_;
   statistic_kernel const* kernels_;
   std::vector<box> values_;
+  std::vector<tally> counted_;
 };
 
 }  // namespace sinter::detail

@@ -68,14 +68,29 @@ template <class T, bool Optional>
 struct cell_reader {
   column_data const* column;
 
-  std::conditional_t<Optional, std::optional<T>, T> operator()(std::size_t row) const {
+  auto operator()(std::size_t row) const {
     if constexpr (Optional) {
-      if (!column->present(row)) return std::nullopt;
-    }
-    if constexpr (std::same_as<T, std::string_view>) {
+      auto const value = cell_reader<T, false>{column}(row);
+      return column->present(row) ? std::optional(value) : std::nullopt;
+    } else if constexpr (std::same_as<T, std::string_view>) {
       return column->text(row);
+    } else if constexpr (sequence<T>) {
+      return items_of(row);
     } else {
       return column->values<T>()[row];
+    }
+  }
+
+  /// A table holds no views of its strings, so a list of them is a range that makes them.
+  [[nodiscard]] auto items_of(std::size_t row) const {
+    using item = item_of<T>;
+    std::size_t const first = column->values<std::uint64_t>()[row];
+    std::size_t const end = column->values<std::uint64_t>()[row + 1];
+    if constexpr (std::same_as<item, std::string_view>) {
+      return std::views::transform(std::views::iota(first, end),
+                                   cell_reader<item, false>{&column->items()});
+    } else {
+      return T(column->items().values<item>() + first, end - first);
     }
   }
 };
@@ -84,7 +99,7 @@ template <element_type Type, bool Optional>
 auto view_column(table_data const& table, int index) {
   using type = element_for<Type>;
   column_data const* const column = table.find(index);
-  if constexpr (Optional || Type == element_type::string) {
+  if constexpr (Optional || Type == element_type::string || is_sequence(Type)) {
     return std::views::transform(std::views::iota(std::size_t{0}, table.rows()),
                                  cell_reader<type, Optional>{column});
   } else {

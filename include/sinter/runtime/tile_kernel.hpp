@@ -67,6 +67,8 @@ struct block_context {
   std::size_t first;
   /// The rows of the block that exist. A failure cuts it short.
   std::size_t rows;
+  /// That of the tile's first row.
+  call_site site;
   row_failure failure{};
 
   template <class Value, int Index>
@@ -113,23 +115,26 @@ struct block_context {
   }
 
   template <class Function, class T, bool Optional, class... Arguments>
-  [[gnu::always_inline]] static bool apply_to_row(block_values<T, Optional>& out, std::size_t i,
-                                                  Arguments const&... arguments) {
+  [[gnu::always_inline]] auto apply_to_row(block_values<T, Optional>& out, std::size_t i,
+                                           Arguments const&... arguments) const {
     // Not const: GCC keeps a const aggregate in memory, and then does not vectorise.
-    auto got = caller<Function>::call(arguments[i]...);
+    call_site at{site.memory, site.row + first + i, site.is_training};
+    auto got = caller<Function>::call(at, arguments[i]...);
     out.values[i] = got.value;
     if constexpr (Optional) out.present[i] = got.present;
-    return got.ok;
+    return got;
   }
 
   template <class Function, class T, bool Optional, class... Arguments>
   [[gnu::always_inline]] void apply_guarded(block_values<T, Optional>& out,
                                             Arguments const&... arguments) {
     std::size_t i = 0;
-    while (i < rows && apply_to_row<Function>(out, i, arguments...)) ++i;
-    if (i < rows) {
-      failure = {Function::name, Function::failure, first + i};
+    for (; i < rows; ++i) {
+      auto got = apply_to_row<Function>(out, i, arguments...);
+      if (got.ok) continue;
+      failure = {Function::name, got.cause, first + i};
       rows = i;
+      break;
     }
     for (; i < block_rows; ++i) {
       out.values[i] = {};
@@ -140,10 +145,11 @@ struct block_context {
 
 /// Row inputs and the target have room for whole blocks. A statistic's `values` points to it.
 template <class Tree>
-row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target) {
+row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target,
+                     call_site const& site) {
   using value = typename root_op<Tree>::value;
   for (std::size_t first = 0; first < rows; first += block_rows) {
-    block_context context{inputs, first, std::min(block_rows, rows - first)};
+    block_context context{inputs, first, std::min(block_rows, rows - first), site};
     auto out = evaluate<value>(Tree{}, context);
     if (!context.failure.cause.empty()) return context.failure;
     auto* const values = static_cast<typename value::type*>(target.values) + first;
@@ -159,7 +165,8 @@ row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target) {
 
 template <class Op, class Rows = boost::mp11::mp_first<typename Op::inputs>,
           class Statistic = boost::mp11::mp_second<typename Op::inputs>>
-row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target target) {
+row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target target,
+                           call_site const& /*site*/) {
   std::size_t const padded = padded_to_blocks(rows);
   Op::function::eval_tile(
       std::span(static_cast<typename Rows::type const*>(inputs[0].values), padded),
@@ -170,7 +177,8 @@ row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target tar
 }
 
 struct tile_kernel {
-  row_failure (*run)(tile const* inputs, std::size_t rows, tile_target target) = nullptr;
+  row_failure (*run)(tile const* inputs, std::size_t rows, tile_target target,
+                     call_site const& site) = nullptr;
 
   template <class Op>
   static constexpr tile_kernel of() {

@@ -5,6 +5,7 @@
 #include <sinter/runtime/tile_schedule.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <string>
 
@@ -29,11 +30,19 @@ class tile_consumer {
   ~tile_consumer() = default;
 };
 
+/// What the threads of one scan have in common.
+struct scan_facts {
+  bool is_training = false;
+  /// For each vec column, its width plus 1 once a row has shown it.
+  std::unique_ptr<std::atomic<std::size_t>[]> widths;
+};
+
 /// One thread's working memory for a schedule, and the loop that runs it.
 class tile_runner {
  public:
-  tile_runner(tile_schedule const& schedule, statistics const& fitted)
+  tile_runner(tile_schedule const& schedule, statistics const& fitted, scan_facts const& facts)
       : schedule_(schedule),
+        facts_(facts),
         graph_(fitted.graph()),
         tiles_(graph_.size(), tile{}),
         arguments_(schedule.input_nodes.size(), tile{}),
@@ -45,6 +54,7 @@ class tile_runner {
     for (std::size_t offset = 0; offset < claimed.rows; offset += tile_rows) {
       tile_position const at{claimed, offset, std::min(tile_rows, claimed.rows - offset)};
       reader.next_tile(at.rows);
+      memory_.clear();
       for (tile_schedule::step const& step : schedule_.steps) run_step(step, reader, consumer, at);
     }
     finish_streaming();
@@ -59,9 +69,9 @@ class tile_runner {
     return flags;
   }();
 
-  [[nodiscard]] tile_target scratch(int index) const {
+  [[nodiscard]] tile_target scratch(int index) {
     std::byte* const start = scratch_.data() + static_cast<std::size_t>(index) * scratch_size;
-    return {start, reinterpret_cast<bool*>(start + values_size)};
+    return {start, reinterpret_cast<bool*>(start + values_size), &memory_};
   }
 
   void run_step(tile_schedule::step const& step, chunk_reader& reader, tile_consumer& consumer,
@@ -74,7 +84,8 @@ class tile_runner {
       consumer.deliver(step.index, arguments_.data(), at);
     } else {
       tile_target const target = target_for(step, consumer, at);
-      row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target);
+      call_site const site{&memory_, at.within.first_row + at.offset, facts_.is_training};
+      row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target, site);
       if (!failure.cause.empty()) {
         fail({locate(reader, at, failure.row), ": ", describe_failure(graph_, step.node, failure)});
       }
@@ -83,18 +94,18 @@ class tile_runner {
   }
 
   [[nodiscard]] tile_target target_for(tile_schedule::step const& step, tile_consumer& consumer,
-                                       tile_position const& at) const {
+                                       tile_position const& at) {
     tile_target const own = scratch(step.scratch);
     if (step.index == tile_schedule::none) return own;
     tile_target const offered = consumer.destination(step.index, at);
     if (offered.values == nullptr) return own;
-    return {offered.values, own.present,
+    return {offered.values, own.present, own.memory,
             offered.is_distant && graph_.sole_consumer(step.node) != no_node};
   }
 
   /// The column as kernels need it: in whole blocks, and with flags if it is declared optional.
   [[nodiscard]] tile load(tile_schedule::step const& step, chunk_reader& reader,
-                          tile_position const& at) const {
+                          tile_position const& at) {
     column_spec const& spec = schedule_.columns[step.index];
     tile_target const space = scratch(step.scratch);
     tile column = reader.column(static_cast<std::size_t>(step.index), space);
@@ -107,10 +118,27 @@ class tile_runner {
         fail_for_missing(locate(reader, at, row), spec.name);
       }
     }
+    if (is_vec(spec.type)) check_width(step.index, column, reader, at);
     if (at.rows % block_rows == 0) return column;
     pad(space.values, column.values, at.rows, size_of(spec.type));
     pad(space.present, column.present, at.rows, 1);
     return {space.values, space.present};
+  }
+
+  void check_width(int index, tile const& column, chunk_reader const& reader,
+                   tile_position const& at) const {
+    auto const* const cells = static_cast<untyped_items const*>(column.values);
+    std::atomic<std::size_t>& shared = facts_.widths[static_cast<std::size_t>(index)];
+    std::size_t known = shared;
+    for (std::size_t row = 0; row < at.rows; ++row) {
+      std::size_t const width = cells[row].count;
+      if (!column.present[row] || width + 1 == known) continue;
+      if (known == 0 && shared.compare_exchange_strong(known, width + 1)) known = width + 1;
+      if (width + 1 == known) continue;
+      fail({locate(reader, at, row), ", column '", schedule_.columns[index].name, "': it has ",
+            std::to_string(width), " values where another row has ", std::to_string(known - 1),
+            "; declare the column as a list to allow that"});
+    }
   }
 
   static void pad(void* target, void const* source, std::size_t rows, std::size_t size) {
@@ -125,11 +153,13 @@ class tile_runner {
   }
 
   tile_schedule const& schedule_;
+  scan_facts const& facts_;
   graph_view graph_;
   /// The current value of each node.
   growable<tile> tiles_;
   growable<tile> arguments_;
   buffer scratch_;
+  workspace memory_;
 };
 
 /// A source with its type erased.
@@ -155,23 +185,31 @@ class schedule_job : public chunk_job, public tile_consumer {
         schedule_(fitted.graph(), kernels, sinks),
         scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),
         runner_(*scan_, options, position),
-        workers_(std::make_unique<std::unique_ptr<tile_runner>[]>(runner_.workers())) {}
+        workers_(std::make_unique<std::unique_ptr<tile_runner>[]>(runner_.workers())) {
+    facts_.widths = std::make_unique<std::atomic<std::size_t>[]>(
+        static_cast<std::size_t>(schedule_.columns.size()));
+  }
+
+  /// The rows are those that were fitted, in the same order.
+  void mark_as_training() { facts_.is_training = true; }
 
   void process(chunk const& claimed, chunk_reader& reader) override {
     std::unique_ptr<tile_runner>& mine = workers_[claimed.worker];
-    if (!mine) mine = std::make_unique<tile_runner>(schedule_, fitted_);
+    if (!mine) mine = std::make_unique<tile_runner>(schedule_, fitted_, facts_);
     mine->run(claimed, reader, *this);
   }
 
  protected:
   ~schedule_job() = default;
 
+  [[nodiscard]] graph_view const& graph() const { return fitted_.graph(); }
   [[nodiscard]] chunk_runner& runner() { return runner_; }
   [[nodiscard]] scan_extent extent() const { return scan_->extent(); }
 
  private:
   statistics const& fitted_;
   tile_schedule schedule_;
+  scan_facts facts_;
   std::unique_ptr<scan> scan_;
   chunk_runner runner_;
   std::unique_ptr<std::unique_ptr<tile_runner>[]> workers_;

@@ -54,7 +54,7 @@ class transform_job final : public schedule_job {
   }
 
   [[nodiscard]] bool is_staged(int column) const {
-    return !sized_ || table_.column(column).holds_text();
+    return !sized_ || table_.column(column).is_ragged();
   }
 
   struct place {
@@ -81,7 +81,7 @@ class transform_job final : public schedule_job {
 
   tile_target destination(int sink, tile_position const& at) override {
     place const target = place_for(sink, at);
-    if (target.column.holds_text()) return {};
+    if (target.column.is_ragged()) return {};
     return {.values = target.column.value_at(target.row), .is_distant = outgrows_cache_};
   }
 
@@ -105,9 +105,10 @@ class transform_job final : public schedule_job {
 
   void append(column_data& column, column_data const& staged, chunk const& processed) {
     scratch_.reserve(tile_rows * (sizeof(std::string_view) + 1));
-    tile_target const space{scratch_.data() + tile_rows, scratch_.data<bool>()};
+    tile_target const space{scratch_.data() + tile_rows, scratch_.data<bool>(), &memory_};
     for (std::size_t offset = 0; offset < processed.rows; offset += tile_rows) {
       std::size_t const rows = std::min(tile_rows, processed.rows - offset);
+      memory_.clear();
       column.write(processed.first_row + offset, staged.read(offset, rows, space), rows);
     }
   }
@@ -119,12 +120,16 @@ class transform_job final : public schedule_job {
   std::size_t capacity_ = 0;
   std::vector<table_data> staging_;
   buffer scratch_;
+  workspace memory_;
 };
 
 inline void transform_into(statistics const& fitted, tile_kernels const& kernels, any_source source,
-                           table_data& table, run_options const& options) {
+                           table_data& table, run_options const& options,
+                           bool is_training = false) {
   table.clear();
-  transform_job(fitted, kernels, source, table, options, count_phases(fitted.graph())).run();
+  transform_job job(fitted, kernels, source, table, options, count_phases(fitted.graph()));
+  if (is_training) job.mark_as_training();
+  job.run();
 }
 
 template <class Features, class Source>
@@ -133,7 +138,7 @@ struct batch_path {
   using mistake = source_mistake<Source, columns_by<plan, columns_to_transform>, 1>;
 
   static void run(statistics const& fitted, Source const& source, basic_table<Features>& table,
-                  run_options const& options) {
+                  run_options const& options, bool is_training = false) {
     if constexpr (std::is_same_v<Source, basic_table<Features>>) {
       if (&source == &table) {
         // Only a finished result may replace the table that is being read.
@@ -145,7 +150,7 @@ struct batch_path {
     }
     auto const& scanned = as_scannable(source);
     transform_into(fitted, tile_kernels_of<plan>::value, any_source::of(scanned), table.data(),
-                   options);
+                   options, is_training);
   }
 };
 

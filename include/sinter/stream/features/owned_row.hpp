@@ -12,19 +12,36 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace sinter::stream {
 
-/// A row that owns its strings, so it can wait in a buffer or cross to another thread. Read it with
-/// `get<"name">`. It is a Hana struct, which makes a vector of them a source.
+/// A row that owns its strings and lists, so it can wait in a buffer or cross to another thread.
+/// Read it with `get<"name">`. It is a Hana struct, which makes a vector of them a source.
 template <class... Fields>
 struct owned_row : row_of<Fields...> {};
 
 namespace detail {
 
 template <element_type Type>
-using owned_element = std::conditional_t<Type == element_type::string, std::string,
-                                         sinter::detail::element_for<Type>>;
+using owned_item = std::conditional_t<item_type(Type) == element_type::string, std::string,
+                                      sinter::detail::scalar_for<Type>>;
+
+template <element_type Type>
+using owned_element =
+    std::conditional_t<is_sequence(Type), std::vector<owned_item<Type>>, owned_item<Type>>;
+
+/// A copy of a cell, as the `Owned` type that keeps its text or items.
+template <class Owned, class Cell>
+Owned copy_of(Cell const& cell) {
+  if constexpr (is_optional<Cell>) {
+    return cell.has_value() ? copy_of<Owned>(*cell) : std::nullopt;
+  } else if constexpr (sequence<sinter::detail::cell_of<Cell>>) {
+    return element_of<Owned>(cell.begin(), cell.end());
+  } else {
+    return Owned(cell);
+  }
+}
 
 template <element_type Type, bool Optional>
 using owned_cell =
@@ -45,7 +62,8 @@ using owned_row_for =
 template <class... Owned, class... Fields>
 owned_row<Owned...> converted(std::type_identity<owned_row<Owned...>> /*to*/,
                               Fields const&... fields) {
-  return {{boost::hana::basic_tuple<Owned...>{Owned{typename Owned::cell(fields.value)}...}}};
+  return {{boost::hana::basic_tuple<Owned...>{
+      Owned{detail::copy_of<typename Owned::cell>(fields.value)}...}}};
 }
 
 /// A copy that does not depend on anything else.

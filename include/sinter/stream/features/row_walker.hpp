@@ -3,6 +3,7 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/stream/core/cursor.hpp>
+#include <sinter/stream/features/owned_row.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -62,7 +63,8 @@ class row_walker {
   void read(std::size_t column, Cell& cell) const {
     tile const& from = tiles_[column];
     if (from.present == nullptr || from.present[row_]) {
-      cell = Cell(static_cast<element_of<Cell> const*>(from.values)[row_]);
+      cell = detail::copy_of<Cell>(
+          static_cast<sinter::detail::cell_of<Cell> const*>(from.values)[row_]);
     } else if constexpr (!is_optional<Cell>) {
       std::string const place = sinter::detail::place_of(*reader_, row_, passed_ - 1);
       sinter::detail::fail_for_missing(place, columns_[column].name);
@@ -102,9 +104,11 @@ class row_walker {
 
   void load(std::size_t rows) {
     reader_->next_tile(rows);
+    memory_.clear();
     for (std::size_t i = 0; i < tiles_.size(); ++i) {
       std::byte* const space = scratch_.data() + i * scratch_bytes;
-      tiles_[i] = reader_->column(i, {space, reinterpret_cast<bool*>(space + value_bytes)});
+      tiles_[i] =
+          reader_->column(i, {space, reinterpret_cast<bool*>(space + value_bytes), &memory_});
     }
     rows_in_tile_ = rows;
   }
@@ -129,6 +133,7 @@ class row_walker {
   std::unique_ptr<chunk_reader> reader_;
   std::vector<tile> tiles_;
   sinter::detail::buffer scratch_;
+  workspace memory_;
   std::size_t rows_per_tile_;
   std::size_t rows_in_tile_ = 0;
   std::size_t row_ = 0;

@@ -45,7 +45,8 @@ struct applying {
   template <class Element>
   auto operator()(Element const& element) const {
     if constexpr (row_like<Element>) {
-      return detail::owned((*fitted)(element));
+      sinter::detail::local_workspace local;
+      return detail::owned((*fitted)(element, local.memory));
     } else {
       return fitted->transform(element, {.threads = 1});
     }
@@ -58,7 +59,8 @@ struct transform_result
 
 template <class Fitted, row_like Element>
 struct transform_result<Fitted, Element>
-    : found<decltype(std::declval<Fitted const&>()(std::declval<Element const&>()))> {};
+    : found<decltype(std::declval<Fitted const&>()(std::declval<Element const&>(),
+                                                   std::declval<workspace&>()))> {};
 
 /// The pipeline's own report of what the element lacks.
 template <class Fitted, class Element>
@@ -85,24 +87,23 @@ struct codec<basic_table<Features>> {
   }
 
  private:
-  template <class Cell, class Column>
-  static Cell cell_at(Column const& column, std::size_t row) {
-    if constexpr (std::same_as<Cell, std::string_view>) {
-      return column.text(row);
-    } else {
-      return column.template values<Cell>()[row];
-    }
-  }
-
   template <element_type Type, class Column>
   static void transfer_column(archive& saved, Column& column, std::size_t rows) {
     using cell = sinter::detail::element_for<Type>;
+    using owned = detail::owned_element<Type>;
     if (saved.loading()) column.reserve(rows, 0);
+    workspace memory;
     for (std::size_t row = 0; row < rows; ++row) {
-      bool present = saved.loading() || column.present(row);
-      detail::owned_element<Type> kept(saved.loading() ? cell{} : cell_at<cell>(column, row));
+      memory.clear();
+      bool present = true;
+      cell value{};
+      owned kept{};
+      if (!saved.loading()) {
+        tile const one = column.read(row, 1, {&value, &present, &memory});
+        kept = detail::copy_of<owned>(*static_cast<cell const*>(one.values));
+      }
       saved(present, kept);
-      cell const value = kept;
+      value = sinter::detail::as_cell<cell>(kept, &memory);
       if (saved.loading()) column.write(row, {&value, &present}, 1);
     }
   }
