@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/error.hpp>
+#include <sinter/core/stop_point.hpp>
 #include <sinter/runtime/options.hpp>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <memory>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace sinter::detail {
 
@@ -20,10 +22,35 @@ inline std::size_t threads_for(run_options const& options, std::uint64_t pieces)
   return std::max<std::size_t>(1, std::min<std::uint64_t>(allowed, pieces));
 }
 
-/// Runs `task` on `count` threads, the caller's among them. Tasks take their work from a shared
+inline void stop_if_asked(run_options const& options) {
+  if (options.stop.stop_requested()) throw stopped();
+}
+
+/// While it lives, this thread's stop points obey a run's stop token.
+class stop_scope {
+ public:
+  explicit stop_scope(run_options const& options)
+      : outer_(std::exchange(current_stop_check, {&throw_if_asked, &options})) {}
+  stop_scope(stop_scope const&) = delete;
+  stop_scope& operator=(stop_scope const&) = delete;
+  ~stop_scope() { current_stop_check = outer_; }
+
+ private:
+  static void throw_if_asked(void const* options) {
+    stop_if_asked(*static_cast<run_options const*>(options));
+  }
+
+  stop_check outer_;
+};
+
+/// Runs `work` on `count` threads, the caller's among them. Tasks take their work from a shared
 /// queue, so if the system refuses a thread the others do its share.
 inline void run_tasks(run_options const& options, std::size_t count,
-                      std::function<void(std::size_t)> const& task) {
+                      std::function<void(std::size_t)> const& work) {
+  std::function<void(std::size_t)> const task = [&](std::size_t worker) {
+    stop_scope const scope(options);
+    work(worker);
+  };
   if (options.executor) return options.executor(count, task);
   auto const helpers = std::make_unique<std::thread[]>(count - 1);
   std::size_t started = 0;
@@ -34,10 +61,6 @@ inline void run_tasks(run_options const& options, std::size_t count,
   }
   task(0);
   for (std::size_t i = 0; i < started; ++i) helpers[i].join();
-}
-
-inline void stop_if_asked(run_options const& options) {
-  if (options.stop.stop_requested()) throw stopped();
 }
 
 /// Calls `work(0)` to `work(count - 1)` on `threads` threads. Of several failures, the one with the
