@@ -1,0 +1,204 @@
+#pragma once
+
+#include <sinter/io/arrow/buffers.hpp>
+#include <sinter/io/common/numbers.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+
+// From Arrow's values of fixed width to the numbers, booleans and times of a tile.
+
+namespace sinter::detail::arrow_io {
+
+/// Values as Arrow stores them, except that a boolean takes a byte. A missing one holds anything.
+struct stored_values {
+  data_type const& type;
+  void const* values;
+  std::size_t rows;
+};
+
+/// Copies `count` values from `first` on, with 0 for each that is missing.
+template <class Stored, class To>
+void copy_present(void const* values, bool const* flags, std::size_t first, std::size_t count,
+                  To* target) {
+  // NOLINTBEGIN(bugprone-signed-char-misuse): int8 is a number here
+  if (flags == nullptr) {
+    for (std::size_t i = 0; i < count; ++i) target[i] = load<Stored>(values, first + i);
+  } else {
+    // Masking has no branch to mispredict, and vectorises.
+    using bits = std::conditional_t<integer<To>, To, std::uint64_t>;
+    for (std::size_t i = 0; i < count; ++i) {
+      To const value = load<Stored>(values, first + i);
+      auto const mask = static_cast<bits>(bits{0} - load<std::uint8_t>(flags, first + i));
+      target[i] = std::bit_cast<To>(static_cast<bits>(std::bit_cast<bits>(value) & mask));
+    }
+  }
+  // NOLINTEND(bugprone-signed-char-misuse)
+}
+
+/// For a stored type that is the declared one.
+inline void copy_same(stored_values const& from, bool const* flags, void* target) {
+  auto const copy = [&]<class Bits>(Bits /*type*/) {
+    // The target holds floats or signed numbers as well, so it is written as bytes.
+    constexpr std::size_t step = 256;
+    Bits masked[step];
+    for (std::size_t first = 0; first < from.rows; first += step) {
+      std::size_t const count = std::min(step, from.rows - first);
+      copy_present<Bits>(from.values, flags, first, count, masked);
+      std::memcpy(static_cast<Bits*>(target) + first, masked, count * sizeof(Bits));
+    }
+  };
+  if (from.type.width == 1) copy(std::uint8_t{});
+  if (from.type.width == 2) copy(std::uint16_t{});
+  if (from.type.width == 4) copy(std::uint32_t{});
+  if (from.type.width == 8) copy(std::uint64_t{});
+}
+
+inline double from_half(std::uint16_t bits) {
+  int const exponent = bits >> 10 & 31;
+  int const fraction = bits & 1023;
+  double size = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::nan("");
+  return bits >> 15 == 0 ? size : -size;
+}
+
+inline __int128_t decimal_digits(stored_values const& from, std::size_t row) {
+  if (from.type.width == 4) return load<std::int32_t>(from.values, row);
+  if (from.type.width == 8) return load<std::int64_t>(from.values, row);
+  return load<__int128_t>(from.values, row);
+}
+
+/// The nearest double, as reading the same number from text gives.
+inline double from_decimal(__int128_t digits, std::int64_t scale) {
+  constexpr std::int64_t exact_below = std::int64_t{1} << 53U;
+  if (digits > -exact_below && digits < exact_below && scale >= 0 && scale <= 22) {
+    double power = 1;
+    for (std::int64_t i = 0; i < scale; ++i) power *= 10;
+    return static_cast<double>(static_cast<std::int64_t>(digits)) / power;
+  }
+  std::string text = join({"e", std::to_string(-scale)});
+  for (__int128_t rest = digits; rest != 0; rest /= 10)
+    text.insert(text.begin(), static_cast<char>('0' + std::abs(static_cast<int>(rest % 10))));
+  return std::strtod(join({digits < 0 ? "-0" : "0", text}).c_str(), nullptr);
+}
+
+inline std::int64_t whole_decimal(__int128_t digits, std::int64_t scale, std::size_t row,
+                                  element_type wanted) {
+  auto const fits = [](__int128_t value) { return value == static_cast<std::int64_t>(value); };
+  __int128_t value = digits;
+  std::int64_t places = digits == 0 ? 0 : scale;
+  for (; places > 0 && value % 10 == 0; --places) value /= 10;
+  for (; places < 0 && fits(value); ++places) value *= 10;
+  if (places == 0 && fits(value)) return static_cast<std::int64_t>(value);
+  throw bad_value{row, conversion_failure(from_decimal(digits, scale), wanted)};
+}
+
+/// Converts through `Wide`, a block at a time. `widen(first, count, wide)` fills a block.
+template <wide_number Wide, class Widen>
+void convert_through(std::size_t rows, element_type wanted, presence& present, void* target,
+                     Widen widen) {
+  constexpr std::size_t step = 256;
+  converter<Wide> const convert = converter_to<Wide>(wanted);
+  auto* const bytes = static_cast<std::byte*>(target);
+  Wide wide[step];
+  for (std::size_t first = 0; first < rows; first += step) {
+    std::size_t const count = std::min(step, rows - first);
+    widen(first, count, wide);
+    for (std::size_t done = 0; done < count;) {
+      done += convert(wide + done, count - done, bytes + (first + done) * size_of(wanted));
+      if (done == count) break;
+      // An integer column with gaps reaches pandas as floats with NaN.
+      if (!is_nan(wide[done]))
+        throw bad_value{first + done, conversion_failure(wide[done], wanted)};
+      present.remove(first + done);
+      wide[done] = 0;
+    }
+  }
+}
+
+inline void convert_plain(stored_values const& from, element_type stored, element_type wanted,
+                          presence& present, void* target) {
+  auto const convert = [&]<class Wide>(Wide /*type*/) {
+    void (*widen)(void const*, bool const*, std::size_t, std::size_t, Wide*) = nullptr;
+    visit_scalar(stored, [&]<class T>(found<T>) {
+      if constexpr (std::is_arithmetic_v<T> && real<T> == real<Wide> &&
+                    std::same_as<T, std::uint64_t> == std::same_as<Wide, std::uint64_t>) {
+        widen = copy_present<T, Wide>;
+      }
+    });
+    convert_through<Wide>(from.rows, wanted, present, target,
+                          [&](std::size_t first, std::size_t count, Wide* wide) {
+                            widen(from.values, present.flags(), first, count, wide);
+                          });
+  };
+  if (is_real(stored)) return convert(double{});
+  stored == element_type::uint64 ? convert(std::uint64_t{}) : convert(std::int64_t{});
+}
+
+/// For the rare types, where `value_at(row)` gives one value.
+template <class ValueAt>
+void convert_each(std::size_t rows, element_type wanted, presence& present, void* target,
+                  ValueAt value_at) {
+  using wide_type = decltype(value_at(rows));
+  convert_through<wide_type>(rows, wanted, present, target,
+                             [&](std::size_t first, std::size_t count, wide_type* wide) {
+                               for (std::size_t i = 0; i < count; ++i)
+                                 wide[i] = present.has(first + i) ? value_at(first + i) : 0;
+                             });
+}
+
+inline std::int64_t nanoseconds_in(element_type time) {
+  return nanoseconds_in_unit[distance_from(element_type::time_s, time)];
+}
+
+inline void convert_times(stored_values const& from, element_type wanted, presence& present,
+                          void* target) {
+  std::int64_t const unit = nanoseconds_in(wanted);
+  std::int64_t const factor = std::max<std::int64_t>(from.type.scale / unit, 1);
+  std::int64_t const divisor = std::max<std::int64_t>(unit / from.type.scale, 1);
+  convert_each(from.rows, element_type::int64, present, target, [&](std::size_t row) {
+    std::int64_t count = from.type.width == 4 ? load<std::int32_t>(from.values, row)
+                                              : load<std::int64_t>(from.values, row);
+    if (__builtin_mul_overflow(count, factor, &count))
+      throw bad_value{row,
+                      "the time is too far from 1970 for the declared unit; declare a coarser one"};
+    if (divisor == 1) return count;
+    if (count % divisor != 0)
+      throw bad_value{row, "the time has a fraction of the declared unit; declare a finer one"};
+    return count / divisor;
+  });
+}
+
+/// The values as `wanted`: where they are if they can be used as they are, or else in `target`.
+inline void const* convert_values(stored_values const& from, element_type wanted, presence& present,
+                                  void* target) {
+  data_type const& type = from.type;
+  bool const is_same = type.kind == layout::time
+                           ? type.width == 8 && type.scale == nanoseconds_in(wanted)
+                           : type.stored == wanted;
+  if (is_same) {
+    bool const is_aligned = reinterpret_cast<std::uintptr_t>(from.values) % type.width == 0;
+    if (is_aligned && present.flags() == nullptr) return from.values;
+    copy_same(from, present.flags(), target);
+  } else if (type.kind == layout::time) {
+    convert_times(from, wanted, present, target);
+  } else if (type.kind == layout::half_float) {
+    convert_each(from.rows, wanted, present, target,
+                 [&](std::size_t row) { return from_half(load<std::uint16_t>(from.values, row)); });
+  } else if (type.kind == layout::decimal && is_real(wanted)) {
+    convert_each(from.rows, wanted, present, target, [&](std::size_t row) {
+      return from_decimal(decimal_digits(from, row), type.scale);
+    });
+  } else if (type.kind == layout::decimal) {
+    convert_each(from.rows, wanted, present, target, [&](std::size_t row) {
+      return whole_decimal(decimal_digits(from, row), type.scale, row, wanted);
+    });
+  } else {
+    convert_plain(from, type.stored, wanted, present, target);
+  }
+  return target;
+}
+
+}  // namespace sinter::detail::arrow_io

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <sinter/core/element.hpp>
+#include <sinter/core/error.hpp>
+#include <sinter/core/schema.hpp>
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <utility>
+
+// Stored numbers become the declared type only if that is exact, or rounds a double to a float.
+
+namespace sinter::detail {
+
+/// Every stored number fits one of these, which keeps the pairs of types few.
+template <class T>
+concept wide_number =
+    std::same_as<T, std::int64_t> || std::same_as<T, std::uint64_t> || std::same_as<T, double>;
+
+/// Whether casting `value` to the integer type `To` is defined.
+template <class To, real From>
+bool is_within(From value) {
+  constexpr auto low = static_cast<From>(std::numeric_limits<To>::min());
+  constexpr auto half = static_cast<From>(To{1} << (std::numeric_limits<To>::digits - 1));
+  return value >= low && value < 2 * half;
+}
+
+template <class To, wide_number From>
+bool converts_to(From value) {
+  if constexpr (std::same_as<To, From>) {
+    return true;
+  } else if constexpr (std::same_as<To, bool>) {
+    return value == 0 || value == 1;
+  } else if constexpr (integer<To> && integer<From>) {
+    return std::in_range<To>(value);
+  } else if constexpr (integer<To>) {
+    return is_within<To>(value) && static_cast<From>(static_cast<To>(value)) == value;
+  } else if constexpr (integer<From>) {
+    auto const rounded = static_cast<To>(value);
+    return is_within<From>(rounded) && static_cast<From>(rounded) == value;
+  } else {
+    constexpr double rounds_to_infinity = 0x1.ffffffp127;
+    double const size = __builtin_fabs(value);
+    return !(size >= rounds_to_infinity) || size == std::numeric_limits<double>::infinity();
+  }
+}
+
+/// Converts `count` values, or stops at one that does not convert. Returns how many it did.
+template <wide_number From>
+using converter = std::size_t (*)(From const* values, std::size_t count, void* target);
+
+template <class To, wide_number From>
+std::size_t convert_numbers(From const* values, std::size_t count, void* target) {
+  auto* const converted = static_cast<To*>(target);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!converts_to<To>(values[i])) return i;
+    converted[i] = static_cast<To>(values[i]);
+  }
+  return count;
+}
+
+/// Null unless `type` is a number or `bool`.
+template <wide_number From>
+converter<From> converter_to(element_type type) {
+  converter<From> chosen = nullptr;
+  visit_scalar(type, [&]<class To>(found<To>) {
+    if constexpr (std::is_arithmetic_v<To>) chosen = convert_numbers<To, From>;
+  });
+  return chosen;
+}
+
+constexpr bool is_real(element_type type) {
+  return type == element_type::float32 || type == element_type::float64;
+}
+
+template <class From>
+[[gnu::cold]] std::string conversion_failure(From value, element_type type) {
+  char digits[32];
+  std::string_view const spelt(digits, std::to_chars(digits, digits + sizeof digits, value).ptr);
+  return join({spelt, " does not fit ", name_of(type),
+               real<From> && is_real(type) ? "" : " exactly",
+               "; declare the column with the type that is stored, and cast it if need be"});
+}
+
+}  // namespace sinter::detail
