@@ -1,0 +1,185 @@
+"""Parquet files that pyarrow and Polars wrote, and files of ours that they read."""
+
+import datetime
+import resource
+import signal
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+from bridge import Call, SinterError, TestCase, fit_trips, read, recut
+from samples import every_type, trips
+
+TRIPS = {"fare": "float", "trip_seconds": "int32?", "payment_type": "string"}
+
+
+def storable(table: Any) -> Any:
+    """Parquet has no list of fixed size, and no times in seconds."""
+
+    def stored(kind: Any) -> Any:
+        if pa.types.is_fixed_size_list(kind) or pa.types.is_list(kind):
+            return pa.large_list(kind.value_type)
+        return pa.timestamp("ms", "UTC") if kind == pa.timestamp("s", "UTC") else kind
+
+    return table.cast(pa.schema({field.name: stored(field.type) for field in table.schema}))
+
+
+class Reading(TestCase):
+    def test_every_type_from_each_writer(self) -> None:
+        table, declared = every_type(20_000)
+        path = self.folder / "a.parquet"
+        plain = storable(table)
+        for write in (
+            lambda: pq.write_table(plain, path),
+            lambda: pq.write_table(plain, path, row_group_size=777, store_schema=False),
+            lambda: pq.write_table(
+                plain, path, use_dictionary=False, data_page_version="2.0", compression="zstd"
+            ),
+            lambda: pl.DataFrame(plain).write_parquet(path, row_group_size=9000),
+        ):
+            write()
+            got = read(path, declared, threads=3)
+            for name in declared:
+                self.assertTrue(got[name].equals(table[name]), name)
+
+    def test_several_files_with_their_own_schemas(self) -> None:
+        tables = [
+            pa.table({"nested": [{"x": 5, "y": 6}], "x": [1]}),
+            pa.table({"x": pa.array([], pa.int8())}),
+            pa.table({"x": pa.nulls(1)}),
+            pa.table({"x": [2.0, 2.5]}),
+        ]
+        paths = [self.folder / f"{i}.parquet" for i in range(4)]
+        for table, path in zip(tables, paths, strict=True):
+            pq.write_table(table, path)
+        self.assertEqual(read(paths, {"x": "float?"})["x"].to_pylist(), [1, None, 2, 2.5])
+        with self.fails_with("3.parquet, row 1, column 'x': 2.5 does not fit int8"):
+            read(paths, {"x": "int8?"})
+        with self.fails_with("0.parquet: no column is named 'y'; found 'nested', 'x'"):
+            read(paths, {"y": "int8"})
+
+    def test_long_lists_come_in_shorter_chunks(self) -> None:
+        images = pa.FixedSizeListArray.from_arrays(np.arange(5_000_000, dtype=np.int32) % 999, 1000)
+        pq.write_table(pa.table({"x": images}), path := self.folder / "a.parquet")
+        self.assertTrue(read(path, {"x": "vec<int32>"})["x"].chunk(0).equals(images))
+
+    def test_sparks_times(self) -> None:
+        never = datetime.datetime(9999, 12, 31, tzinfo=datetime.UTC)
+        path = self.folder / "a.parquet"
+        pq.write_table(pa.table({"x": [never]}), path, use_deprecated_int96_timestamps=True)
+        self.assertEqual(read(path, {"x": "time (s)"})["x"].to_pylist(), [never])
+
+    def test_only_the_needed_columns_are_read(self) -> None:
+        table, path = trips(40_000), self.folder / "a.parquet"
+        pq.write_table(table, path, write_page_checksum=True)
+        unused = pq.read_metadata(path).row_group(0).column(1)
+        damaged = bytearray(path.read_bytes())
+        damaged[unused.data_page_offset + 100] ^= 1
+        path.write_bytes(damaged)
+        self.assertEqual(len(read(path, TRIPS)), 40_000)
+        with self.fails_with("a.parquet: column 'unused' is corrupted: .*checksum"):
+            read(path, {"unused": "double"})
+
+    def test_damage_never_crashes(self) -> None:
+        table, declared = every_type(30)
+        declared = {name: name for name in ("int8?", "string?", "list<string>?", "vec<float>")}
+        path = self.folder / "a.parquet"
+        pq.write_table(table.select(list(declared)), path, compression="none", store_schema=False)
+        whole, random, refused = path.read_bytes(), np.random.default_rng(3), 0
+        for _ in range(300):
+            damaged = bytearray(whole)
+            damaged[random.integers(len(whole))] = random.integers(256)
+            path.write_bytes(damaged)
+            try:
+                Call(path).copy(declared).table()
+            except SinterError:
+                refused += 1
+        self.assertGreater(refused, 20)
+
+    def test_files_that_are_refused(self) -> None:
+        pq.write_table(trips(10), path := self.folder / "a.parquet")
+        with self.fails_with("a.parquet: the file has more than 3 columns; raise .limits.columns"):
+            read(path, TRIPS, most_columns=3)
+        for contents in path.read_bytes()[:-1], b"", b"fare\n1\n" * 10:
+            path.write_bytes(contents)
+            with self.fails_with("a.parquet: not a readable Parquet file"):
+                read(path, TRIPS)
+        with self.fails_with("b.parquet: cannot open: No such file"):
+            read(self.folder / "b.parquet", TRIPS)
+
+    def test_real_trips(self) -> None:
+        path = self.real_file("parquet/data.parquet")
+        wanted = pq.read_table(path)
+        got = read(path, {field.name: f"{field.type}?" for field in wanted.schema})
+        self.assertTrue(got.cast(wanted.schema).equals(wanted))
+
+    def test_real_lists(self) -> None:
+        path = self.real_file("parquet/list_columns.parquet")
+        declared = {"int64_list": "list<int64>", "utf8_list": "list<string>?"}
+        with self.fails_with("row 1, column 'int64_list': an item .* set .drop_null_items"):
+            read(path, declared)
+        got = read(path, declared, drop_null_items=True).to_pydict()
+        self.assertEqual(got["int64_list"], [[1, 2, 3], [1], [4]])
+        self.assertEqual(got["utf8_list"], [["abc", "efg", "hij"], None, ["efg", "hij", "xyz"]])
+
+
+class Writing(TestCase):
+    def test_pyarrow_and_polars_read_every_type(self) -> None:
+        table, declared = every_type(40_000)
+        paths = [self.folder / f"{threads}.parquet" for threads in (1, 3)]
+        for path in paths:
+            Call(table, threads=int(path.stem)).copy(declared, path)
+        self.assertEqual(paths[0].read_bytes(), paths[1].read_bytes())
+        wanted = storable(table)
+        got = pq.read_table(paths[0], page_checksum_verification=True)
+        self.assertTrue(got.cast(wanted.schema).equals(wanted))
+        self.assertTrue(pl.read_parquet(paths[0]).equals(pl.DataFrame(wanted)))
+
+    def test_no_rows(self) -> None:
+        Call(trips(1).slice(0, 0)).copy(TRIPS, path := self.folder / "a.parquet")
+        self.assertEqual(pl.read_parquet(path).shape, (0, 3))
+        self.assertEqual(read(path, TRIPS).shape, (0, 3))
+
+    def test_a_failure_leaves_the_old_file(self) -> None:
+        (path := self.folder / "a.parquet").write_bytes(b"old")
+        with self.fails_with("a.parquet, row 20000, output 'x': the text is not UTF-8"):
+            Call(pa.table({"x": [b"a"] * 20_000 + [b"\xff"]})).copy({"x": "string"}, path)
+
+        # A limit on the size of files stands in for a full disk.
+        call, limit = Call(trips(40_000)), resource.getrlimit(resource.RLIMIT_FSIZE)
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limit[1]))
+        try:
+            with self.fails_with("a.parquet: cannot write: File too large"):
+                call.copy(TRIPS, path)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+        self.assertEqual([each.read_bytes() for each in self.folder.iterdir()], [b"old"])
+
+
+class EveryFormat(TestCase):
+    def assert_one_fit(self, table: Any, csv: Any) -> None:
+        pq.write_table(table, self.folder / "a.parquet", row_group_size=7000)
+        pl.DataFrame(table).write_parquet(self.folder / "b.parquet")
+        Call(table).copy(TRIPS, self.folder / "a.tfrecord")
+        files = [self.folder / name for name in ("a.parquet", "b.parquet", "a.tfrecord")]
+
+        saved, transformed = fit_trips(csv, threads=1)
+        fares = table["fare"].to_numpy()
+        scaled = (fares - fares.mean()) / fares.std()
+        np.testing.assert_allclose(transformed["fare"].to_numpy(), scaled, 1e-5, 1e-6)
+        for source in table, recut(table, [5, 9999]), pl.DataFrame(table), *files:
+            self.assertEqual(fit_trips(source), (saved, transformed))
+        self.assertNotEqual(fit_trips(table.slice(1))[0], saved)
+
+    def test_the_same_table_gives_the_same_saved_pipeline(self) -> None:
+        table = trips(60_000)
+        pyarrow.csv.write_csv(table, self.folder / "a.csv")
+        self.assert_one_fit(table, self.folder / "a.csv")
+
+    def test_real_trips(self) -> None:
+        csv = self.real_file("taxi/data.csv")
+        self.assert_one_fit(pyarrow.csv.read_csv(csv), csv)
