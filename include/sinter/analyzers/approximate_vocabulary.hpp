@@ -1,13 +1,17 @@
 #pragma once
 
-#include <sinter/analyzers/token_list.hpp>
+#include <sinter/analyzers/token_selection.hpp>
+#include <sinter/analyzers/token_weights.hpp>
 #include <sinter/expr/combine.hpp>
+#include <sinter/expr/roles.hpp>
 
 namespace sinter {
 
 struct approximate_vocabulary_options {
   /// How many tokens to keep, from 1 to 200,000.
   std::int64_t top_k = 0;
+  /// These come first, whatever the data, and on top of `top_k`.
+  listed_tokens reserved_tokens{};
 };
 
 namespace combiners {
@@ -18,22 +22,65 @@ struct frequent_tokens {
   /// What has been taken from every count.
   std::int64_t discount = 0;
 
+  /// Takes the count of this rank from all.
+  void cut_at(std::size_t rank) {
+    std::int64_t const cut = counts.count_at_rank(rank);
+    detail::token_counts<T> survivors;
+    survivors.add_all(counts, cut);
+    *this = {std::move(survivors), discount + cut};
+  }
+  [[nodiscard]] detail::ranked_counts<T> ranked(detail::token_limits const& limits) const {
+    return {counts, limits.depth(), 0, discount};
+  }
+
+  void write(byte_writer& out) const { out(counts, discount); }
+  void read(byte_reader& in) { in(counts, discount); }
+};
+
+/// The same with weights for counts.
+template <class T>
+struct heavy_tokens {
+  detail::token_weights<T> counts;
+  double discount = 0;
+
+  void cut_at(std::size_t rank) {
+    std::vector<detail::scored_token<T>> all = counts.scored();
+    auto const at_rank = all.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(all.begin(), at_rank, all.end(),
+                     [](auto const& a, auto const& b) { return a.score > b.score; });
+    double const cut = at_rank->score;
+    std::erase_if(all, [=](auto const& each) { return each.score <= cut; });
+
+    detail::token_weights<T> survivors;
+    using total = typename detail::token_weights<T>::total;
+    survivors.add(
+        all.size(), [&](std::size_t i) { return all[i].token; },
+        [&](std::size_t i) { return total{all[i].count, all[i].score - cut}; });
+    *this = {std::move(survivors), discount + cut};
+  }
+  [[nodiscard]] auto ranked(detail::token_limits const& limits) const {
+    return detail::ranked_tokens(counts.scored(discount), limits);
+  }
+
   void write(byte_writer& out) const { out(counts, discount); }
   void read(byte_reader& in) { in(counts, discount); }
 };
 
 /// Misra and Gries's summary. When it has too many tokens, the (TopK + 1)th count is taken from
 /// all. Each such step removes at least TopK + 1 times that count, which bounds the discount by n /
-/// (TopK + 1).
-template <class T, std::int64_t TopK>
+/// (TopK + 1). `W` is one type, or none if there are no weights.
+template <class T, std::int64_t TopK, class Reserved, class... W>
 struct approximate_vocabulary {
-  using State = frequent_tokens<T>;
-  static constexpr std::string_view name = "approximate_vocabulary";
+  static constexpr bool is_weighted = sizeof...(W) != 0;
+  using State = std::conditional_t<is_weighted, heavy_tokens<T>, frequent_tokens<T>>;
+  using rule = detail::token_rule<detail::token_limits{{TopK}}, Reserved, detail::no_key>;
+  static constexpr std::string_view name =
+      is_weighted ? "weighted_approximate_vocabulary" : "approximate_vocabulary";
   static constexpr int version = 1;
-  static constexpr attribute attributes[] = {{"top_k", TopK}};
+  static constexpr std::span<attribute const> attributes = rule::attributes;
 
-  static void add(State& state, std::span<T const> batch) {
-    state.counts.add(batch);
+  static void add(State& state, std::span<T const> batch, std::span<W const>... weights) {
+    state.counts.add(batch, weights...);
     shrink_if_full(state);
   }
   static void merge(State& into, State&& from) {
@@ -42,19 +89,14 @@ struct approximate_vocabulary {
     shrink_if_full(into);
   }
   static token_list<T> extract(State const& state) {
-    return {state.counts, kept, 0, state.discount};
+    return rule::template select<T>(state.ranked(rule::limits), is_weighted);
   }
 
  private:
-  static constexpr auto kept = static_cast<std::size_t>(TopK);
-
   /// Waiting for twice the tokens makes shrinking cheap for each one.
   static void shrink_if_full(State& state) {
-    if (state.counts.size() <= std::max<std::size_t>(2 * kept, 4096)) return;
-    std::int64_t const cut = state.counts.count_at_rank(kept);
-    detail::token_counts<T> survivors;
-    survivors.add_all(state.counts, cut);
-    state = {std::move(survivors), state.discount + cut};
+    constexpr auto kept = static_cast<std::size_t>(TopK);
+    if (state.counts.size() > std::max<std::size_t>(2 * kept, 4096)) state.cut_at(kept);
   }
 };
 
@@ -71,18 +113,39 @@ struct bad_approximate_top_k {
 
 }  // namespace mistakes
 
-/// About the `top_k` commonest tokens, in bounded memory. It is exact if there are no more than
-/// that. Otherwise it holds every token with over 1 / (top_k + 1) of the rows, and its counts are
-/// too high by at most that many.
-template <approximate_vocabulary_options Options = approximate_vocabulary_options{}, class X>
-constexpr auto approximate_vocabulary(X /*x*/) {
+namespace detail {
+
+template <text Function, auto Options, class X, class... Weights>
+constexpr auto find_approximate_vocabulary() {
   if constexpr (!token_expression<X> || !row_expression<X>) {
-    return detail::analyzer_mistake<"approximate_vocabulary", detail::need::tokens, X>{};
+    return found<analyzer_mistake<Function, need::tokens, X>>{};
+  } else if constexpr (!std::is_void_v<weights_mistake<Function, Weights...>>) {
+    return found<weights_mistake<Function, Weights...>>{};
   } else if constexpr (Options.top_k < 1 || Options.top_k > 200'000) {
-    return mistake<mistakes::bad_approximate_top_k<detail::subject_of<X>, Options.top_k>>{};
+    return found<mistake<mistakes::bad_approximate_top_k<subject_of<X>, Options.top_k>>>{};
+  } else if constexpr (!reserves_well<Options, value_t<X>>) {
+    return found<mistake<mistakes::bad_reserved_tokens<subject_of<X>>>>{};
   } else {
-    return statistic_t<combiners::approximate_vocabulary<value_t<X>, Options.top_k>, X>{};
+    using summary =
+        combiners::approximate_vocabulary<value_t<X>, Options.top_k, reserved_in<Options>,
+                                          value_t<typename Weights::expression>...>;
+    return found<statistic_t<summary, X, typename Weights::expression...>>{};
   }
+}
+
+template <text Function, auto Options, class X, class... Weights>
+using approximate_vocabulary_t =
+    typename decltype(find_approximate_vocabulary<Function, Options, X, Weights...>())::type;
+
+}  // namespace detail
+
+/// About the `top_k` commonest tokens, or with `weights(w)` the heaviest, in bounded memory. It is
+/// exact if there are no more than that. Otherwise it holds every token with over 1 / (top_k + 1)
+/// of the total, and its counts, or its scores, are too high by at most that much.
+template <approximate_vocabulary_options Options = approximate_vocabulary_options{}, class X,
+          class... Weights>
+constexpr auto approximate_vocabulary(X /*x*/, Weights... /*weights*/) {
+  return detail::approximate_vocabulary_t<"approximate_vocabulary", Options, X, Weights...>{};
 }
 
 }  // namespace sinter

@@ -86,6 +86,19 @@ class token_counts {
     return *wanted;
   }
 
+  /// The commonest token, and of equally common ones the least. There must be one.
+  [[nodiscard]] T commonest(token_bytes& space) const {
+    entry best{};
+    map_.for_each([&](token_map::slot const& held) {
+      entry const each{held.value(), 0, &held};
+      token_bytes other;
+      if (best.slot == nullptr || each.count > best.count ||
+          (each.count == best.count && token_of(each, other) < token_of(best, space)))
+        best = each;
+    });
+    return token_of(best, space);
+  }
+
   /// The `most` commonest tokens with a count of at least `least`. Ties go to the greater token.
   [[nodiscard]] std::vector<entry> ranked(std::size_t most, std::int64_t least) const {
     std::vector<entry> entries;
@@ -98,7 +111,7 @@ class token_counts {
 
     // Only the ties that reach into the first `most` need their tokens compared.
     for (std::size_t first = 0, end = 0; first < std::min(most, entries.size()); first = end) {
-      while (end < entries.size() && entries[end].count == entries[first].count) ++end;
+      while (end < entries.size() && entries[end].count == entries[first].count) stop_point(end++);
       sort_by_token({entries.data() + first, end - first});
     }
     entries.resize(std::min(most, entries.size()));
@@ -116,6 +129,7 @@ class token_counts {
       T token{};
       std::int64_t count = 0;
       in(token, count);
+      if (count < 1 || count >= std::int64_t{1} << 54U) return in.reject();
       auto const wide = static_cast<map_token<T>>(token);
       map_.add(&wide, 1, &count);
     }
@@ -153,7 +167,7 @@ class token_counts {
     }
     radix_sort(ties, [](entry const& each) { return ~each.prefix; });
     for (std::size_t first = 0, end = 0; first < ties.size(); first = end) {
-      while (end < ties.size() && ties[end].prefix == ties[first].prefix) ++end;
+      while (end < ties.size() && ties[end].prefix == ties[first].prefix) stop_point(end++);
       sort_by_token(ties.subspan(first, end - first), offset + 8);
     }
   }

@@ -9,53 +9,98 @@
 #include <vector>
 
 namespace sinter {
+namespace detail {
 
-/// A fitted vocabulary: a range of tokens, each at its id. `T` is `std::string_view` or an integer.
+/// A token that may get into a vocabulary. Its text belongs to someone else.
+template <class T>
+struct scored_token {
+  T token;
+  std::int64_t count = 0;
+  /// The summed weights, or the count if there are none.
+  double frequency = 0;
+  /// What orders the tokens: the mutual information with the labels, or else the frequency.
+  double score = 0;
+};
+
+/// What a `token_list` holds, apart from the tokens.
+struct token_list_shape {
+  std::size_t size = 0;
+  std::size_t reserved = 0;
+  bool has_scores = false;
+};
+
+/// A token as a message shows it.
+template <class T>
+[[gnu::cold]] std::string quoted_token(T token) {
+  if constexpr (integer<T>) {
+    return std::to_string(token);
+  } else {
+    constexpr std::size_t longest = 60;
+    std::string shown(token.substr(0, longest));
+    for (char& each : shown) each = static_cast<unsigned char>(each) < ' ' ? '?' : each;
+    return join({"'", shown, token.size() > longest ? "...'" : "'"});
+  }
+}
+
+}  // namespace detail
+
+/// A vocabulary: a range of tokens, each at its id. `T` is `std::string_view` or an integer.
+///
+/// The ids here leave no room for OOV buckets. A look-up that has some puts them at
+/// `original_size()`, and so gives higher ids to the tokens that `refit` has appended.
 template <class T>
 class token_list {
  public:
-  /// Ids are `int32_t`, and out-of-vocabulary buckets come after them.
+  /// Ids are `int32_t`, and out-of-vocabulary buckets need room too.
   static constexpr std::size_t most_tokens = std::size_t{1} << 30U;
 
   token_list() = default;
-  token_list(token_list const& other) : counts_(other.counts_) { keep(other.tokens_); }
-  token_list(token_list&&) noexcept = default;
+  token_list(token_list const& other)
+      : token_list(other.shape_, [&](std::size_t id) { return other.entry(id); }) {
+    original_size_ = other.original_size_;
+  }
+  token_list(token_list&& other) noexcept { swap(other); }
   token_list& operator=(token_list other) noexcept {
-    tokens_.swap(other.tokens_);
-    counts_.swap(other.counts_);
-    std::swap(text_, other.text_);
-    std::swap(ids_, other.ids_);
+    swap(other);
     return *this;
   }
   ~token_list() = default;
 
-  /// The `most` commonest tokens that occur at least `least` times. `extra` is added to each count.
-  token_list(detail::token_counts<T> const& counted, std::size_t most, std::int64_t least,
-             std::int64_t extra = 0) {
-    auto const ranked = counted.ranked(most, least);
-    if (ranked.size() > most_tokens)
+  /// `entry_at(id)` gives a `scored_token`, whose text is copied afterwards. See `first_repeat`.
+  template <class EntryAt>
+  token_list(detail::token_list_shape shape, EntryAt entry_at) {
+    if (shape.size > most_tokens)
       fail<undefined_statistic>({"there are more than 2^30 tokens; set .top_k"});
-    detail::buffer const space(integer<T> ? 0 : ranked.size() * sizeof(detail::token_bytes));
-    std::vector<T> tokens(ranked.size());
-    counts_.resize(ranked.size());
-    for (std::size_t id = 0; id < ranked.size(); ++id) {
-      if (id + 16 < ranked.size()) __builtin_prefetch(ranked[id + 16].slot);
-      detail::token_bytes unused;
-      tokens[id] =
-          counted.token_of(ranked[id], integer<T> ? unused : space.data<detail::token_bytes>()[id]);
-      counts_[id] = ranked[id].count + extra;
+    allocate(shape);
+    for (std::size_t id = 0; id < shape.size; ++id) {
+      detail::stop_point(id);
+      detail::scored_token<T> const given = entry_at(id);
+      tokens_.data<T>()[id] = given.token;
+      counts_.data<std::int64_t>()[id] = given.count;
+      if (shape.has_scores) scores_.data<double>()[id] = given.score;
     }
-    keep(std::move(tokens));
+    copy_text();
+    index();
   }
 
-  [[nodiscard]] std::size_t size() const { return tokens_.size(); }
-  [[nodiscard]] bool empty() const { return tokens_.empty(); }
-  [[nodiscard]] T const* begin() const { return tokens_.data(); }
-  [[nodiscard]] T const* end() const { return tokens_.data() + tokens_.size(); }
-  [[nodiscard]] T const& operator[](std::size_t id) const { return tokens_[id]; }
+  [[nodiscard]] std::size_t size() const { return shape_.size; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] T const* begin() const { return tokens_.data<T>(); }
+  [[nodiscard]] T const* end() const { return begin() + size(); }
+  [[nodiscard]] T const& operator[](std::size_t id) const { return begin()[id]; }
 
-  /// How often each token occurred, by id.
-  [[nodiscard]] std::span<std::int64_t const> counts() const { return counts_; }
+  /// How often each token occurred, by id. It is 0 for a token that the data did not put there.
+  [[nodiscard]] std::span<std::int64_t const> counts() const {
+    return {counts_.data<std::int64_t>(), size()};
+  }
+  /// The summed weights or the mutual information, by id. Empty if tokens go by their counts.
+  [[nodiscard]] std::span<double const> scores() const {
+    return {scores_.data<double>(), shape_.has_scores ? size() : 0};
+  }
+  /// How many tokens at the start are reserved ones.
+  [[nodiscard]] std::size_t reserved_size() const { return shape_.reserved; }
+  /// The size before any `refit`.
+  [[nodiscard]] std::size_t original_size() const { return original_size_; }
 
   /// The token's id, or -1.
   [[nodiscard, gnu::always_inline]] std::int32_t id_of(T token) const {
@@ -71,47 +116,196 @@ class token_list {
     });
   }
 
-  void write(byte_writer& out) const {
-    out(counts_);
-    for (T const& token : tokens_) out(token);
+  /// The place of the first token that is listed again later, or `size()`. Whoever makes a list
+  /// from outside tokens must refuse one with repeats, whose ids mean nothing.
+  [[nodiscard]] std::size_t first_repeat() const {
+    if (ids_.size() == size()) return size();
+    std::int64_t id = 0;
+    while (ids_.find(static_cast<detail::map_token<T>>(begin()[id])) == id + 1) ++id;
+    return static_cast<std::size_t>(id);
   }
+
+  /// For `refit`: the earlier tokens come first, as they were, and then the new ones.
+  void keep_ids_of(token_list const& earlier) {
+    std::vector<std::int32_t> fresh_ids(earlier.size());
+    ids_of({earlier.begin(), earlier.size()}, fresh_ids.data());
+    std::vector<std::uint8_t> is_kept(size());
+    for (std::int32_t const id : fresh_ids) {
+      if (id >= 0) is_kept[static_cast<std::size_t>(id)] = 1;
+    }
+    for (std::size_t id = 0; id < size(); ++id) {
+      if (is_kept[id] == 0) fresh_ids.push_back(static_cast<std::int32_t>(id));
+    }
+
+    token_list both({fresh_ids.size(), earlier.reserved_size(), shape_.has_scores},
+                    [&](std::size_t id) {
+                      if (fresh_ids[id] < 0) return detail::scored_token<T>{earlier[id]};
+                      return entry(static_cast<std::size_t>(fresh_ids[id]));
+                    });
+    both.original_size_ = earlier.original_size_;
+    swap(both);
+  }
+
+  /// Whole arrays, so that reading is a few copies and one pass to build the index.
+  void write(byte_writer& out) const {
+    out(std::uint64_t{size()}, std::uint64_t{original_size_}, std::uint64_t{shape_.reserved},
+        shape_.has_scores);
+    out.raw(counts().data(), counts().size_bytes());
+    out.raw(scores().data(), scores().size_bytes());
+    if constexpr (integer<T>) {
+      out.raw(begin(), size() * sizeof(T));
+    } else {
+      std::vector<std::uint32_t> sizes(size());
+      for (std::size_t id = 0; id < size(); ++id)
+        sizes[id] = static_cast<std::uint32_t>((*this)[id].size());
+      out.raw(sizes.data(), size() * sizeof(std::uint32_t));
+      out(std::string_view(text_.data<char>(), text_.capacity()));
+    }
+  }
+
   void read(byte_reader& in) {
+    detail::token_list_shape shape{in.count(sizeof(std::int64_t))};
+    std::uint64_t original_size = 0;
+    std::uint64_t reserved = 0;
+    in(original_size, reserved, shape.has_scores);
+    shape.reserved = reserved;
+    if (shape.size > most_tokens || original_size > shape.size || reserved > original_size)
+      in.reject();
+
     *this = {};
-    in(counts_);
-    std::vector<T> tokens(counts_.size());
-    for (T& token : tokens) in(token);
-    if (tokens.size() > most_tokens) in.reject();
-    if (in.ok()) keep(std::move(tokens));
-    if (ids_.size() != counts_.size()) in.reject();
+    token_list found;
+    if (!in.ok() || !found.read_arrays(in, shape)) return in.reject();
+    found.original_size_ = original_size;
+    swap(found);
   }
 
  private:
-  /// Takes the tokens, copies their text, and indexes them.
-  void keep(std::vector<T> tokens) {
-    tokens_ = std::move(tokens);
+  void swap(token_list& other) noexcept {
+    std::swap(ids_, other.ids_);
+    std::swap(shape_, other.shape_);
+    std::swap(original_size_, other.original_size_);
+    std::swap(tokens_, other.tokens_);
+    std::swap(counts_, other.counts_);
+    std::swap(scores_, other.scores_);
+    std::swap(text_, other.text_);
+  }
+
+  [[nodiscard]] detail::scored_token<T> entry(std::size_t id) const {
+    return {(*this)[id], counts()[id], 0, shape_.has_scores ? scores()[id] : 0};
+  }
+
+  void allocate(detail::token_list_shape shape) {
+    shape_ = shape;
+    original_size_ = shape.size;
+    tokens_ = detail::buffer(shape.size * sizeof(T));
+    counts_ = detail::buffer(shape.size * sizeof(std::int64_t));
+    if (shape.has_scores) scores_ = detail::buffer(shape.size * sizeof(double));
+  }
+
+  static void fill_from(std::string_view bytes, detail::buffer const& target) {
+    if (!bytes.empty()) std::memcpy(target.data(), bytes.data(), bytes.size());
+  }
+
+  bool read_arrays(byte_reader& in, detail::token_list_shape shape) {
+    allocate(shape);
+    fill_from(in.raw(counts_.capacity()), counts_);
+    fill_from(in.raw(scores_.capacity()), scores_);
+    if constexpr (integer<T>) {
+      fill_from(in.raw(tokens_.capacity()), tokens_);
+      if (!in.ok()) return false;
+    } else {
+      std::string_view const sizes = in.raw(size() * sizeof(std::uint32_t));
+      std::string_view const text = in.raw(in.count(1));
+      if (!in.ok()) return false;
+      text_ = detail::buffer(text.size());
+      fill_from(text, text_);
+      std::size_t used = 0;
+      for (std::size_t id = 0; id < size(); ++id) {
+        std::size_t const bytes = detail::word_at<std::uint32_t>(sizes.data() + 4 * id);
+        if (bytes > text.size() - used) return false;
+        tokens_.data<T>()[id] = {text_.data<char>() + used, bytes};
+        used += bytes;
+      }
+      if (used != text.size()) return false;
+    }
+    index();
+    return ids_.size() == size();
+  }
+
+  void copy_text() {
     if constexpr (!integer<T>) {
       std::size_t bytes = 0;
-      for (T const token : tokens_) bytes += token.size();
+      for (T const token : *this) {
+        if (token.size() > std::numeric_limits<std::uint32_t>::max())
+          fail<undefined_statistic>({"a token has 4 GiB or more"});
+        bytes += token.size();
+      }
       text_ = detail::buffer(bytes);
       char* next = text_.data<char>();
-      for (T& token : tokens_) {
+      for (std::size_t id = 0; id < size(); ++id) {
+        detail::stop_point(id);
+        T& token = tokens_.data<T>()[id];
         token = {next, token.copy(next, token.size())};
         next += token.size();
       }
     }
-    ids_.reserve(tokens_.size());
-    detail::as_map_tokens<T>(tokens_, [&](std::size_t first, auto const* run, std::size_t count) {
-      std::int64_t values[detail::token_run];
-      std::iota(values, values + count, static_cast<std::int64_t>(first) + 1);
-      ids_.add(run, count, values);
-    });
   }
 
-  std::vector<T> tokens_;
-  std::vector<std::int64_t> counts_;
-  detail::buffer text_;
+  void index() {
+    ids_.reserve(size());
+    detail::as_map_tokens<T>(
+        {begin(), size()}, [&](std::size_t first, auto const* run, std::size_t count) {
+          detail::stop_point(first + count - 1);
+          std::int64_t values[detail::token_run];
+          std::iota(values, values + count, static_cast<std::int64_t>(first) + 1);
+          ids_.add(run, count, values);
+        });
+  }
+
   /// Each id plus 1, so that an empty slot's 0 gives -1.
   detail::token_map ids_;
+  detail::token_list_shape shape_;
+  std::size_t original_size_ = 0;
+  // Buffers, because a large vocabulary loads much faster into their huge pages.
+  detail::buffer tokens_;
+  detail::buffer counts_;
+  detail::buffer scores_;
+  detail::buffer text_;
 };
 
+namespace detail {
+
+/// Spells out the tokens of `token_counts::ranked`. Their text lasts as long as this does.
+template <class T>
+class ranked_counts {
+ public:
+  /// The `most` commonest tokens that occur at least `least` times. `extra` is added to each count.
+  ranked_counts(token_counts<T> const& counted, std::size_t most, std::int64_t least,
+                std::int64_t extra = 0)
+      : counted_(counted),
+        ranked_(counted.ranked(most, least)),
+        space_((integer<T> ? 1 : ranked_.size()) * sizeof(token_bytes)),
+        extra_(extra) {}
+
+  [[nodiscard]] std::size_t size() const { return ranked_.size(); }
+
+  scored_token<T> operator[](std::size_t rank) const {
+    if (rank + 16 < size()) __builtin_prefetch(ranked_[rank + 16].slot);
+    std::int64_t const count = ranked_[rank].count + extra_;
+    return {counted_.token_of(ranked_[rank], space_.data<token_bytes>()[integer<T> ? 0 : rank]),
+            count, static_cast<double>(count), static_cast<double>(count)};
+  }
+
+  [[nodiscard]] token_list<T> to_list() const {
+    return token_list<T>({size()}, [this](std::size_t rank) { return (*this)[rank]; });
+  }
+
+ private:
+  token_counts<T> const& counted_;
+  std::vector<typename token_counts<T>::entry> ranked_;
+  buffer space_;
+  std::int64_t extra_;
+};
+
+}  // namespace detail
 }  // namespace sinter

@@ -2,6 +2,7 @@
 
 #include <sinter/analyzers/token_key.hpp>
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/stop_point.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -75,6 +76,7 @@ class token_map {
   template <class Use>
   void for_each(Use use) const {
     for (std::size_t i = 0; i <= mask_; ++i) {
+      stop_point(i);
       if (!slots()[i].empty()) use(slots()[i]);
     }
   }
@@ -101,7 +103,8 @@ class token_map {
   /// further, since there memory is the cost.
   static std::size_t limit_for(std::size_t slots) {
     if (slots <= 2048) return slots / 16;
-    return slots <= 131072 ? slots / 4 : slots / 2;
+    if (slots <= 131072) return slots / 4;
+    return slots <= 4194304 ? slots / 2 : slots / 4 * 3;
   }
 
   [[nodiscard]] slot* slots() const { return slots_.data<slot>(); }
@@ -177,11 +180,12 @@ class token_map {
 
   [[gnu::noinline]] void rehash(std::size_t count) {
     buffer const old = std::exchange(slots_, buffer(count * sizeof(slot)));
-    std::memset(slots_.data(), 0, count * sizeof(slot));
+    zero_with_stop_points(slots_.data(), count * sizeof(slot));
     mask_ = count - 1;
     shift_ = 64 - std::countr_zero(count);
     limit_ = limit_for(count);
     for (std::size_t i = 0; i < old.capacity() / sizeof(slot); ++i) {
+      stop_point(i);
       slot const& moved = old.data<slot>()[i];
       if (moved.empty()) continue;
       std::uint64_t const last = moved.tag() == token_key::long_tag ? 0 : moved.last;

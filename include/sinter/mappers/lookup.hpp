@@ -4,6 +4,7 @@
 #include <sinter/analyzers/vocabulary.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/mappers/hash.hpp>
+#include <sinter/mappers/supplied_vocabulary.hpp>
 
 namespace sinter {
 
@@ -19,7 +20,24 @@ struct lookup_options {
 /// `vocabulary_options` and `lookup_options` in one.
 struct vocabulary_lookup_options {
   std::int64_t top_k = unlimited;
-  std::int64_t frequency_threshold = 0;
+  double frequency_threshold = 0;
+  double mutual_info_threshold = detail::no_threshold;
+  bool use_adjusted_mutual_info = false;
+  double min_diff_from_avg = -1;
+  std::int64_t coverage_top_k = unlimited;
+  double coverage_frequency_threshold = 0;
+  double coverage_mutual_info_threshold = detail::no_threshold;
+  listed_tokens reserved_tokens{};
+  bool fingerprint_shuffle = false;
+  std::int32_t default_value = -1;
+  std::int32_t num_oov_buckets = 0;
+  sinter::hash hash = sinter::hash::unset;
+};
+
+/// `approximate_vocabulary_options` and `lookup_options` in one.
+struct approximate_lookup_options {
+  std::int64_t top_k = 0;
+  listed_tokens reserved_tokens{};
   std::int32_t default_value = -1;
   std::int32_t num_oov_buckets = 0;
   sinter::hash hash = sinter::hash::unset;
@@ -27,35 +45,68 @@ struct vocabulary_lookup_options {
 
 namespace functions {
 
+/// The ids of unknown tokens stay where the first fit put them. Tokens that `refit` appends go
+/// round them: after the buckets, or past a default that is not already some token's id.
 template <class T, std::int32_t Default, std::int32_t Buckets, hash Hash>
 struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_tile> {
+  using token = T;
   static constexpr std::string_view name = "lookup";
   static constexpr std::array options{attribute("default_value", Default),
                                       attribute("num_oov_buckets", Buckets),
-                                      attribute("hash", Hash == hash::xxh3 ? "xxh3" : "farmhash")};
+                                      attribute("hash", detail::name_of_hash(Hash))};
   /// Only those that are set, which keeps labels short.
   static constexpr std::span<attribute const> attributes =
       std::span(options).first(Buckets == 0 ? 1 : 3).subspan(Default == -1 ? 1 : 0);
+  static constexpr bool may_be_unknown = Buckets == 0 && Default < 0;
 
-  [[gnu::always_inline]] static std::int32_t eval(T token, token_list<T> const& tokens) {
-    return or_unknown(tokens.id_of(token), token, tokens);
+  [[gnu::always_inline]] static std::int32_t eval(T given, token_list<T> const& tokens) {
+    return id_at(tokens.id_of(given), given, gap_in(tokens));
   }
 
   static void eval_tile(std::span<T const> rows, token_list<T> const& tokens, std::int32_t* ids) {
     tokens.ids_of(rows, ids);
-    for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = or_unknown(ids[i], rows[i], tokens);
+    gap const unknown = gap_in(tokens);
+    for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = id_at(ids[i], rows[i], unknown);
+  }
+
+  static std::int64_t cardinality(token_list<T> const& tokens) {
+    gap const unknown = gap_in(tokens);
+    return std::max(std::ssize(tokens), std::int64_t{unknown.first}) + unknown.size;
+  }
+
+  /// The way back. The id of an unknown token names none.
+  static maybe<T> token_with(std::int64_t id, token_list<T> const& tokens) {
+    gap const unknown = gap_in(tokens);
+    if (id >= unknown.first) {
+      if (id - unknown.first < unknown.size) return {{}, false};
+      id -= unknown.size;
+    }
+    if (id < 0 || id >= std::ssize(tokens)) return {{}, false};
+    return {tokens[static_cast<std::size_t>(id)], true};
   }
 
  private:
-  [[gnu::always_inline]] static std::int32_t or_unknown(std::int32_t id, T token,
-                                                        token_list<T> const& tokens) {
+  /// The ids that only unknown tokens get.
+  struct gap {
+    std::int32_t first;
+    std::int32_t size;
+  };
+
+  [[gnu::always_inline]] static gap gap_in(token_list<T> const& tokens) {
+    auto const original = static_cast<std::int32_t>(tokens.original_size());
+    if constexpr (Buckets != 0) return {original, Buckets};
+    return Default >= 0 && Default >= original ? gap{Default, 1} : gap{0, 0};
+  }
+
+  [[gnu::always_inline]] static std::int32_t id_at(std::int32_t place, [[maybe_unused]] T given,
+                                                   gap unknown) {
     if constexpr (Buckets == 0) {
-      return Default == -1 || id >= 0 ? id : Default;
-    } else {
-      if (id >= 0) return id;
-      return static_cast<std::int32_t>(tokens.size() +
-                                       detail::hash_token<Hash>(token) % std::uint64_t{Buckets});
+      if (Default != -1 && place < 0) return Default;
+    } else if (place < 0) {
+      auto const bucket = detail::hash_token<Hash>(given) % std::uint64_t{Buckets};
+      return unknown.first + static_cast<std::int32_t>(bucket);
     }
+    return place >= unknown.first ? place + unknown.size : place;
   }
 };
 
@@ -63,31 +114,15 @@ struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_t
 
 namespace mistakes {
 
-template <text Column>
-struct not_a_vocabulary {
+template <text Column, std::int32_t Buckets>
+struct bad_oov_buckets {
   static_assert(accepts<Column>,
-                "sinter: apply_vocabulary needs a vocabulary of the same token type; pass "
-                "vocabulary(x) or approximate_vocabulary<{.top_k = 1000}>(x)");
-};
-
-template <text Column, std::int32_t Buckets, hash Hash>
-struct bad_lookup_options {
-  static constexpr bool counted = Buckets >= 0 && Buckets <= (1 << 30);
-  static_assert(counted, "sinter: .num_oov_buckets must be from 0 to 2^30; leave it out for none");
-  static_assert(!counted || Hash != hash::unset,
-                "sinter: OOV buckets must name their hash; add .hash = sinter::hash::xxh3, or "
-                "sinter::hash::farmhash for TensorFlow's ids");
-  static_assert(!counted || Hash == hash::unset,
-                "sinter: FarmHash is not available; include <sinter/mappers/farmhash.hpp> and link "
-                "with -lfarmhash");
+                "sinter: .num_oov_buckets must be from 0 to 2^30; leave it out for none");
 };
 
 }  // namespace mistakes
 
 namespace detail {
-
-template <hash Hash, class Unused>
-concept hash_available = requires { sizeof(std::conditional_t<true, hasher<Hash>, Unused>); };
 
 template <std::int32_t Default, std::int32_t Buckets, hash Hash, class X, class Vocabulary>
 constexpr auto find_lookup() {
@@ -95,17 +130,16 @@ constexpr auto find_lookup() {
     return found<Vocabulary>{};
   } else if constexpr (!token_expression<X>) {
     return found<operand_mistake<"apply_vocabulary", need::tokens, X>>{};
-  } else if constexpr (!requires {
-                         requires std::same_as<value_t<Vocabulary>, token_list<value_t<X>>>;
-                       }) {
+  } else if constexpr (!vocabulary_expression<Vocabulary, value_t<X>>) {
     return found<mistake<mistakes::not_a_vocabulary<subject_of<X>>>>{};
-  } else if constexpr (Buckets < 0 || Buckets > (1 << 30) ||
-                       (Buckets > 0 && !hash_available<Hash, X>)) {
-    return found<mistake<mistakes::bad_lookup_options<subject_of<X>, Buckets, Hash>>>{};
-  } else if constexpr (Buckets == 0) {
-    return found<call<functions::lookup<value_t<X>, Default, 0, hash::unset>, X, Vocabulary>>{};
+  } else if constexpr (Buckets < 0 || Buckets > (1 << 30)) {
+    return found<mistake<mistakes::bad_oov_buckets<subject_of<X>, Buckets>>>{};
+  } else if constexpr (Buckets > 0 && !hash_available<Hash, X>) {
+    return found<mistake<mistakes::unusable_hash<subject_of<X>, Hash>>>{};
   } else {
-    return found<call<functions::lookup<value_t<X>, -1, Buckets, Hash>, X, Vocabulary>>{};
+    using function = functions::lookup<value_t<X>, Buckets == 0 ? Default : -1, Buckets,
+                                       Buckets == 0 ? hash::unset : Hash>;
+    return found<call<function, X, as_token_list<value_t<X>, Vocabulary>>>{};
   }
 }
 
@@ -115,18 +149,25 @@ using lookup_t = typename decltype(find_lookup<Options.default_value, Options.nu
 
 }  // namespace detail
 
-/// The id of each token, as an int32.
+/// The id of each token, as an int32. The vocabulary is fitted or supplied.
 template <lookup_options Options = lookup_options{}, class X, class Vocabulary>
 constexpr auto apply_vocabulary(X /*x*/, Vocabulary /*vocabulary*/) {
   return detail::lookup_t<Options, X, Vocabulary>{};
 }
 
 /// `apply_vocabulary` with the vocabulary of x.
-template <vocabulary_lookup_options Options = vocabulary_lookup_options{}, class X>
-constexpr auto compute_and_apply_vocabulary(X /*x*/) {
-  using tokens =
-      typename decltype(detail::find_vocabulary<"compute_and_apply_vocabulary", Options.top_k,
-                                                Options.frequency_threshold, X>())::type;
+template <vocabulary_lookup_options Options = vocabulary_lookup_options{}, class X, class... Extra>
+constexpr auto compute_and_apply_vocabulary(X /*x*/, Extra... /*roles*/) {
+  using tokens = detail::vocabulary_t<"compute_and_apply_vocabulary", Options, X, Extra...>;
+  return detail::lookup_t<Options, X, tokens>{};
+}
+
+/// `apply_vocabulary` with the approximate vocabulary of x.
+template <approximate_lookup_options Options = approximate_lookup_options{}, class X,
+          class... Weights>
+constexpr auto compute_and_apply_approximate_vocabulary(X /*x*/, Weights... /*weights*/) {
+  using tokens = detail::approximate_vocabulary_t<"compute_and_apply_approximate_vocabulary",
+                                                  Options, X, Weights...>;
   return detail::lookup_t<Options, X, tokens>{};
 }
 

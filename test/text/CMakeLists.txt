@@ -1,0 +1,1 @@
+add_test_folder(text test_main ${FARMHASH_LIBRARY})
