@@ -38,16 +38,6 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-sn::element_type type_named(std::string_view name) {
-  for (int code = 1; code <= static_cast<int>(sn::element_type::time_ns); ++code) {
-    auto const scalar = static_cast<sn::element_type>(code);
-    for (sn::element_type const type : {scalar, list_of(scalar), vec_of(scalar)}) {
-      if (name_of(type) == name) return type;
-    }
-  }
-  throw std::logic_error("no such type");
-}
-
 struct erased_source {
   std::function<std::unique_ptr<sn::scan>(std::span<sn::column_spec const>)> open;
 };
@@ -83,8 +73,8 @@ void copy(request const& asked) {
   table->words = lines_of(asked.columns);
   for (std::size_t i = 0; i + 1 < table->words.size(); i += 2) {
     std::string_view const type = table->words[i + 1];
-    table->columns.push_back(
-        {table->words[i], type_named(type.substr(0, type.find('?'))), type.ends_with('?')});
+    table->columns.push_back({table->words[i], support::type_named(type.substr(0, type.find('?'))),
+                              type.ends_with('?')});
   }
   table->values.emplace(support::read_table(source_for(asked), table->columns, asked.threads));
 

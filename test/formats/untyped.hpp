@@ -10,6 +10,16 @@
 
 namespace support {
 
+inline sinter::element_type type_named(std::string_view name) {
+  for (int code = 1; code <= static_cast<int>(sinter::element_type::time_ns); ++code) {
+    auto const scalar = static_cast<sinter::element_type>(code);
+    for (sinter::element_type const type : {scalar, list_of(scalar), vec_of(scalar)}) {
+      if (name_of(type) == name) return type;
+    }
+  }
+  throw std::logic_error("no such type");
+}
+
 /// Appends the tiles of a scan to a table. Threads read; the table is filled in order.
 class collecting_job final : public sinter::detail::chunk_job {
  public:

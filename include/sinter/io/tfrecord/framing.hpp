@@ -160,10 +160,12 @@ class record_cutter {
     return true;
   }
 
-  /// Memory grows only as bytes really arrive. False if the file ends before `size`.
+  /// Memory grows only as bytes really arrive, and a tiny file takes little. False if the file ends
+  /// before `size`.
   bool fill(byte_buffer& bytes, std::size_t size, std::size_t enough_bytes) {
     while (bytes.size() < size) {
-      std::size_t const step = std::min(read_size, std::max(size, enough_bytes) - bytes.size());
+      std::size_t const step = std::min(
+          {read_size, std::max(size, enough_bytes) - bytes.size(), 8 * input_.stored_size() + 1});
       std::size_t const got = input_.read(bytes.room(step), step);
       if (got == 0) return false;
       bytes.resize(bytes.size() + got);

@@ -48,8 +48,9 @@ class paths {
 namespace detail {
 
 /// The records of some files, in order. A `Format` has `start(file)`, which deals with the head of
-/// a file, `read(file, number)`, which gives a record or the end, and `transfer`.
-template <class Format>
+/// a file, `read(file, number)`, which gives a record or the end, and `transfer`. A `File` has the
+/// `path`, `size`, `offset` and `seek` of an `input_file`.
+template <class Format, class File = input_file>
 struct file_source {
   using element = std::string;
 
@@ -82,7 +83,7 @@ struct file_source {
       saved(source_.format, opened_, records_);
       if (!saved.exchange(file_ != nullptr)) return;
       archive::require_fit(opened_ - 1 < all.size());
-      if (saved.loading()) file_ = std::make_unique<input_file>(all[opened_ - 1]);
+      if (saved.loading()) file_ = std::make_unique<File>(all[opened_ - 1]);
       saved.expect(file_->size(), join({"size of ", file_->path()}));
       std::uint64_t const offset = saved.exchange(file_->offset());
       if (saved.loading()) file_->seek(offset);
@@ -91,13 +92,13 @@ struct file_source {
    private:
     void open_next() {
       records_ = 0;
-      file_ = std::make_unique<input_file>(source_.files.list()[opened_++]);
+      file_ = std::make_unique<File>(source_.files.list()[opened_++]);
       source_.format.start(*file_);
     }
 
     file_source source_;
     stop_flag const* stop_;
-    std::unique_ptr<input_file> file_;
+    std::unique_ptr<File> file_;
     std::uint64_t opened_ = 0;
     std::uint64_t records_ = 0;
   };

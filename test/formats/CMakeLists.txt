@@ -1,0 +1,1 @@
+add_test_folder(formats test_main ${ISAL_LIBRARY})

@@ -1,0 +1,119 @@
+// What needs a pipeline or a stream, in one file because those are slow to compile.
+
+#include <stream/support.hpp>
+#include <support/tables.hpp>
+
+#include <sinter/io/arrow.hpp>
+#include <sinter/io/csv.hpp>
+#include <sinter/io/tfrecord.hpp>
+#include <sinter/stream/sources/tfrecords.hpp>
+
+#include <random>
+
+namespace {
+
+namespace sn = sinter;
+namespace st = sinter::stream;
+using support::error_of;
+
+constexpr auto price = sn::column<"price", std::optional<float>>;
+constexpr auto shop = sn::column<"shop", std::string_view>;
+
+constexpr auto definition = sn::pipeline(sn::output<"price">(price), sn::output<"shop">(shop),
+                                         sn::keep(sn::var(price), sn::vocabulary(shop)));
+struct features : decltype(definition) {};
+
+std::string synthetic_csv(std::size_t rows) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::string text = "shop,price\n";
+  for (std::size_t row = 0; row < rows; ++row) {
+    text += "shop " + std::to_string(random() % 50) + ',';
+    text += (random() % 9 == 0 ? "" : std::to_string(random() % 100'000) + ".1") + '\n';
+  }
+  return text;
+}
+
+std::string fixture(std::string const& suffix) {
+  return SINTER_TEST_DIR "/formats/tensorflow." + suffix;
+}
+
+TEST_CASE("CSV, Arrow and TFRecord give the same statistics and rows, to the last bit") {
+  support::scratch_folder const folder;
+  auto const text = sn::csv(folder.write("a.csv", synthetic_csv(40'000)));
+  auto const fitted = sn::fit(features{}, text, {.threads = 1});
+  auto const table = std::make_shared<sn::table<features> const>(fitted.transform(text));
+  auto const check = [&](auto const& source) {
+    CHECK(sn::fit(features{}, source, {.threads = 3}).to_bytes() == fitted.to_bytes());
+    CHECK(support::bytes_of(fitted.transform(source)) == support::bytes_of(*table));
+  };
+
+  for (char const* const name : {"a.tfrecord", "a.gz"}) {
+    fitted.transform(text, sn::to_tfrecord(folder.path(name)));
+    check(sn::tfrecord(folder.path(name)));
+  }
+  ArrowArrayStream stream;
+  sn::to_arrow(table, &stream);
+  check(sn::from_arrow(&stream));
+  CHECK((stream.release == nullptr));
+
+  sn::to_arrow(table, &stream);
+  auto const once = sn::from_arrow_once(&stream);
+  CHECK(sn::fit(features{}, once).to_bytes() == fitted.to_bytes());
+  CHECK(error_of([&] {
+          static_cast<void>(sn::fit(features{}, once));
+        }).starts_with("the Arrow stream has been read"));
+  CHECK(error_of([&] { sn::from_arrow(&stream); }) ==
+        "the Arrow stream is null or has been released");
+}
+
+constexpr auto n = sn::column<"n", std::int64_t>;
+constexpr auto word = sn::column<"word", std::optional<std::string_view>>;
+constexpr auto point = sn::column<"point", sn::vec<float>>;
+constexpr auto ids = sn::column<"ids", sn::vec<std::int64_t>>;
+
+TEST_CASE("a stream parses batches of records into tables") {
+  auto const records = st::tfrecords({fixture("tfrecord"), fixture("gz")});
+  auto const batches =
+      records | st::batch(4) | st::parse_examples(n, word, point) | st::to_vector();
+  REQUIRE(batches.size() == 2);
+  CHECK(support::to_vector(sn::get<"n">(batches[0])) ==
+        std::vector<std::int64_t>{-1, 7, INT64_MAX, -1});
+  CHECK(support::to_vector(sn::get<"word">(batches[1])) ==
+        std::vector<std::optional<std::string_view>>{std::nullopt, ""});
+  CHECK(support::to_vector(sn::get<"point">(batches[1])[1]) == std::vector<float>{2, 0.25});
+
+  std::vector<std::string> const all = records | st::to_vector();
+  auto const ragged = st::from_range({all[0], all[2]}) | st::batch(2);
+  CHECK(error_of([&] {
+          static_cast<void>(ragged | st::parse_examples({.threads = 2}, ids) | st::to_vector());
+        }) ==
+        "parse_examples, record 2 of its batch, column 'ids': it has 1 values, but earlier ones "
+        "have 3; declare it as a list");
+}
+
+TEST_CASE("a stream of records resumes at every cut, in plain and gzip files") {
+  stream_test::check_resumes([] { return st::tfrecords({fixture("gz"), fixture("tfrecord")}); });
+}
+
+TEST_CASE("a stream resumes deep in a file, and still knows the number of a damaged record") {
+  support::scratch_folder const folder;
+  std::string bytes;
+  for (int copy = 0; copy < 1000; ++copy) bytes += support::read_file(fixture("tfrecord"));
+  bytes[bytes.size() - 10] ^= 1;
+  auto const records = st::tfrecords({folder.write("a", bytes), fixture("gz")});
+
+  auto position = records.begin();
+  for (int i = 0; i < 2000; ++i) ++position;
+  auto rest = records.resume(position.save());
+  int count = 0;
+  CHECK(folder.error_of([&] {
+    for (; rest != records.end(); ++rest) ++count;
+  }) == "a, record 3000: the record is corrupted: its checksum is wrong");
+  CHECK(count == 999);
+
+  st::error_log const skipped;
+  CHECK((records | st::ignore_errors(skipped) | st::to_vector()).size() == 2999 + 3);
+  CHECK(skipped.count() == 1);
+}
+
+}  // namespace
