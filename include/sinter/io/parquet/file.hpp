@@ -59,6 +59,7 @@ class open_file {
 
   [[nodiscard]] std::string const& path() const { return file_.path(); }
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
+  [[nodiscard]] bool has_full_chunks() const { return rows_per_chunk_ == chunk_rows; }
   [[nodiscard]] arrow_io::data_type const& type(std::size_t index) const {
     return matched_[index].type;
   }
@@ -162,9 +163,10 @@ class open_file {
     for (int number = 0; number < metadata.num_row_groups(); ++number) {
       auto const group = metadata.RowGroup(number);
       if (group->num_rows() < 0 || __builtin_add_overflow(rows_, group->num_rows(), &rows_))
-        throw ::parquet::ParquetException("a row group has an impossible number of rows");
+        refuse_rows();
       for (int const leaf : leaves) {
         auto const part = group->ColumnChunk(leaf);
+        if (part->num_values() < group->num_rows()) refuse_rows();
         values += static_cast<double>(part->num_values());
         if (!has_small_dictionary(*part)) properties.set_read_dictionary(leaf, false);
       }
@@ -174,6 +176,10 @@ class open_file {
     if (values > most_chunk_values && most_rows < chunk_rows)
       rows_per_chunk_ = static_cast<std::size_t>(most_rows) + 1;
     return properties;
+  }
+
+  [[noreturn]] static void refuse_rows() {
+    throw ::parquet::ParquetException("a row group has an impossible number of rows");
   }
 
   /// Text is then never copied. Arrow copies the dictionary for each chunk, though, and hashes the

@@ -69,17 +69,20 @@ class file_scan final : public scan {
     bool is_decoded_ = false;
   };
 
-  /// The size is never stated as exact, since a table would then be made as large as a damaged
-  /// footer says, before any row has been read.
   void open_next() {
     earlier_bytes_ += current_bytes_;
     current_bytes_ = files_[opened_].stamp().size;
     current_ = std::make_shared<open_file>(files_[opened_++], wanted_, options_);
+
+    // A table is made as large as the extent says, so a footer is believed only so far.
     constexpr double most_rows_per_byte = 64;
     rows_seen_ += static_cast<double>(current_->rows());
     double const rows_per_byte = rows_seen_ / static_cast<double>(earlier_bytes_ + current_bytes_);
-    extent_.rows = static_cast<std::uint64_t>(
-        std::min(rows_per_byte, most_rows_per_byte) * static_cast<double>(extent_.bytes) + 0.75);
+    double const estimate =
+        std::min(rows_per_byte, most_rows_per_byte) * static_cast<double>(extent_.bytes);
+    extent_.exact =
+        files_.size() == 1 && current_->has_full_chunks() && rows_per_byte <= most_rows_per_byte;
+    extent_.rows = extent_.exact ? current_->rows() : static_cast<std::uint64_t>(estimate);
   }
 
   std::shared_ptr<file_chunk> claim() {

@@ -9,6 +9,7 @@
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/writer.h>
 
+#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
@@ -116,11 +117,15 @@ class file_output final : public table_writer {
   void open(::arrow::Schema const& schema) {
     ::parquet::WriterProperties::Builder pages;
     pages.compression(compression_)->enable_page_checksum();
-    // Transformed floats seldom repeat, and trying a dictionary takes longer than all the rest.
     for (column_spec const& spec : columns_) {
-      if (item_type(spec.type) == element_type::float32 ||
-          item_type(spec.type) == element_type::float64)
-        pages.disable_dictionary(join({spec.name, is_sequence(spec.type) ? ".list.element" : ""}));
+      std::string const leaf = join({spec.name, is_sequence(spec.type) ? ".list.element" : ""});
+      element_type const item = item_type(spec.type);
+      // Transformed floats seldom repeat, and trying a dictionary takes longer than all the rest.
+      if (item == element_type::float32 || item == element_type::float64)
+        pages.disable_dictionary(leaf);
+      // The least and greatest text cost a fifth of the time, and tell a reader of features
+      // nothing.
+      if (item == element_type::string) pages.disable_statistics(leaf);
     }
     // Chunks must be added in order, but their columns can be encoded side by side. The run makes
     // two chunk writers for each of its threads.
