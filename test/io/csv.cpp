@@ -1,5 +1,4 @@
-#include <sinter/io/csv.hpp>
-
+#include <support/csv_cells.hpp>
 #include <support/tables.hpp>
 
 #include <random>
@@ -8,47 +7,11 @@ namespace {
 
 namespace sn = sinter;
 using namespace std::string_literals;
-
-using cell = std::optional<std::string>;
-using rows = std::vector<std::vector<cell>>;
+using support::cell;
+using support::csv_in_memory;
+using support::rows;
+using support::scan_all;
 using type = sn::element_type;
-
-template <std::size_t Type = 1>
-std::string spell(type element, void const* values, std::size_t row) {
-  auto const value = static_cast<sn::detail::element_for<type{Type}> const*>(values) + row;
-  if constexpr (type{Type} == type::string) {
-    return std::string(*value);
-  } else if (element != type{Type}) {
-    return spell<Type + 1>(element, values, row);
-  } else {
-    char digits[32];
-    return {digits, std::to_chars(digits, digits + 32, +*value).ptr};
-  }
-}
-
-/// Reads through the source interface, so that each test can ask for its own columns. Values come
-/// back as text.
-rows scan_all(sn::csv_source const& source, std::vector<sn::column_spec> const& wanted) {
-  rows read;
-  auto const scan = source.open(wanted);
-  auto const reader = scan->make_reader();
-  while (std::size_t left = reader->claim()) {
-    while (std::size_t const count = std::min(left, sn::tile_rows)) {
-      left -= count;
-      reader->next_tile(count);
-      read.resize(read.size() + count);
-      for (std::size_t index = 0; index < wanted.size(); ++index) {
-        sn::tile const column = reader->column(index, {});
-        for (std::size_t row = 0; row < count; ++row) {
-          cell& text = read[read.size() - count + row].emplace_back();
-          if (column.present != nullptr && !column.present[row]) continue;
-          text = spell(wanted[index].type, column.values, row);
-        }
-      }
-    }
-  }
-  return read;
-}
 
 std::vector<sn::column_spec> age_and_job() {
   return {{"age", type::float64, true}, {"job", type::string, true}};
@@ -56,14 +19,12 @@ std::vector<sn::column_spec> age_and_job() {
 
 rows parse(std::string_view text, sn::csv_options options = {},
            std::vector<sn::column_spec> const& wanted = age_and_job()) {
-  support::scratch_folder const folder;
-  return scan_all(sn::csv(folder.write("f.csv", text), std::move(options)), wanted);
+  return scan_all(csv_in_memory(text, std::move(options)), wanted);
 }
 
 std::string failure(std::string_view text, sn::csv_options const& options = {},
                     std::vector<sn::column_spec> const& wanted = age_and_job()) {
-  support::scratch_folder const folder;
-  return folder.error_of([&] { scan_all(sn::csv(folder.write("f.csv", text), options), wanted); });
+  return support::error_of([&] { parse(text, options, wanted); });
 }
 
 TEST_CASE("a file reads the same however it was saved") {
@@ -105,6 +66,7 @@ TEST_CASE("text is kept as it is") {
               {"6", "\xE9\0x"s}}));
   CHECK(
       (parse("age,job\n-1,-1\n", {.missing = {sn::missing_in("job", "-1")}}) == rows{{"-1", {}}}));
+  CHECK((parse("age,job\n1,\"\"\n", {.missing = {""}}) == rows{{"1", {}}}));
   CHECK(parse("age,job\n").empty());
   CHECK(parse("", {.names = {"age", "job"}}).empty());
 }
@@ -121,6 +83,8 @@ TEST_CASE("a number is read whole or not at all") {
   CHECK(read_as(type::int64, "-9223372036854775808") == "-9223372036854775808");
   CHECK(read_as(type::uint64, "18446744073709551615.00") == "18446744073709551615");
   CHECK(read_as(type::int32, "00000012") == "12");
+  CHECK(read_as(type::int64, "-1234567890123456") == "-1234567890123456");
+  CHECK(read_as(type::int32, "2147483648") == "'2147483648' does not fit int32");
   CHECK(read_as(type::int8, "-128") == "-128");
   CHECK(read_as(type::float32, "16777217") == "16777216");
   CHECK(read_as(type::float64, "-Inf") == "-inf");
@@ -143,6 +107,113 @@ TEST_CASE("a number is read whole or not at all") {
   CHECK(read_as(type::boolean, "2").find("is not a valid bool") != std::string::npos);
 }
 
+TEST_CASE("a time is ISO 8601, or in a stated format") {
+  auto const read_as = [](type unit, std::string const& field, char const* format = nullptr) {
+    sn::csv_options options;
+    if (format != nullptr) options.time_formats = {"%Y%m%d", sn::time_format_in("v", format)};
+    std::string const text = "v|w\n" + field + "|w\n";
+    std::string const message = failure(text, options, {{"v", unit, true}});
+    return message == "no error"
+               ? parse(text, options, {{"v", unit, true}})[0][0].value_or("missing")
+               : message.substr(message.find(": ") + 2);
+  };
+  // The counts are from `date -u -d ... +%s`.
+  for (char const* const field :
+       {"2024-02-29T13:05:00", "2024-02-29 13:05", "2024-02-29T13:05:00.000Z",
+        " \"2024-02-29t13:05:00z\" ", "2024-02-29T18:35:00+05:30", "2024-02-29 05:05:00 -0800",
+        "2024-03-01T00:05+11", "2024-02-29 13:05:00 UTC"}) {
+    CAPTURE(std::string(field));
+    CHECK(read_as(type::time_s, field) == "1709211900");
+  }
+  CHECK(read_as(type::time_s, "0001-01-01") == "-62135596800");
+  CHECK(read_as(type::time_ms, "1969-12-31T23:59:59,5") == "-500");
+  CHECK(read_as(type::time_ns, "2262-04-11T23:47:16.854775807") == "9223372036854775807");
+  CHECK(read_as(type::time_ns, "2262-04-11T23:47:16.854775808")
+            .ends_with("out of range for the column's unit"));
+  CHECK(read_as(type::time_ms, "2024-02-29T13:05:00.0001").ends_with("declare a finer one"));
+  CHECK(read_as(type::time_s, "45296").find("a spreadsheet's count of days") != std::string::npos);
+  CHECK(read_as(type::time_us, "NaT") == "missing");
+  for (char const* const field :
+       {"01/02/2024", "2023-02-29", "2024-13-01", "2024-1-5", "2024-01-05T24:00", "2024-01-05T10",
+        "2024-01-05T10:00:00.", "2024-01-05 10:00 EST", "2024-01-05T10:00+25", "1709211900"}) {
+    CAPTURE(std::string(field));
+    CHECK(read_as(type::time_s, field).find("is not a valid ISO 8601 time") != std::string::npos);
+  }
+
+  CHECK(read_as(type::time_s, "01/02/2024", "%d/%m/%Y") == "1706745600");
+  CHECK(read_as(type::time_s, "1/2/2024", "%m/%d/%Y") == "1704153600");
+  CHECK(read_as(type::time_s, "2/29/24 1:05 PM", "%m/%d/%y %I:%M %p") == "1709211900");
+  CHECK(read_as(type::time_s, "1/2/2024 12:00 am", "%m/%d/%Y %I:%M %p") == "1704153600");
+  CHECK(read_as(type::time_s, "Thu, 29 Feb 2024 14:05:00 +0100", "%a, %d %b %Y %H:%M:%S %z") ==
+        "1709211900");
+  CHECK(read_as(type::time_s, "february  2024", "%B %Y") == "1706745600");
+  CHECK(read_as(type::time_s, "20240229T130500", "%Y%m%dT%H%M%S") == "1709211900");
+  CHECK(read_as(type::time_ms, "-1.25", "%s") == "-1250");
+  CHECK(read_as(type::time_ms, "1709211900123", "%Q") == "1709211900123");
+  CHECK(
+      read_as(type::time_s, "1709211900123", "%s").ends_with("out of range for the column's unit"));
+  CHECK(read_as(type::time_s, "13/01/2024", "%m/%d/%Y") ==
+        "'13/01/2024' is not a valid time in the format '%m/%d/%Y'");
+  CHECK(read_as(type::time_s, "2024111", "%Y%m%d").starts_with("'2024111' is not a valid time"));
+  CHECK(read_as(type::time_s, "Fri 2024-02-29", "%a %Y-%m-%d")
+            .starts_with("'Fri 2024-02-29' is not"));
+  CHECK(read_as(type::time_s, "", "%d/%M/%Y")
+            .ends_with("needs one year and one month (%m; %M is minutes)"));
+  CHECK(read_as(type::time_s, "", "%Y-%m-%d %I:%M").ends_with("%H is the 24-hour clock"));
+  CHECK(read_as(type::time_s, "", "%Y-%m-%").find("has an unknown code") != std::string::npos);
+  CHECK(failure("", {.time_formats = {"%d/%m/%Y", "%m/%d/%Y"}})
+            .starts_with("csv: .time_formats has both"));
+}
+
+TEST_CASE("a field, row or header is read up to its limit and refused past it") {
+  std::string const text = "age,job\n\n1,a\n2," + std::string(1000, 'x') + "\n";
+  CHECK(failure(text, {.limits = {.field_bytes = 1000, .row_bytes = 1002, .columns = 2}}) ==
+        "no error");
+  CHECK(failure(text, {.limits = {.field_bytes = 999}}) ==
+        "f.csv, line 4, column 'job': a field is longer than 999 bytes; raise .limits.field_bytes");
+  CHECK(failure(text, {.limits = {.row_bytes = 1001}}) ==
+        "f.csv, line 4: the row is longer than 1001 bytes; raise .limits.row_bytes");
+  CHECK(failure("age,job,x\n", {.limits = {.columns = 2}}) ==
+        "f.csv, line 1: the row has more than 2 fields; raise .limits.columns");
+  std::string const commas(200'000, ',');
+  CHECK(failure("age,job\n1,a\n2,b" + commas + "\n") ==
+        "f.csv, line 3: the row has more than 100000 fields; raise .limits.columns");
+  CHECK(failure("1" + commas + "\n", {.names = {"age", "job"}}).ends_with("raise .limits.columns"));
+  CHECK((parse("age,job\n1,a\n" + commas + "\n2,b\n") == rows{{"1", "a"}, {"2", "b"}}));
+  CHECK(failure("age,job\n1,a\n" + std::string(200'000, '\n'), {.limits = {.row_bytes = 1000}})
+            .starts_with("f.csv: more than 1000 bytes of blank rows"));
+}
+
+TEST_CASE("bad rows are skipped only if asked, alike in every pass, and counted once") {
+  using namespace sinter::literals;
+  constexpr auto age = sn::column<"age", float>;
+  constexpr auto paid = sn::column<"paid", bool>;
+  constexpr auto features =
+      sn::pipeline(sn::output<"age">(age - sn::sum(age)), sn::output<"paid">(paid));
+  std::string text =
+      "age,paid,note\n1,yes,\"a "
+      "\"\"b\"\"\"\n100,perhaps,\"c\nd\"\n100,no\n,\n100,no,e,f\n100,no,\"g\"h\n";
+  for (std::size_t i = 0; i < sn::chunk_rows + 200; ++i) text += "old,,\n";
+  text += "2,no,\n";
+
+  sn::bad_rows const skipped(features);
+  auto const [fitted, table] =
+      sn::fit_transform(features, csv_in_memory(text, {.skip_bad_rows = skipped}));
+  CHECK(support::to_vector(sn::get<"age">(table)) == std::vector<float>{-2, -1});
+  CHECK(skipped.count() == 4 + sn::chunk_rows + 200);
+  CHECK(skipped.first_message().starts_with(
+      "f.csv, line 3, column 'paid': 'perhaps' is not a valid bool"));
+
+  sn::csv_options const skipping{.skip_bad_rows = skipped};
+  CHECK((parse("age,job\nx,a\n2,\"b\"\"\"\n", skipping) == rows{{"2", "b\""}}));
+  CHECK(failure("age,job\nx,a\n1,\n", skipping, {{"job", type::string, false}})
+            .starts_with("f.csv, line 3, column 'job'"));
+  CHECK(failure("age,job\n1,\"a\n2,b\n3,\"c\"\n", skipping)
+            .ends_with("its quotes may have joined several"));
+  CHECK(failure("age;job\n1.5;a\n2,5;b\n", skipping).find("another decimal mark") !=
+        std::string::npos);
+}
+
 TEST_CASE("an error gives the file, line, column and cause") {
   CHECK(failure("title\r\nage,job\r\n1,\"two\nlines\"\r\n\r\nold,x\r\n") ==
         "f.csv, line 6, column 'age': 'old' is not a valid double; if it stands for a missing "
@@ -160,6 +231,11 @@ TEST_CASE("an error gives the file, line, column and cause") {
             .starts_with("f.csv, line 2, column 'job': text follows the closing quote"));
   CHECK(failure("age;job\n1.5;a\n2,5;b\n")
             .starts_with("f.csv, line 3, column 'age': '2,5' has another decimal mark"));
+  CHECK(failure("age;job\n15.000;a\n")
+            .starts_with("f.csv, line 2, column 'age': '15.000' may have a decimal point or"));
+  CHECK(failure("age;job\n15.000;a\n", {.decimal = '.'}) == "no error");
+  CHECK(failure("age;job\n15.000;a\n1.5;b\n") == "no error");
+  CHECK(failure("age,job\n(7.25),a\n").ends_with("and no units, brackets or spaces"));
   CHECK(failure("Staff\nage,work\n1,a\n") ==
         "f.csv, line 2: column 'job' is absent; the names are 'age', 'work'");
   CHECK(
@@ -174,12 +250,18 @@ TEST_CASE("an error gives the file, line, column and cause") {
         "with .skip");
   CHECK(failure("1,5;a\n", {.names = {"age", "job"}}).ends_with("set .separator"));
   CHECK(failure("") == "f.csv: the file is empty, so it has no header");
-  CHECK(failure("\"age,job\n").starts_with("f.csv: the first row never ends"));
+  CHECK(failure("\"age,job\n") == "f.csv, line 1: a quote in this row is never closed");
+  CHECK(failure("\x28\xB5\x2F\xFD") ==
+        "f.csv: the file is compressed, but not with gzip; unpack it first");
+  CHECK(failure("age\n1\n", {}, {{"age", sn::list_of(type::int32), false}})
+            .starts_with("f.csv: column 'age' is a list or a vec"));
+  // Two stray quotes join two rows into one that has the right number of fields.
+  CHECK(failure("age,note,job\n1,\"big,a\n2,\"small\",b\n")
+            .starts_with("f.csv, line 2: text follows the closing quote"));
+  CHECK(failure("age,note,job\n1,\"a\"" + std::string(200, ' ') + "b,c\n")
+            .starts_with("f.csv, line 2: text follows"));
   CHECK(failure("\xFF\xFE"
                 "a\0g\0e\0"s) == "f.csv: the file is UTF-16, UTF-32 or binary; save it as UTF-8");
-  CHECK(failure("age,job\n1,\"" + std::string(300'000, 'x'), {.max_row_bytes = 100'000}) ==
-        "f.csv, line 2: the row is longer than 100000 bytes; close its quote, or raise "
-        ".max_row_bytes");
   CHECK(support::error_of([] { scan_all(sn::csv("/no/such.csv"), {}); }) ==
         "/no/such.csv: cannot open: No such file or directory");
 }
@@ -218,6 +300,7 @@ TEST_CASE(
   std::vector<sn::column_spec> const wanted{
       {"a", type::string, false}, {"b", type::string, false}, {"c", type::string, false}};
   CHECK((parse(text, {}, wanted) == expected));
+  CHECK((scan_all(csv_in_memory(text, {}, {.rows = 7, .read_bytes = 61}), wanted) == expected));
   CHECK(failure(text + "short\n", {}, wanted) ==
         "f.csv, line " + std::to_string(line) + ": expected 3 fields, found 1");
 }

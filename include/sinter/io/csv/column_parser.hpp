@@ -3,7 +3,9 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
-#include <sinter/io/csv/layout.hpp>
+#include <sinter/io/csv/options.hpp>
+#include <sinter/io/csv/row_splitter.hpp>
+#include <sinter/io/csv/times.hpp>
 #include <sinter/io/csv/values.hpp>
 
 #include <string>
@@ -11,27 +13,22 @@
 
 namespace sinter::detail::csv {
 
-/// One field of each of some rows.
-struct field_column {
-  char* text;
-  /// The bounds of the first row's field. Each further row's are `stride` later.
-  std::uint32_t const* bounds;
-  std::size_t stride;
-  std::size_t rows;
-};
-
 /// Turns the fields of one column into a tile.
 class column_parser {
  public:
-  column_parser(column_spec const& spec, csv_options const& options)
+  column_parser(column_spec const& spec, csv_options const& options, std::size_t most_rows)
       : spec_(spec),
         decimal_(options.decimal),
-        values_(tile_rows * size_of(spec.type)),
-        present_(spec.optional ? tile_rows : 0),
+        values_(most_rows * size_of(spec.type)),
+        present_(spec.optional ? most_rows : 0),
         parse_(parser_for(spec.type)) {
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
         markers_.emplace_back(marker.text);
+    }
+    for (time_format const& format : options.time_formats) {
+      bool const is_fallback = format.column.empty() && time_format_.empty();
+      if (is_fallback || equal_ignoring_case(format.column, spec.name)) time_format_ = format.text;
     }
     if (spec.type >= element_type::int8 && spec.type <= element_type::uint32) {
       int const bits = 8 * static_cast<int>(size_of(spec.type));
@@ -46,17 +43,25 @@ class column_parser {
   }
   [[nodiscard]] std::string_view name() const { return spec_.name; }
 
-  /// Fills the tile from row `first` on. Returns how many rows were good; `problem` is set if that
-  /// is not all.
-  std::size_t parse(field_column const& fields, std::size_t first, layout& file,
-                    std::string& problem) {
+  /// Why the last `parse` stopped early.
+  [[nodiscard]] std::string const& problem() const { return problem_; }
+  /// Whether that is doubt about the file's decimal mark, for which no one row is to blame.
+  [[nodiscard]] bool blames_file() const { return blames_file_; }
+
+  /// Fills the tile from row `first` on, up to the first bad field. Returns how many rows were
+  /// good.
+  std::size_t parse(field_column const& fields, std::size_t first, layout& file) {
     file_ = &file;
-    problem_ = &problem;
     return (this->*parse_)(fields, first);
   }
 
  private:
   using parse_function = std::size_t (column_parser::*)(field_column, std::size_t);
+
+  /// A time in the column's unit.
+  struct instant {
+    std::int64_t ticks = 0;
+  };
 
   template <class T>
   std::size_t parse_as(field_column fields, std::size_t first) {
@@ -80,7 +85,11 @@ class column_parser {
         continue;
       }
       T value{};
-      outcome const got = read_any(field_text::between(fields.text, bounds), value);
+      outcome got = outcome::missing;
+      if (!text.empty() || present == nullptr) {
+        bool const is_usual = read_usual(text, value) && !(has_markers && is_marker(text));
+        got = is_usual ? outcome::value : read_any(field_text::between(fields.text, bounds), value);
+      }
       if (got == outcome::bad) return row;
       if (got == outcome::missing) present[row] = false;
       store(got == outcome::missing ? T{} : value, out, width);
@@ -90,6 +99,7 @@ class column_parser {
 
   /// Narrow integers go through the code for wide ones, which is then compiled once.
   static parse_function parser_for(element_type type) {
+    if (is_time(type)) return &column_parser::parse_as<instant>;
     switch (type) {
       case element_type::boolean:
         return &column_parser::parse_as<bool>;
@@ -126,6 +136,8 @@ class column_parser {
       value = text;
       return !text.empty() && static_cast<unsigned char>(text.front()) > '"' &&
              static_cast<unsigned char>(text.back()) > ' ';
+    } else if constexpr (std::is_same_v<T, instant>) {
+      return false;
     } else {
       std::uint32_t digits = 0;
       bool const plain = read_digits(text.data(), text.size(), digits);
@@ -134,30 +146,75 @@ class column_parser {
     }
   }
 
+  /// Most of the other cases: a value with nothing around it, in its commonest spelling.
+  template <class T>
+  [[gnu::always_inline]] bool read_usual(std::string_view text, T& value) const {
+    if constexpr (real<T>) {
+      return decimal_ != ',' && !either_mark() && read_finite(text, value);
+    } else if constexpr (std::is_same_v<T, std::int64_t>) {
+      return read_signed_digits(text, value) && value >= lowest_ && value <= highest_;
+    } else if constexpr (std::is_same_v<T, instant>) {
+      return read_time(text, value) == reading::ok;
+    } else if constexpr (std::is_same_v<T, bool>) {
+      value = text == "true";
+      return value || text == "false";
+    } else {
+      return false;
+    }
+  }
+
+  [[gnu::noinline]] reading read_time(std::string_view text, instant& value) const {
+    std::int64_t const ticks = ticks_per_second(spec_.type);
+    if (time_format_.empty()) return time_reader(text, ticks).read_iso(value.ticks);
+    return time_reader(text, ticks).read(time_format_, value.ticks);
+  }
+
   enum class outcome : std::uint8_t { value, missing, bad };
 
   template <class T>
   [[gnu::noinline]] outcome read_any(field_text field, T& value) {
     bool const quoted = field.is_quoted();
-    if (quoted && !field.unquote())
-      return refuse(
-          {"text follows the closing quote; double a quote that is inside a quoted field"});
+    if (quoted && !field.unquote()) return refuse({stray_text_cause});
     if constexpr (std::is_same_v<T, std::string_view>) {
       value = field.view();
       return (field.empty() && !quoted) || is_marker(value) ? missing() : outcome::value;
     } else {
       if (quoted) field.trim();
       if (field.empty() || is_marker(field.view())) return missing();
-      char const mark = decimal_mark_in(field.view());
-      reading status = read_value(field.view(), mark, value);
-      if constexpr (std::is_same_v<T, std::int64_t>) {
-        if (status == reading::ok && (value < lowest_ || value > highest_))
-          status = reading::out_of_range;
-      }
-      if (status == reading::ok)
-        return either_mark() ? note_mark(field.view(), mark) : outcome::value;
-      return is_missing_word(field.view()) ? missing() : refuse_number(field.view(), status);
+      return read_trimmed(field.view(), value);
     }
+  }
+
+  template <class T>
+  outcome read_trimmed(std::string_view text, T& value) {
+    if (either_mark() && !file_->shows_decimal_point && could_group_thousands(text)) {
+      blames_file_ = true;
+      return refuse({excerpt(text),
+                     " may have a decimal point or a thousands separator; set .decimal to a point, "
+                     "or save numbers without separators"});
+    }
+    char const mark = decimal_mark_in(text);
+    reading status = read_value(text, mark, value);
+    if constexpr (std::is_same_v<T, std::int64_t>) {
+      if (status == reading::ok && (value < lowest_ || value > highest_))
+        status = reading::out_of_range;
+    }
+    if (status == reading::ok) return either_mark() ? note_mark(text, mark) : outcome::value;
+    return is_missing_word(text) ? missing() : refuse_number(text, status);
+  }
+
+  outcome read_trimmed(std::string_view text, instant& value) {
+    reading const status = read_time(text, value);
+    if (status == reading::ok) return outcome::value;
+    if (is_missing_word(text) || text == "NaT") return missing();
+    if (status == reading::fractional)
+      return refuse({excerpt(text), " is finer than the column's unit; declare a finer one"});
+    if (status == reading::out_of_range)
+      return refuse({excerpt(text), " is out of range for the column's unit"});
+    if (!time_format_.empty())
+      return refuse({excerpt(text), " is not a valid time in the format '", time_format_, "'"});
+    return refuse({excerpt(text), " is not a valid ISO 8601 time, such as 2024-01-31T09:30:00Z; ",
+                   advice_for(text, spec_.type, decimal_)});
   }
 
   [[nodiscard]] bool is_marker(std::string_view text) const {
@@ -179,6 +236,7 @@ class column_parser {
     if ((file_->decimal_marks.load() & bit) == bit ||
         (file_->decimal_marks.fetch_or(bit) | bit) != 3)
       return outcome::value;
+    blames_file_ = true;
     return refuse({excerpt(text),
                    " has another decimal mark than other numbers in the file; if one "
                    "mark groups thousands, save the numbers without it"});
@@ -194,15 +252,12 @@ class column_parser {
     if (status == reading::fractional)
       return refuse({excerpt(text), " is not a whole number, but the column is ", type});
     if (status == reading::out_of_range) return refuse({excerpt(text), " does not fit ", type});
-    bool const has_other_mark = text.find(decimal_ == ',' ? '.' : ',') != std::string_view::npos;
-    return refuse({excerpt(text), " is not a valid ", type,
-                   has_other_mark ? "; set .decimal to the file's decimal mark, and save numbers "
-                                    "without thousands separators"
-                                  : "; if it stands for a missing value, list it in .missing"});
+    return refuse(
+        {excerpt(text), " is not a valid ", type, "; ", advice_for(text, spec_.type, decimal_)});
   }
 
   [[gnu::cold]] outcome refuse(std::initializer_list<std::string_view> cause) {
-    *problem_ = join(cause);
+    problem_ = join(cause);
     return outcome::bad;
   }
 
@@ -215,7 +270,9 @@ class column_parser {
   std::int64_t lowest_ = std::numeric_limits<std::int64_t>::min();
   std::int64_t highest_ = std::numeric_limits<std::int64_t>::max();
   layout* file_ = nullptr;
-  std::string* problem_ = nullptr;
+  std::string_view time_format_;
+  std::string problem_;
+  bool blames_file_ = false;
 };
 
 }  // namespace sinter::detail::csv

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <sinter/core/buffer.hpp>
-#include <sinter/core/file.hpp>
 #include <sinter/core/tile.hpp>
-#include <sinter/io/csv/layout.hpp>
+#include <sinter/io/csv/header.hpp>
+#include <sinter/io/csv/text_chunk.hpp>
+#include <sinter/io/files/input.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -11,78 +11,33 @@
 
 namespace sinter::detail::csv {
 
-/// Text with two blocks of line ends after it, so that it can be read in whole blocks and words,
-/// and its last row is ended.
-class padded_text {
- public:
-  [[nodiscard]] char* data() const { return bytes_.data<char>(); }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::string_view view() const { return {data(), size_}; }
-
-  /// Room for `more` bytes at the end, to be confirmed with `resize`.
-  char* room(std::size_t more) {
-    bytes_.reserve(size_ + more + padding, size_);
-    return data() + size_;
-  }
-  void resize(std::size_t size) {
-    size_ = size;
-    std::memset(data() + size, '\n', padding);
-  }
-  void assign(std::string_view text) {
-    size_ = 0;
-    resize(text.copy(room(text.size()), text.size()));
-  }
-
- private:
-  static constexpr std::size_t padding = 2 * block_bytes;
-
-  buffer bytes_;
-  std::size_t size_ = 0;
-};
-
-/// Whole rows of one file.
-struct text_chunk {
-  std::shared_ptr<layout> file;
-  padded_text text;
-  /// The line that the text starts on.
-  line_counter first_line;
-
-  /// The file and line of the first text from `offset` on.
-  [[nodiscard, gnu::cold]] std::string place(std::size_t offset) const {
-    while (offset < text.size() && is_blank(text.data()[offset]) &&
-           text.data()[offset] != file->separator)
-      ++offset;
-    line_counter lines = first_line;
-    lines.pass(text.view().substr(0, offset));
-    return join({file->path, ", line ", std::to_string(lines.line)});
-  }
+/// No value that is read depends on these. Tests make them small.
+struct cut_sizes {
+  std::size_t rows = chunk_rows;
+  /// Small enough to be scanned while it is in cache.
+  std::size_t read_bytes = std::size_t{64} << 10U;
 };
 
 /// Reads a file in order, and cuts it into chunks of `chunk_rows` rows. Cutting by rows, not bytes,
 /// makes results independent of line ends, padding and blank rows.
 class cutter {
  public:
-  cutter(std::string const& path, csv_options const& options, std::span<column_spec const> wanted)
-      : layout_(std::make_shared<layout>()),
-        file_(path, O_RDONLY),
-        max_row_bytes_(options.max_row_bytes) {
-    if (!file_.is_open()) fail({system_failure(path, "cannot open")});
-    layout_->path = path;
-    for (std::size_t more = read_size;; more = 3 * ahead_.size()) {
-      read_into(ahead_, more);
-      std::string_view head(ahead_.data(), ahead_.size() + 1);
-      if (!at_end_) head = head.substr(0, ahead_.view().find_last_of("\r\n") + 1);
-      bool const is_last_try = at_end_ || ahead_.size() > max_row_bytes_;
-      if (layout_finder(head, options, wanted, *layout_).find(is_last_try)) break;
-    }
-    taken_ = std::min(layout_->rows_start, ahead_.size());
-    next_line_.pass(ahead_.view().substr(0, taken_));
+  cutter(input_stream input, csv_options const& options, std::span<column_spec const> wanted,
+         cut_sizes sizes)
+      : input_(std::move(input)), options_(options), wanted_(wanted), sizes_(sizes) {
+    layout_->path = input_.path();
+    // A longer search waits for the first `cut`, where it can be interrupted.
+    look_for_header();
   }
 
-  [[nodiscard]] std::uint64_t bytes_cut() const { return bytes_read_ - (ahead_.size() - taken_); }
+  /// In bytes on disk.
+  [[nodiscard]] std::uint64_t bytes_cut() const {
+    return input_.stored_offset() - (input_.is_compressed() ? 0 : ahead_.size() - taken_);
+  }
 
-  /// From the text read so far; 0 if that holds no line.
+  /// In bytes on disk, from the text read so far; 0 if that does not tell.
   [[nodiscard]] std::size_t typical_row_bytes() const {
+    if (input_.is_compressed()) return 0;
     line_counter lines;
     std::string_view const sample = ahead_.view().substr(taken_, 8192);
     lines.pass(sample);
@@ -91,12 +46,14 @@ class cutter {
 
   /// Returns the rows of the next chunk, or 0 at the end of the file.
   [[gnu::noinline]] std::size_t cut(text_chunk& chunk) {
+    while (!has_layout_) look_for_header();
     chunk.file = layout_;
     chunk.first_line = next_line_;
     chunk.text.assign({});
     scanner marks(chunk.text.data(), layout_->separator);
     line_counter lines = next_line_;
     std::size_t rows = 0;
+    std::size_t const most_rows = sizes_.rows;
     // A block that holds the end of the last whole row.
     std::size_t last_block = 0;
     std::uint64_t last_ends = 0;
@@ -110,8 +67,8 @@ class cutter {
         std::size_t const at = marks.offset();
         block_marks const block = marks.next_block();
         auto const ends = static_cast<std::size_t>(std::popcount(block.row_ends));
-        if (rows + ends >= chunk_rows || (at >= most_chunk_bytes && ends != 0)) {
-          std::size_t const wanted = std::min(ends, chunk_rows - rows);
+        if (rows + ends >= most_rows || (at >= most_chunk_bytes && ends != 0)) {
+          std::size_t const wanted = std::min(ends, most_rows - rows);
           std::uint64_t const within = through_nth_bit(block.row_ends, wanted);
           lines.pass(block, within);
           next_line_ = lines;
@@ -128,31 +85,61 @@ class cutter {
           last_block + static_cast<std::size_t>(std::bit_width(last_ends));
       if (!more && marks.in_quotes())
         fail({chunk.place(row_start), ": a quote in this row is never closed"});
-      if (marks.offset() - row_start > max_row_bytes_ + block_bytes) {
-        fail({chunk.place(row_start), ": the row is longer than ", std::to_string(max_row_bytes_),
-              " bytes; ", marks.in_quotes() ? "close its quote, or " : "", "raise .max_row_bytes"});
-      }
+      if (std::min(marks.offset(), chunk.text.size()) > row_start + options_.limits.row_bytes + 1)
+        refuse_long_row(chunk, row_start, marks.has_content(), marks.in_quotes());
     }
     return rows;
   }
 
  private:
-  /// Small enough to be scanned while it is in cache.
-  static constexpr std::size_t read_size = std::size_t{64} << 10U;
   /// Very long rows end a chunk early, to bound the memory.
   static constexpr std::size_t most_chunk_bytes = std::size_t{16} << 20U;
 
   void read_into(padded_text& text, std::size_t size) {
-    ssize_t const got = file_.read(text.room(size), size);
-    if (got < 0) fail({system_failure(layout_->path, "cannot read")});
-    text.resize(text.size() + static_cast<std::size_t>(got));
-    bytes_read_ += static_cast<std::size_t>(got);
-    at_end_ = static_cast<std::size_t>(got) < size;
+    std::size_t const got = input_.read(text.room(size), size);
+    text.resize(text.size() + got);
+    at_end_ = got < size;
+  }
+
+  /// Tries again with four times the text.
+  [[gnu::cold]] void look_for_header() {
+    std::size_t const most = options_.limits.row_bytes + cut_sizes{}.read_bytes;
+    std::size_t const wanted = std::min(std::max(4 * ahead_.size(), cut_sizes{}.read_bytes), most);
+    ahead_.room(wanted - ahead_.size());
+    while (!at_end_ && ahead_.size() < wanted)
+      read_into(ahead_, std::min(wanted - ahead_.size(), cut_sizes{}.read_bytes));
+    refuse_other_formats(input_.path(), ahead_.view());
+
+    std::string_view head(ahead_.data(), ahead_.size() + 1);
+    if (!at_end_) head = whole_lines(ahead_.view());
+    header_finder finder(head, options_, wanted_, *layout_, input_);
+    has_layout_ = finder.find(at_end_ || ahead_.size() == most, at_end_);
+    if (!has_layout_) return;
+    taken_ = std::min(layout_->rows_start, ahead_.size());
+    next_line_.pass(ahead_.view().substr(0, taken_));
+  }
+
+  static std::string_view whole_lines(std::string_view text) {
+    std::size_t size = 0;
+    for (char const end : {'\n', '\r'}) {
+      if (void const* const last = ::memrchr(text.data() + size, end, text.size() - size))
+        size = static_cast<std::size_t>(static_cast<char const*>(last) - text.data()) + 1;
+    }
+    return text.substr(0, size);
+  }
+
+  [[noreturn, gnu::cold]] void refuse_long_row(text_chunk const& chunk, std::size_t start,
+                                               bool has_content, bool in_quotes) const {
+    if (has_content) fail({chunk.describe(start, {}, row_too_long(options_.limits, in_quotes))});
+    fail({input_.path(), ": more than ", std::to_string(options_.limits.row_bytes),
+          " bytes of blank rows follow one another; remove them, or raise .limits.row_bytes"});
   }
 
   /// Appends what was read ahead, or else more of the file. False if there was nothing.
   bool extend(padded_text& text) {
     std::size_t const before = text.size();
+    std::size_t const read_size = sizes_.read_bytes;
+    input_.stop_if_interrupted();
     if (taken_ < ahead_.size()) {
       std::size_t const size = ahead_.view().copy(text.room(read_size), read_size, taken_);
       text.resize(before + size);
@@ -175,14 +162,16 @@ class cutter {
     text.resize(size);
   }
 
-  std::shared_ptr<layout> layout_;
-  file_handle file_;
-  std::size_t max_row_bytes_;
+  input_stream input_;
+  csv_options const& options_;
+  std::span<column_spec const> wanted_;
+  cut_sizes sizes_;
+  std::shared_ptr<layout> layout_ = std::make_shared<layout>();
+  bool has_layout_ = false;
   /// Text that has been read, of which the first `taken_` bytes are in chunks.
   padded_text ahead_;
   std::size_t taken_ = 0;
   bool at_end_ = false;
-  std::uint64_t bytes_read_ = 0;
   line_counter next_line_;
 };
 

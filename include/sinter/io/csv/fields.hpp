@@ -7,16 +7,22 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sinter::detail::csv {
+
+inline constexpr std::string_view stray_text_cause =
+    "text follows the closing quote; double a quote that is inside a quoted field";
 
 /// Where the fields of some rows end.
 class field_index {
  public:
   /// Indexes up to `rows` rows of `text`, from offset `from` to at most `limit`. The text is
-  /// readable for a block beyond that. Returns the rows found.
+  /// readable for a block beyond that. Returns the rows found; it gives up soon after
+  /// `most_fields`.
   [[gnu::noinline]] std::size_t build(char const* text, std::size_t from, std::size_t limit,
-                                      char separator, std::size_t rows) {
+                                      char separator, std::size_t rows, std::size_t most_fields) {
+    strays_.clear();
     scanner marks(text + from, separator);
     std::size_t count = 1;
     std::size_t found = 0;
@@ -25,12 +31,15 @@ class field_index {
     std::size_t room = storage_.capacity() / sizeof *ends;
     ends[0] = static_cast<std::uint32_t>(from) - 1;
 
-    for (std::size_t at = from; found < rows && at < limit; at += block_bytes) {
+    for (std::size_t at = from; found < rows && at < limit && count <= most_fields;
+         at += block_bytes) {
       block_marks const block = marks.next_block();
       std::uint64_t bits = block.separators | block.row_ends;
       auto const row_ends = static_cast<std::size_t>(std::popcount(block.row_ends));
       if (found + row_ends >= rows) bits &= through_nth_bit(block.row_ends, rows - found);
       found += row_ends;
+      if (block.strays != 0) [[unlikely]]
+        note_strays(block.strays, at);
 
       if (count + block_bytes > room) {
         storage_.reserve((count + block_bytes) * sizeof *ends, count * sizeof *ends);
@@ -46,10 +55,18 @@ class field_index {
   /// Field i lies strictly between `bounds()[i]` and `bounds()[i + 1]`. The first bound may be -1.
   [[nodiscard]] std::uint32_t const* bounds() const { return storage_.data<std::uint32_t>(); }
   [[nodiscard]] std::size_t fields() const { return count_; }
+  /// The offsets of text that follows a closing quote, in order. Some may be past the last row.
+  [[nodiscard]] std::vector<std::uint32_t> const& strays() const { return strays_; }
   /// The offset after the last row.
   [[nodiscard]] std::size_t end() const { return std::uint32_t{bounds()[count_] + 1}; }
 
  private:
+  [[gnu::cold]] void note_strays(std::uint64_t bits, std::size_t base) {
+    for (; bits != 0; bits &= bits - 1)
+      strays_.push_back(static_cast<std::uint32_t>(base) +
+                        static_cast<std::uint32_t>(std::countr_zero(bits)));
+  }
+
   /// Writes more than it needs to, since that is cheaper than a loop whose length is unpredictable.
   [[gnu::always_inline]] static std::size_t write_offsets(std::uint64_t bits, std::uint32_t base,
                                                           std::uint32_t* out) {
@@ -74,6 +91,7 @@ class field_index {
 
   buffer storage_;
   std::size_t count_ = 0;
+  std::vector<std::uint32_t> strays_;
 };
 
 /// The text of one field.

@@ -1,26 +1,45 @@
 #pragma once
 
+#include <sinter/core/limits.hpp>
+#include <sinter/io/csv/bad_rows.hpp>
+
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace sinter {
 
-/// A field that stands for a missing value: `"?"` in any column, or `missing_in("job", "?")`.
-struct missing_marker {
+/// Some text that applies to every column, or to one.
+template <class Meaning>
+struct column_setting {
   std::string text;
   /// Empty for every column.
   std::string column;
 
-  missing_marker(char const* marker) : text(marker) {}
-  missing_marker(std::string marker) : text(std::move(marker)) {}
+  column_setting(char const* given) : text(given) {}
+  column_setting(std::string given) : text(std::move(given)) {}
+
+  static column_setting in(std::string column, std::string text) {
+    column_setting setting(std::move(text));
+    setting.column = std::move(column);
+    return setting;
+  }
 };
 
+/// A field that stands for a missing value: `"?"` in any column, or `missing_in("job", "?")`.
+using missing_marker = column_setting<struct missing_meaning>;
+
+/// How times are spelt: `"%d/%m/%Y"` in every time column, or `time_format_in("paid", "%s")`.
+using time_format = column_setting<struct time_meaning>;
+
 inline missing_marker missing_in(std::string column, std::string text) {
-  missing_marker marker(std::move(text));
-  marker.column = std::move(column);
-  return marker;
+  return missing_marker::in(std::move(column), std::move(text));
+}
+
+inline time_format time_format_in(std::string column, std::string format) {
+  return time_format::in(std::move(column), std::move(format));
 }
 
 struct csv_options {
@@ -33,8 +52,19 @@ struct csv_options {
   char separator = 0;
   /// 0 means a point; in a semicolon file, a point or a comma but not both.
   char decimal = 0;
-  /// A longer row is refused, so that an unclosed quote cannot swallow the file. At most 1 GiB.
-  std::size_t max_row_bytes = std::size_t{64} << 20U;
+  /// A time column that has none is ISO 8601.
+  std::vector<time_format> time_formats{};
+  /// Without it, a bad row is an error.
+  std::optional<bad_rows> skip_bad_rows{};
+  sinter::limits limits{};
 };
 
+namespace detail::csv {
+
+inline void check_separator(char separator) {
+  if (std::string_view("\"\r\n ").find(separator) != std::string_view::npos)
+    fail({"csv: .separator cannot be a quote, a space or a line end"});
+}
+
+}  // namespace detail::csv
 }  // namespace sinter

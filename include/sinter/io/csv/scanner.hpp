@@ -36,6 +36,8 @@ struct block_marks {
   /// Every CR and LF.
   std::uint64_t returns;
   std::uint64_t feeds;
+  /// Text that follows a closing quote. It most often means that the opening one was a stray.
+  std::uint64_t strays;
 };
 
 /// It starts at the start of a row.
@@ -51,6 +53,9 @@ class scanner {
   [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - start_); }
   [[nodiscard]] bool in_quotes() const { return inside_ != 0; }
 
+  /// Whether the unfinished row has more than blanks and separators.
+  [[nodiscard]] bool has_content() const { return has_content_ != 0; }
+
   [[gnu::always_inline]] block_marks next_block() {
     std::uint64_t const returns = equal_bits(next_, '\r');
     std::uint64_t const feeds = equal_bits(next_, '\n');
@@ -59,8 +64,11 @@ class scanner {
     std::uint64_t const content =
         ~(separators | line_ends | equal_bits(next_, ' ') | equal_bits(next_, '\t'));
 
-    if (std::uint64_t const quotes = equal_bits(next_, '"'); (quotes | inside_) != 0) {
+    std::uint64_t strays = 0;
+    if (std::uint64_t quotes = equal_bits(next_, '"'); (quotes | inside_ | is_closed_) != 0) {
       std::uint64_t const quoted = quoted_bytes(quotes, separators | line_ends);
+      std::uint64_t const spaces = ~(content | separators | line_ends);
+      strays = next_after(quotes & ~quoted, spaces) & content & ~quotes;
       separators &= ~quoted;
       line_ends &= ~quoted;
     }
@@ -71,7 +79,7 @@ class scanner {
     has_content_ =
         std::uint64_t{carries} | std::uint64_t{__builtin_add_overflow(sum, has_content_, &sum)};
     next_ += block_bytes;
-    return {separators, sum & line_ends, returns, feeds};
+    return {separators, sum & line_ends, returns, feeds, strays};
   }
 
  private:
@@ -82,9 +90,17 @@ class scanner {
     return bits;
   }
 
+  /// The first byte after each closing quote that is not a space.
+  [[gnu::always_inline]] std::uint64_t next_after(std::uint64_t closing, std::uint64_t spaces) {
+    std::uint64_t sum = 0;
+    bool const carries = __builtin_add_overflow(closing << 1U | is_closed_, spaces, &sum);
+    is_closed_ = closing >> 63U | std::uint64_t{carries};
+    return sum & ~spaces;
+  }
+
   /// A quote opens only at the start of a field, or as the second of a doubled pair. Any other
-  /// outside quotes is plain text, as in `5" nail`.
-  [[gnu::always_inline]] std::uint64_t quoted_bytes(std::uint64_t quotes,
+  /// outside quotes is plain text, as in `5" nail`, and is taken out of `quotes`.
+  [[gnu::always_inline]] std::uint64_t quoted_bytes(std::uint64_t& quotes,
                                                     std::uint64_t boundaries) {
     std::uint64_t quoted = running_parity(quotes) ^ inside_;
     std::uint64_t unsure = quotes & quoted & ~((boundaries | quotes) << 1U);
@@ -113,6 +129,8 @@ class scanner {
   /// All ones inside quotes.
   std::uint64_t inside_ = 0;
   std::uint64_t has_content_ = 0;
+  /// 1 if only spaces have come since a closing quote.
+  std::uint64_t is_closed_ = 0;
   /// Where the last block that ended with a closing quote ended.
   std::size_t after_closing_ = 0;
 };
@@ -131,6 +149,10 @@ struct line_counter {
   }
 
   void pass(std::string_view text) {
+    for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
+      pass({0, 0, equal_bits(text.data(), '\r'), equal_bits(text.data(), '\n'), 0},
+           ~std::uint64_t{0});
+    }
     for (char const byte : text) {
       line += byte == '\r' || (byte == '\n' && !after_return) ? 1 : 0;
       after_return = byte == '\r';

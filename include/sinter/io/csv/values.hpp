@@ -33,11 +33,39 @@ enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range };
   return true;
 }
 
+/// Up to sixteen digits, perhaps after a minus sign.
+[[gnu::always_inline]] inline bool read_signed_digits(std::string_view text, std::int64_t& value) {
+  bool const is_negative = text.starts_with('-');
+  text.remove_prefix(is_negative ? 1 : 0);
+  std::size_t const split = text.size() > 8 ? text.size() - 8 : 0;
+  std::uint32_t high = 0;
+  std::uint32_t low = 0;
+  if (split != 0 && !read_digits(text.data(), split, high)) return false;
+  if (!read_digits(text.data() + split, text.size() - split, low)) return false;
+  value = (std::int64_t{high} * 100'000'000 + low) * (is_negative ? -1 : 1);
+  return true;
+}
+
+template <real T>
+[[gnu::always_inline]] inline bool read_finite(std::string_view text, T& value) {
+  auto const read = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  return read.ec == std::errc{} && read.ptr == text.data() + text.size() && std::isfinite(value);
+}
+
 inline bool is_missing_word(std::string_view text) {
   for (std::string_view const word : {"", "na", "n/a", "nan", "null", "?"}) {
     if (equal_ignoring_case(text, word)) return true;
   }
   return false;
+}
+
+/// Whether the text is like 1.234, which in much of the world is a whole number.
+inline bool could_group_thousands(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  std::size_t const point = text.find_first_not_of("0123456789");
+  return point >= 1 && point <= 3 && text[0] != '0' && text[point] == '.' &&
+         text.size() == point + 4 &&
+         text.find_first_not_of("0123456789", point + 1) == std::string_view::npos;
 }
 
 inline std::string_view without_plus(std::string_view text) {
@@ -89,6 +117,43 @@ inline reading read_value(std::string_view text, char /*decimal*/, bool& value) 
     return reading::ok;
   }
   return reading::malformed;
+}
+
+/// Whether some field of semicolon-separated rows is a number whose point cannot group thousands.
+[[gnu::cold]] inline bool shows_decimal_point(std::string_view rows) {
+  constexpr std::string_view around = "; \t\"\r\n";
+  for (std::size_t point = rows.find('.'); point != std::string_view::npos;
+       point = rows.find('.', point)) {
+    std::size_t const begin = rows.find_last_of(around, point) + 1;
+    point = rows.find_first_of(around, point);
+    std::string_view const word = rows.substr(begin, point - begin);
+    bool const is_whole = point != std::string_view::npos;
+    if (double value = 0; is_whole && !word.ends_with('.') && !could_group_thousands(word) &&
+                          read_value(word, '.', value) == reading::ok)
+      return true;
+  }
+  return false;
+}
+
+/// What to do about a field that is no value of its type.
+[[gnu::cold]] inline std::string_view advice_for(std::string_view text, element_type type,
+                                                 char decimal) {
+  auto const has_any = [&](std::string_view bytes) {
+    return text.find_first_of(bytes) != std::string_view::npos;
+  };
+  bool const has_digit = has_any("0123456789") || text.find("\xEF\xBC") != std::string_view::npos;
+  if (!has_digit || text.starts_with('#'))
+    return "if it stands for a missing value, list it in .missing";
+  if (is_time(type)) {
+    if (text.find_first_not_of("0123456789") >= 5 && text.size() >= 5 &&
+        (text.size() == 5 || text[5] == '.'))
+      return "if it is a spreadsheet's count of days, format the column as dates and save it again";
+    return R"(state any other spelling in .time_formats, such as "%d/%m/%Y", "%m/%d/%Y" or "%s")";
+  }
+  if (type == element_type::boolean) return "write true, yes or 1, or their opposites";
+  if (has_any(decimal == ',' ? "." : ","))
+    return "set .decimal to the file's decimal mark, and save numbers without thousands separators";
+  return "save numbers in ASCII digits with a leading minus sign, and no units, brackets or spaces";
 }
 
 }  // namespace sinter::detail::csv

@@ -53,6 +53,9 @@ class source_file {
   [[nodiscard]] std::string const& path() const { return state_->path; }
   [[nodiscard]] std::optional<std::string_view> contents() const { return state_->contents; }
 
+  /// Only copies of one another are equivalent.
+  bool operator<(source_file const& other) const { return state_ < other.state_; }
+
   /// Looks at the file now.
   [[nodiscard]] file_version_stamp stamp() const {
     if (contents()) return {.size = contents()->size()};

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <sinter/io/csv/text_chunk.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sinter::detail::csv {
+
+/// One field of each of some rows.
+struct field_column {
+  char* text;
+  /// The bounds of the first row's field. Each further row's are `stride` later.
+  std::uint32_t const* bounds;
+  std::size_t stride;
+  std::size_t rows;
+
+  [[nodiscard]] field_column field(std::size_t index) const {
+    return {text, bounds + index, stride, rows};
+  }
+  [[nodiscard]] field_column from_row(std::size_t first) const {
+    return {text, bounds + first * stride, stride, rows - first};
+  }
+  [[nodiscard]] std::uint32_t start(std::size_t row) const { return bounds[row * stride] + 1; }
+};
+
+/// A row that cannot be split into the header's fields.
+struct row_fault {
+  static constexpr std::size_t no_field = ~std::size_t{0};
+
+  std::size_t start = 0;
+  std::string cause;
+  std::size_t field = no_field;
+  bool is_past_limit = false;
+};
+
+/// Goes through a chunk, a batch of rows at a time.
+class row_splitter {
+ public:
+  /// Rows whose text stays in the first-level cache while each column goes through it.
+  static constexpr std::size_t batch_rows = 128;
+
+  row_splitter(text_chunk const& chunk, limits const& most) : chunk_(chunk), limits_(most) {}
+
+  void restart() { offset_ = 0; }
+
+  /// The first field of the good rows among the next `rows` or fewer. The others are `faults()`.
+  field_column split(std::size_t rows) {
+    faults_.clear();
+    rows = index(std::min(rows, batch_rows));
+    std::size_t const bytes = index_.end() - offset_;
+    offset_ = index_.end();
+    bool const is_short = bytes <= std::min(limits_.field_bytes, limits_.row_bytes);
+    if (is_short && index_.strays().empty() && is_regular(rows))
+      return {chunk_.text.data(), index_.bounds(), chunk_.file->fields, rows};
+    return regularize(rows);
+  }
+
+  [[nodiscard]] std::span<row_fault const> faults() const { return faults_; }
+
+ private:
+  /// The index takes four bytes for each separator, so a flood of them ends the batch.
+  std::size_t index(std::size_t rows) {
+    std::size_t const usual = rows * chunk_.file->fields;
+    auto const build = [&](std::size_t count) {
+      return index_.build(chunk_.text.data(), offset_, chunk_.text.size() + 1,
+                          chunk_.file->separator, count,
+                          usual + std::min(limits_.columns, chunk_.text.size()));
+    };
+    std::size_t const found = build(rows);
+    if (found == rows) return rows;
+    offset_ = chunk_.row_from(offset_);
+    rows = std::max<std::size_t>(found, 1);
+    if (build(rows) != rows) fail({chunk_.describe(offset_, {}, too_many_columns(limits_))});
+    return rows;
+  }
+
+  [[nodiscard]] bool ends_row(std::uint32_t bound) const {
+    return chunk_.text.data()[bound] != chunk_.file->separator;
+  }
+
+  /// Whether every row has just the header's fields, with no row of separators between.
+  [[nodiscard]] bool is_regular(std::size_t rows) const {
+    std::size_t const fields = chunk_.file->fields;
+    if (index_.fields() != rows * fields) return false;
+    std::uint32_t const* bounds = index_.bounds();
+    for (std::size_t row = 0; row < rows; ++row, bounds += fields) {
+      if (!ends_row(bounds[fields]) || first_real_field(bounds) != 0) return false;
+    }
+    return true;
+  }
+
+  /// Rows of separators alone have no end, so their fields come before those of the next row. That
+  /// row starts in the last field which has a line end before any text.
+  [[nodiscard]] std::size_t first_real_field(std::uint32_t const* bounds) const {
+    std::size_t real = 0;
+    for (std::size_t field = 0;; ++field) {
+      for (std::uint32_t at = bounds[field] + 1; at != bounds[field + 1]; ++at) {
+        char const byte = chunk_.text.data()[at];
+        if (!is_blank(byte)) return real;
+        if (byte == '\n' || byte == '\r') real = field;
+      }
+    }
+  }
+
+  /// Copies the bounds of the named fields of each good row.
+  [[gnu::noinline]] field_column regularize(std::size_t rows) {
+    std::size_t const stride = chunk_.file->named_fields + 1;
+    regular_.reserve(rows * stride * sizeof(std::uint32_t));
+    field_column good{chunk_.text.data(), regular_.data<std::uint32_t>(), stride, 0};
+    for (std::uint32_t const* bounds = index_.bounds(); rows != 0; --rows) {
+      bounds += first_real_field(bounds);
+      std::size_t count = 1;
+      while (!ends_row(bounds[count])) ++count;
+      if (is_within_limits(bounds, count) && is_well_formed(bounds, count))
+        std::copy_n(bounds, stride, regular_.data<std::uint32_t>() + good.rows++ * stride);
+      bounds += count;
+    }
+    return good;
+  }
+
+  bool is_within_limits(std::uint32_t const* bounds, std::size_t count) {
+    std::size_t const start = std::uint32_t{bounds[0] + 1};
+    auto const refuse = [&](std::string cause, std::size_t field = row_fault::no_field) {
+      faults_.push_back({start, std::move(cause), field, true});
+      return false;
+    };
+    if (count > limits_.columns) return refuse(too_many_columns(limits_));
+    if (bounds[count] - start <= std::min(limits_.field_bytes, limits_.row_bytes)) return true;
+    if (bounds[count] - chunk_.row_from(start) > limits_.row_bytes)
+      return refuse(row_too_long(limits_, false));
+    for (std::size_t field = 0; field < count; ++field) {
+      if (field_text::between(chunk_.text.data(), bounds + field).size() <= limits_.field_bytes)
+        continue;
+      return refuse(join({"a field is longer than ", std::to_string(limits_.field_bytes),
+                          " bytes; raise .limits.field_bytes"}),
+                    field);
+    }
+    return true;
+  }
+
+  bool is_well_formed(std::uint32_t const* bounds, std::size_t count) {
+    layout const& file = *chunk_.file;
+    std::uint32_t const start = bounds[0] + 1;
+    auto const stray = std::lower_bound(index_.strays().begin(), index_.strays().end(), start);
+    if (stray != index_.strays().end() && *stray < bounds[count]) {
+      auto const field = std::upper_bound(bounds + 1, bounds + count, *stray) - (bounds + 1);
+      faults_.push_back({start, std::string(stray_text_cause), static_cast<std::size_t>(field)});
+      return false;
+    }
+
+    std::size_t used = count;
+    while (used > file.fields &&
+           is_void(field_text::between(chunk_.text.data(), bounds + used - 1)))
+      --used;
+    if (count >= file.named_fields && used <= file.fields) return true;
+    faults_.push_back(
+        {start,
+         join({"expected ", std::to_string(file.fields), " fields, found ", std::to_string(count),
+               count < file.named_fields ? "" : "; quote a field that holds the separator",
+               count > file.fields && file.fields == 1 ? ", or set .decimal if it is a decimal mark"
+                                                       : ""})});
+    return false;
+  }
+
+  static bool is_void(field_text field) { return field.empty() || field.view() == "\"\""; }
+
+  text_chunk const& chunk_;
+  limits const& limits_;
+  std::size_t offset_ = 0;
+  field_index index_;
+  buffer regular_;
+  std::vector<row_fault> faults_;
+};
+
+/// The error for a row's fault. `columns` are at the fields `field_of`.
+[[gnu::cold]] inline std::string describe(text_chunk const& chunk, row_fault const& fault,
+                                          std::span<column_spec const> columns,
+                                          std::span<std::size_t const> field_of) {
+  std::string_view name;
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    name = field_of[i] == fault.field ? columns[i].name : name;
+  return chunk.describe(fault.start, name, fault.cause);
+}
+
+}  // namespace sinter::detail::csv

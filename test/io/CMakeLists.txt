@@ -1,0 +1,1 @@
+add_test_folder(io test_main ${ISAL_LIBRARY})
