@@ -1,6 +1,8 @@
 #pragma once
 
 #include <sinter/io/csv.hpp>
+#include <sinter/io/csv_writer.hpp>
+#include <sinter/io/npy.hpp>
 #include <sinter/sinter.hpp>
 
 #include <boost/hana/define_struct.hpp>
