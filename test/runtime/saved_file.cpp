@@ -1,5 +1,9 @@
 #include <support/mixed.hpp>
 
+#include <sys/wait.h>
+
+#include <csignal>
+
 namespace {
 
 using namespace support::mixed;
@@ -52,12 +56,65 @@ TEST_CASE("every truncation and every changed byte is refused") {
     changed[at] = static_cast<char>(changed[at] ^ (1 << at % 8));
     REQUIRE(failure(changed).starts_with(at < 20 ? "f: " : "f: the file is corrupted"));
   }
+  for (std::size_t at = 0; at < good.size(); ++at) {
+    std::string changed = good;
+    int accepted = 0;
+    for (int step = 1; step < 256; ++step) {
+      changed[at] = static_cast<char>(good[at] + step);
+      accepted += sn::try_load_bytes(features{}, changed).has_value() ? 1 : 0;
+    }
+    REQUIRE(accepted == 0);
+  }
   CHECK(failure(good + '\n') == "f: the file is corrupted: it is too long");
   CHECK(failure("age,job\n39,Sales\n") == "f: not a sinter file");
   CHECK(failure(std::string(good).replace(8, 1, "\x02")) ==
         "f: the file has format version 2, and this build reads version 1");
   CHECK(sn::try_load(features{}, "/no/such/file").error() ==
         "/no/such/file: cannot open: No such file or directory");
+}
+
+TEST_CASE("a length past a limit, or past the end of the file, is refused") {
+  std::string const good = sn::fit(features{}, rows(500)).to_bytes();
+  CHECK(sn::try_load_bytes(features{}, good, {.saved_bytes = good.size()}).has_value());
+  CHECK(sn::try_load_bytes(features{}, good, {.saved_bytes = 100}).error() ==
+        "the file is longer than 100 bytes; raise limits::saved_bytes");
+  std::string const message = sn::try_load_bytes(features{}, good, {.saved_length = 100}).error();
+  CHECK(message.starts_with("the file has a list or string longer than 100 at vocabulary"));
+
+  // With a right checksum, so that each length is reached. Allocating one would throw or abort.
+  std::string const small = sn::fit(features{}, rows(3)).to_bytes();
+  std::string const payload = small.substr(20, small.size() - 28);
+  std::size_t refused = 0;
+  for (std::size_t at = 0; at + 8 <= payload.size(); ++at) {
+    std::string changed = payload;
+    changed.replace(at, 8, std::string("\0\0\0\0\0\0\0\x10", 8));
+    std::string const sealed = sn::detail::sealed_bytes(sn::detail::fitted_format, changed);
+    refused +=
+        sn::try_load_bytes(features{}, sealed, {.saved_length = ~0ULL}).has_value() ? 0U : 1U;
+  }
+  CHECK(refused > payload.size() / 4);
+}
+
+TEST_CASE("killing the process during a save leaves the old file or the new one") {
+  support::scratch_folder const folder;
+  auto const small = sn::fit(features{}, rows(3));
+  auto const large = sn::fit(features{}, rows(3000));
+  std::string const path = folder.path("model");
+  small.save(path);
+
+  for (unsigned round = 0; round < 30; ++round) {
+    pid_t const child = ::fork();
+    REQUIRE(child >= 0);
+    while (child == 0) {
+      large.save(path);
+      small.save(path);
+    }
+    ::usleep(300 * round);
+    ::kill(child, SIGKILL);
+    ::waitpid(child, nullptr, 0);
+    std::string const digest = sn::load(features{}, path).digest();
+    REQUIRE((digest == small.digest() || digest == large.digest()));
+  }
 }
 
 TEST_CASE("a file from another definition is refused, naming the output") {

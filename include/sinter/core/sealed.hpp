@@ -55,7 +55,8 @@ struct seal {
 /// Checks a frame and finds its payload. Both ways in return the cause of a failure, or nothing.
 class unsealer {
  public:
-  explicit unsealer(sealed_format const& format) : format_(format) {}
+  explicit unsealer(sealed_format const& format, limits const& most = {})
+      : format_(format), most_bytes_(most.saved_bytes) {}
 
   /// The bytes must outlive the payload.
   [[gnu::cold]] std::string open_bytes(std::string_view bytes) {
@@ -104,7 +105,10 @@ class unsealer {
     }
     constexpr std::size_t frame = sealed_header_size + sealed_checksum_size;
     if (size > total || frame + size > total) return truncated;
-    return frame + size < total ? "the file is corrupted: it is too long" : "";
+    if (frame + size < total) return "the file is corrupted: it is too long";
+    if (total <= most_bytes_) return {};
+    return join({"the file is longer than ", std::to_string(most_bytes_),
+                 " bytes; raise limits::saved_bytes"});
   }
 
   std::string check_body(std::string_view header, std::string_view rest) {
@@ -116,6 +120,7 @@ class unsealer {
   }
 
   sealed_format format_;
+  std::uint64_t most_bytes_;
   buffer bytes_;
   std::string_view payload_;
 };

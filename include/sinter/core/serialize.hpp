@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinter/core/limits.hpp>
+
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/second.hpp>
@@ -144,16 +146,20 @@ class byte_writer {
 };
 
 /// Reads what a `byte_writer` wrote. Once anything is amiss, `ok()` is false and values read are
-/// empty. No count is believed before it is compared with the bytes that are left.
+/// empty. No count is believed before it is compared with the bytes that are left, and with the
+/// limit.
 class byte_reader {
  public:
-  explicit byte_reader(std::string_view bytes) : rest_(bytes) {}
+  explicit byte_reader(std::string_view bytes, limits const& most = {})
+      : rest_(bytes), most_length_(most.saved_length) {}
 
   template <class... T>
   void operator()(T&... values) {
     (read(values), ...);
   }
   [[nodiscard]] bool ok() const { return ok_; }
+  /// Whether what is amiss is a count above `limits::saved_length`.
+  [[nodiscard]] bool is_past_limit() const { return is_past_limit_; }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   /// For a `read` member that finds its values inconsistent.
   void reject() {
@@ -172,6 +178,10 @@ class byte_reader {
     std::uint64_t claimed = 0;
     read(claimed);
     if (claimed > rest_.size() / value_size) reject();
+    if (ok_ && claimed > most_length_) {
+      is_past_limit_ = true;
+      reject();
+    }
     return ok_ ? claimed : 0;
   }
 
@@ -212,7 +222,9 @@ class byte_reader {
   }
 
   std::string_view rest_;
+  std::uint64_t most_length_;
   bool ok_ = true;
+  bool is_past_limit_ = false;
 };
 
 }  // namespace sinter

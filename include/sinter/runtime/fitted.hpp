@@ -226,9 +226,9 @@ using load_result = result<Fitted>;
 
 template <class Features, class Input>
 result<basic_fitted<Features>> load_with(std::string (file_loader::*read)(Input),
-                                         std::type_identity_t<Input> input) {
+                                         std::type_identity_t<Input> input, limits const& most) {
   auto values = statistics::for_plan<plan_for<Features>>();
-  file_loader loader(values, serves_selection<Features>);
+  file_loader loader(values, serves_selection<Features>, most);
   std::string failure = (loader.*read)(input);
   if (!failure.empty()) return {std::nullopt, std::move(failure)};
   return result<basic_fitted<Features>>(basic_fitted<Features>(std::move(values)));
@@ -238,10 +238,11 @@ result<basic_fitted<Features>> load_with(std::string (file_loader::*read)(Input)
 
 /// Reads a saved file, or says why not: it is unreadable, damaged, or from another definition.
 template <class Features>
-[[nodiscard]] auto try_load(Features const& /*features*/, std::string const& path) ->
+[[nodiscard]] auto try_load(Features const& /*features*/, std::string const& path,
+                            limits const& most = {}) ->
     typename decltype(detail::find_fitted<Features, detail::load_result>())::type {
   if constexpr (features_like<Features>) {
-    return detail::load_with<Features>(&detail::file_loader::load, path);
+    return detail::load_with<Features>(&detail::file_loader::load, path, most);
   } else {
     return {};
   }
@@ -249,10 +250,11 @@ template <class Features>
 
 /// The same from the contents of a file.
 template <class Features>
-[[nodiscard]] auto try_load_bytes(Features const& /*features*/, std::string_view bytes) ->
+[[nodiscard]] auto try_load_bytes(Features const& /*features*/, std::string_view bytes,
+                                  limits const& most = {}) ->
     typename decltype(detail::find_fitted<Features, detail::load_result>())::type {
   if constexpr (features_like<Features>) {
-    return detail::load_with<Features>(&detail::file_loader::load_bytes, bytes);
+    return detail::load_with<Features>(&detail::file_loader::load_bytes, bytes, most);
   } else {
     return {};
   }
@@ -260,10 +262,10 @@ template <class Features>
 
 /// `try_load`, but a failure is thrown.
 template <class Features>
-[[nodiscard]] auto load(Features const& features, std::string const& path) ->
-    typename decltype(detail::find_fitted<Features, std::type_identity_t>())::type {
+[[nodiscard]] auto load(Features const& features, std::string const& path, limits const& most = {})
+    -> typename decltype(detail::find_fitted<Features, std::type_identity_t>())::type {
   if constexpr (features_like<Features>) {
-    return *try_load(features, path);
+    return *try_load(features, path, most);
   } else {
     return {};
   }

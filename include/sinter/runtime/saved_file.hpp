@@ -52,8 +52,12 @@ inline constexpr sealed_format fitted_format{"SINTER\r\n", 1, "sinter file"};
 class file_loader {
  public:
   /// A selection may leave out outputs that the file has.
-  file_loader(statistics& target, bool is_selection)
-      : target_(target), graph_(target.graph()), is_selection_(is_selection) {}
+  file_loader(statistics& target, bool is_selection, limits const& most)
+      : target_(target),
+        graph_(target.graph()),
+        is_selection_(is_selection),
+        limits_(most),
+        frame_(fitted_format, most) {}
 
   [[gnu::cold]] std::string load(std::string const& path) {
     std::string cause = frame_.open_file(path);
@@ -67,10 +71,14 @@ class file_loader {
   }
 
  private:
-  static constexpr std::string_view malformed = "the file is malformed";
+  [[nodiscard]] std::string fault_of(byte_reader const& reader, std::string_view place = {}) const {
+    if (!reader.is_past_limit()) return join({"the file is malformed", place});
+    return join({"the file has a list or string longer than ", std::to_string(limits_.saved_length),
+                 place, "; raise limits::saved_length"});
+  }
 
   std::string read_payload() {
-    byte_reader reader(frame_.payload());
+    byte_reader reader(frame_.payload(), limits_);
     std::string cause = compare_outputs(reader);
     if (cause.empty()) cause = read_values(reader);
     return cause.empty() ? target_.derive() : cause;
@@ -94,7 +102,7 @@ class file_loader {
       }
       seen[node] = true;
     }
-    if (!reader.ok()) return std::string(malformed);
+    if (!reader.ok()) return fault_of(reader);
     for (int const node : graph_.find_all(op_kind::output)) {
       if (!seen[node]) return join({"the file has no output '", graph_.name(node), "'"});
     }
@@ -102,27 +110,28 @@ class file_loader {
   }
 
   std::string read_values(byte_reader& reader) {
-    std::size_t const count = reader.count(16);
-    if (count > std::size_t{1} << 28U) return std::string(malformed);
-    std::vector<std::string_view> values(count);
-    hash_index position_of(static_cast<int>(count));
-    for (std::size_t i = 0; i < count; ++i) {
+    // The index holds the graph's hashes, not the file's, which could be made to collide.
+    hash_index node_of(graph_.size());
+    for (int node = 0; node < graph_.size(); ++node) node_of[graph_.nodes[node].hash] = node;
+    growable<std::string_view> values(graph_.size(), {});
+    for (std::size_t left = reader.count(16); left != 0 && reader.ok(); --left) {
       fingerprint hash = 0;
-      reader(hash, values[i]);
-      position_of[hash] = static_cast<int>(i);
+      std::uint64_t size = 0;
+      reader(hash, size);
+      std::string_view const bytes = reader.raw(size);
+      if (int const node = node_of[hash]; node != hash_index::absent) values[node] = bytes;
     }
-    if (!reader.ok() || !reader.at_end()) return std::string(malformed);
+    if (!reader.ok() || !reader.at_end()) return fault_of(reader);
 
     for (int node = 0; node < graph_.size(); ++node) {
       if (target_.kernel(node).read == nullptr) continue;
-      int const position = position_of[graph_.nodes[node].hash];
-      if (position == hash_index::absent)
-        return join({"the file has no ", describe(graph_, {node, 0})});
-      byte_reader value(values[static_cast<std::size_t>(position)]);
+      std::string_view const bytes = values[node_of[graph_.nodes[node].hash]];
+      if (bytes.data() == nullptr) return join({"the file has no ", describe(graph_, {node, 0})});
+      byte_reader value(bytes, limits_);
       value(target_.counted(node));
       target_[node] = target_.kernel(node).read(value);
       if (!value.ok() || !value.at_end())
-        return join({malformed, " at ", describe(graph_, {node, 0})});
+        return fault_of(value, join({" at ", describe(graph_, {node, 0})}));
     }
     return {};
   }
@@ -130,7 +139,8 @@ class file_loader {
   statistics& target_;
   graph_view graph_;
   bool is_selection_;
-  unsealer frame_{fitted_format};
+  limits limits_;
+  unsealer frame_;
 };
 
 }  // namespace sinter::detail
