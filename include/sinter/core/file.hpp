@@ -126,9 +126,14 @@ class replacing_file {
   }
 
   void commit() {
-    if (::fsync(file_.descriptor()) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    if (::fsync(file_.descriptor()) != 0) fail({system_failure(path_, "cannot write")});
+    commit_without_sync();
+  }
+
+  /// Much quicker, but after a power cut the file may be torn.
+  void commit_without_sync() {
+    if (::rename(temporary_.c_str(), target_.c_str()) != 0)
       fail({system_failure(path_, "cannot write")});
-    }
     temporary_.clear();
   }
 

@@ -43,6 +43,13 @@ class box {
     }
   }
 
+  /// A box of the same value that does not own it.
+  [[nodiscard]] box borrowed() const {
+    box view;
+    view.value_ = value_;
+    return view;
+  }
+
   [[nodiscard]] bool empty() const { return value_ == nullptr; }
   [[nodiscard]] void* get() const { return value_; }
   template <class T>

@@ -22,8 +22,6 @@ struct combiner_kernel {
   box (*create)() = nullptr;
   void (*add)(box const& state, tile const* inputs, std::size_t rows, buffer& scratch) = nullptr;
   void (*seal)(box const& state) = nullptr;
-  void (*write)(box const& state, byte_writer& writer) = nullptr;
-  box (*read)(byte_reader& reader) = nullptr;
   /// For an accumulate and for a merge.
   void (*merge)(box const& into, box const& from) = nullptr;
   box (*extract)(box const& state, tally& counted) = nullptr;
@@ -54,8 +52,6 @@ struct combiner_kernel {
     using state = typename Combiner::State;
     combiner_kernel kernel{.create = &create_state<state>,
                            .add = &add_tile<Combiner, Inputs...>,
-                           .write = &write_state<state>,
-                           .read = &read_state<state>,
                            .merge = &merge_states<Combiner>,
                            .order_free = is_order_free<Combiner>};
     if constexpr (sealable<Combiner>) {
@@ -86,20 +82,6 @@ struct combiner_kernel {
     using adder = tile_adder<Combiner, std::index_sequence_for<Inputs...>, Inputs...>;
     auto& both = state.as<held<Combiner>>();
     both.counted += adder::add(both.state, inputs, rows, scratch);
-  }
-
-  template <class State>
-  [[gnu::cold]] static void write_state(box const& state, byte_writer& writer) {
-    auto const& both = state.as<tallied<State>>();
-    writer(both.counted, both.state);
-  }
-
-  template <class State>
-  [[gnu::cold]] static box read_state(byte_reader& reader) {
-    box made = create_state<State>();
-    auto& both = made.as<tallied<State>>();
-    reader(both.counted, both.state);
-    return made;
   }
 
   template <class Combiner>

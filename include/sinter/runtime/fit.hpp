@@ -31,10 +31,12 @@ struct unexpected_param {
 
 namespace detail {
 
-constexpr int count_scans(graph_view const& graph) {
+/// In one phase, or in all.
+constexpr int count_scans(graph_view const& graph, int phase = no_phase) {
   int scans = 0;
   growable<int> shared_phases;
   for (int const node : graph.find_all(op_kind::accumulate)) {
+    if (phase != no_phase && graph.phase(node) != phase) continue;
     if (!graph.nodes[node].shares_scan) {
       ++scans;
     } else if (!shared_phases.contains(graph.phase(node))) {
@@ -96,23 +98,38 @@ constexpr auto find_fit() {
 template <class Features, class Source, bool AndTransform, class... Params>
 using fit_result = typename decltype(find_fit<Features, Source, AndTransform, Params...>())::type;
 
+template <class Plan>
+inline constexpr fit_kernels fit_kernels_of{tile_kernels_of<Plan>::value,
+                                            kernel_table<combiner_kernel, Plan>::kernels};
+
+/// `fit_transform` without its types. `values` has its params.
+inline void fit_and_transform(statistics& values, fit_kernels const& kernels, any_source source,
+                              table_data& table, run_options const& options) {
+  fit_whole(values, kernels, source, options, nullptr);
+  transform_into(values, kernels.rows, source, table, options, true);
+}
+
 /// Fills in every statistic of `values`, which has its params.
 template <class Plan, class Source>
 void run_fit(statistics& values, Source const& source, run_options const& options,
              statistics const* earlier = nullptr) {
   auto const& scanned = as_scannable(source);
-  fitter(values, tile_kernels_of<Plan>::value, kernel_table<combiner_kernel, Plan>::kernels,
-         any_source::of(scanned), options, earlier)
-      .run();
+  fit_whole(values, fit_kernels_of<Plan>, any_source::of(scanned), options, earlier);
+}
+
+template <class Plan, class... Params>
+statistics with_params(param_list<Params...> const& params) {
+  auto values = statistics::for_plan<Plan>();
+  boost::hana::for_each(params.values, [&]<class Param>(param_value<Param> const& given) {
+    values[node_of<Plan, Param>] = box::of_statistic(given.value);
+  });
+  return values;
 }
 
 template <class Plan, class Source, class... Params>
 statistics fit_statistics(Source const& source, param_list<Params...> const& params,
                           run_options const& options) {
-  auto values = statistics::for_plan<Plan>();
-  boost::hana::for_each(params.values, [&]<class Param>(param_value<Param> const& given) {
-    values[node_of<Plan, Param>] = box::of_statistic(given.value);
-  });
+  statistics values = with_params<Plan>(params);
   run_fit<Plan>(values, source, options);
   return values;
 }
@@ -150,18 +167,20 @@ template <class Features, class Source>
 /// `fit`, then `transform` of the same source: `auto [fitted, table] = fit_transform(...)`.
 /// Only `target_encode` tells the two apart: here it keeps each row's own label from it.
 template <class Features, class Source, class... Params>
-[[nodiscard]] auto fit_transform(Features const& features, Source const& source,
+[[nodiscard]] auto fit_transform(Features const& /*features*/, Source const& source,
                                  param_list<Params...> const& params,
                                  run_options const& options = {}) ->
     typename detail::with_table<detail::fit_result<Features, Source, true, Params...>>::type {
   if constexpr (reported<detail::fit_result<Features, Source, true, Params...>>) {
     return {};
   } else {
-    auto fitted_features = fit(features, source, params, options);
+    using plan = detail::plan_for<Features>;
+    detail::statistics values = detail::with_params<plan>(params);
     basic_table<Features> outputs;
-    detail::batch_path<Features, Source>::run(fitted_features.statistics(), source, outputs,
-                                              options, true);
-    return {std::move(fitted_features), std::move(outputs)};
+    auto const& scanned = detail::as_scannable(source);
+    detail::fit_and_transform(values, detail::fit_kernels_of<plan>, detail::any_source::of(scanned),
+                              outputs.data(), options);
+    return {basic_fitted<Features>(std::move(values)), std::move(outputs)};
   }
 }
 

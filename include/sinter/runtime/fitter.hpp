@@ -3,112 +3,168 @@
 #include <sinter/graph/count.hpp>
 #include <sinter/runtime/accumulate_job.hpp>
 
+#include <optional>
 #include <vector>
+
+// The two steps of a phase: a `scanner` executes its accumulate nodes, and a `finisher` its merge
+// and extract nodes. `fit` takes one right after the other. Fitting in parts merges between them.
 
 namespace sinter::detail {
 
-/// Executes the accumulate, merge and extract nodes of a plan, phase by phase.
-class fitter {
- public:
-  /// `earlier` is a fit of the same plan whose ids are to be kept, or null.
-  fitter(statistics& target, tile_kernels const& row_kernels, combiner_kernel const* combiners,
-         any_source source, run_options const& options, statistics const* earlier)
-      : target_(target),
-        earlier_(earlier),
-        graph_(target.graph()),
-        row_kernels_(row_kernels),
-        combiners_(combiners),
-        source_(source),
-        options_(options),
-        first_port_(graph_.size(), 0) {
-    int ports = 0;
-    for (int const node : graph_.find_all(op_kind::accumulate)) {
-      first_port_[node] = ports;
-      ports += graph_.output_count(node);
+struct fit_kernels {
+  tile_kernels rows;
+  combiner_kernel const* combiners;
+};
+
+/// An accumulate node, or one member of a packed one.
+struct accumulator {
+  port output;
+  port_range inputs;
+  int op;
+};
+
+/// The states that the threads of a scan left for one accumulator: at least one.
+using lanes = std::vector<box>;
+
+/// In the order of the nodes, and of each node's members.
+inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
+  growable<accumulator> all;
+  for (int const node : graph.find_all(op_kind::accumulate)) {
+    port_range inputs{0, 0};
+    for (int member = 0; graph.phase(node) == phase && member < graph.output_count(node);
+         ++member) {
+      int const op = graph.producing_op({node, member});
+      inputs = {inputs.first + inputs.count, graph.ops[op].inputs.ports()};
+      all.push_back({{node, member}, inputs, op});
     }
-    partials_.resize(static_cast<std::size_t>(ports));
+  }
+  return all;
+}
+
+/// Computes the constants, and the work on statistics, that a phase needs.
+inline void derive_for(statistics& values, int phase) {
+  if (std::string const failure = values.derive(phase); !failure.empty()) fail({failure});
+}
+
+/// States are merged in parallel, unless the data was too small to repay starting threads.
+inline std::size_t threads_to_merge(run_options const& options, std::uint64_t rows,
+                                    std::size_t states) {
+  return threads_for(options, rows > 2 * chunk_rows ? states : 1);
+}
+
+inline void merge_into(graph_view const& graph, fit_kernels const& kernels,
+                       accumulator const& which, box const& into, box const& from) {
+  naming_input(graph, {which.output.node, which.inputs.first},
+               [&] { kernels.combiners[which.op].merge(into, from); });
+}
+
+inline box merged(graph_view const& graph, fit_kernels const& kernels, accumulator const& which,
+                  lanes states) {
+  for (std::size_t i = 1; i < states.size(); ++i)
+    merge_into(graph, kernels, which, states[0], states[i]);
+  return std::move(states[0]);
+}
+
+/// Reads one source, as often as it is asked to.
+class scanner {
+ public:
+  scanner(statistics const& known, fit_kernels const& kernels, any_source source,
+          run_options const& options)
+      : known_(known),
+        graph_(known.graph()),
+        kernels_(kernels),
+        source_(source),
+        options_(options) {}
+
+  [[nodiscard]] std::uint64_t rows() const { return rows_.value_or(0); }
+
+  /// Fills accumulators of one phase, in the scans that the plan gives them.
+  std::vector<lanes> accumulate(growable<accumulator> const& wanted) {
+    std::vector<lanes> states(static_cast<std::size_t>(wanted.size()));
+    growable<int> together;
+    growable<int> of_node;
+    for (int i = 0; i < wanted.size(); ++i) {
+      int const node = wanted[i].output.node;
+      (graph_.nodes[node].shares_scan ? together : of_node).push_back(i);
+      if (i + 1 < wanted.size() && wanted[i + 1].output.node == node) continue;
+      scan_for(wanted, std::exchange(of_node, {}), states);
+    }
+    scan_for(wanted, together, states);
+    return states;
   }
 
-  void run() {
-    int const phases = count_phases(graph_);
-    for (int phase = 0; phase <= phases; ++phase) {
-      if (std::string const failure = target_.derive(phase); !failure.empty()) fail({failure});
-      accumulate({.phase = phase, .phases = phases});
-      for (int const node : graph_.find_all(op_kind::merge)) {
-        if (graph_.phase(node) == phase) merge(node);
-      }
+ private:
+  void scan_for(growable<accumulator> const& wanted, growable<int> const& chosen,
+                std::vector<lanes>& states) {
+    if (chosen.empty()) return;
+    growable<tile_sink> sinks;
+    growable<combiner_kernel> combiners;
+    for (int const i : chosen) {
+      sinks.push_back({wanted[i].output.node, wanted[i].inputs});
+      combiners.push_back(kernels_.combiners[wanted[i].op]);
+    }
+    accumulate_job job(known_, kernels_.rows, sinks, std::move(combiners), source_, options_,
+                       {.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)});
+    std::uint64_t const rows = job.run();
+    if (rows != rows_.value_or(rows)) {
+      fail({"the source changed between passes: it had ", std::to_string(*rows_),
+            " rows, and then ", std::to_string(rows)});
+    }
+    rows_ = rows;
+    for (int sink = 0; sink < chosen.size(); ++sink)
+      states[static_cast<std::size_t>(chosen[sink])] = job.take_states(sink);
+  }
+
+  statistics const& known_;
+  graph_view graph_;
+  fit_kernels kernels_;
+  any_source source_;
+  run_options const& options_;
+  std::optional<std::uint64_t> rows_;
+};
+
+/// Turns the states of a phase into its statistics.
+class finisher {
+ public:
+  /// `earlier` is a fit of the same plan whose ids are to be kept, or null.
+  finisher(statistics& target, fit_kernels const& kernels, run_options const& options,
+           statistics const* earlier = nullptr)
+      : target_(target),
+        graph_(target.graph()),
+        kernels_(kernels),
+        options_(options),
+        earlier_(earlier) {}
+
+  /// `states` follow `accumulators_in`. The members of a packed merge run in parallel.
+  void finish(int phase, std::vector<lanes> states, std::uint64_t rows) {
+    growable<accumulator> const all = accumulators_in(graph_, phase);
+    growable<int> first_of(graph_.size(), 0);
+    for (int i = 0; i < all.size(); ++i) first_of[all[i].output.node] = i - all[i].output.index;
+
+    for (int const node : graph_.find_all(op_kind::merge)) {
+      if (graph_.phase(node) != phase) continue;
+      auto const members = static_cast<std::size_t>(graph_.output_count(node));
+      growable<edge> const readers = graph_.fanout_edges(node, controls::ignored);
+      for_each_index(
+          options_, threads_to_merge(options_, rows, members), members, [&](std::size_t index) {
+            port const member{node, static_cast<int>(index)};
+            port const filled = graph_.regular_fanin(member);
+            int const position = first_of[filled.node] + filled.index;
+            accumulator merging = all[position];
+            merging.op = graph_.producing_op(member);
+            box const state = merged(graph_, kernels_, merging,
+                                     std::move(states[static_cast<std::size_t>(position)]));
+            for (int i = readers.size() - 1; i >= 0; --i) {
+              if (readers[i].from == member) extract(readers[i].to.node, state);
+            }
+          });
     }
   }
 
  private:
-  std::vector<box>& partials(port output) {
-    int const position = first_port_[output.node] + output.index;
-    return partials_[static_cast<std::size_t>(position)];
-  }
-
-  void accumulate(progress const& position) {
-    growable<int> together;
-    for (int const node : graph_.find_all(op_kind::accumulate)) {
-      if (graph_.phase(node) != position.phase) continue;
-      if (graph_.nodes[node].shares_scan) {
-        together.push_back(node);
-      } else {
-        scan_for({node}, position);
-      }
-    }
-    if (!together.empty()) scan_for(together, position);
-  }
-
-  void scan_for(growable<int> const& nodes, progress const& position) {
-    growable<tile_sink> sinks;
-    growable<combiner_kernel> combiners;
-    growable<port> outputs;
-    for (int const node : nodes) {
-      port_range inputs{0, 0};
-      for (int member = 0; member < graph_.output_count(node); ++member) {
-        int const op = graph_.producing_op({node, member});
-        inputs = {inputs.first + inputs.count, graph_.ops[op].inputs.ports()};
-        sinks.push_back({node, inputs});
-        combiners.push_back(combiners_[op]);
-        outputs.push_back({node, member});
-      }
-    }
-
-    accumulate_job job(target_, row_kernels_, sinks, std::move(combiners), source_, options_,
-                       position);
-    std::uint64_t const rows = job.run();
-    if (scanned_ && rows != rows_) {
-      fail({"the source changed between passes: it had ", std::to_string(rows_), " rows, and then ",
-            std::to_string(rows)});
-    }
-    scanned_ = true;
-    rows_ = rows;
-    for (int sink = 0; sink < outputs.size(); ++sink)
-      partials(outputs[sink]) = job.take_states(sink);
-  }
-
-  /// Merges each member's states and extracts its statistics. A pack's members run in parallel,
-  /// unless the data was too small to repay starting threads.
-  void merge(int node) {
-    auto const members = static_cast<std::size_t>(graph_.output_count(node));
-    growable<edge> const readers = graph_.fanout_edges(node, controls::ignored);
-    std::size_t const threads = threads_for(options_, rows_ > 2 * chunk_rows ? members : 1);
-    for_each_index(options_, threads, members, [&](std::size_t index) {
-      port const member{node, static_cast<int>(index)};
-      std::vector<box> const states = std::move(partials(graph_.regular_fanin(member)));
-      for (std::size_t i = 1; i < states.size(); ++i) {
-        naming_input(graph_, member,
-                     [&] { combiners_[graph_.producing_op(member)].merge(states[0], states[i]); });
-      }
-      for (int i = readers.size() - 1; i >= 0; --i) {
-        if (readers[i].from == member) extract(readers[i].to.node, states[0]);
-      }
-    });
-  }
-
   void extract(int node, box const& state) {
     try {
-      combiner_kernel const& kernel = combiners_[graph_.nodes[node].op];
+      combiner_kernel const& kernel = kernels_.combiners[graph_.nodes[node].op];
       target_[node] = kernel.extract(state, target_.counted(node));
       if (earlier_ != nullptr && kernel.keep_ids != nullptr)
         kernel.keep_ids(target_[node], (*earlier_)[node]);
@@ -118,17 +174,23 @@ class fitter {
   }
 
   statistics& target_;
-  statistics const* earlier_;
   graph_view graph_;
-  tile_kernels row_kernels_;
-  combiner_kernel const* combiners_;
-  any_source source_;
+  fit_kernels kernels_;
   run_options const& options_;
-  /// The states that wait on each output port of each accumulate node.
-  growable<int> first_port_;
-  std::vector<std::vector<box>> partials_;
-  bool scanned_ = false;
-  std::uint64_t rows_ = 0;
+  statistics const* earlier_;
 };
+
+/// Fills in every statistic of `values`, which has its params.
+inline void fit_whole(statistics& values, fit_kernels const& kernels, any_source source,
+                      run_options const& options, statistics const* earlier) {
+  scanner scans(values, kernels, source, options);
+  int const phases = count_phases(values.graph());
+  for (int phase = 0; phase < phases; ++phase) {
+    derive_for(values, phase);
+    std::vector<lanes> states = scans.accumulate(accumulators_in(values.graph(), phase));
+    finisher(values, kernels, options, earlier).finish(phase, std::move(states), scans.rows());
+  }
+  derive_for(values, phases);
+}
 
 }  // namespace sinter::detail

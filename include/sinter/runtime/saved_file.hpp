@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -16,18 +17,57 @@ namespace sinter::detail {
 
 inline constexpr sealed_format fitted_format{"SINTER\r\n", 1, "sinter file"};
 
-/// The same bytes under every plan of a pipeline.
-[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted) {
-  graph_view const& graph = fitted.graph();
-  byte_writer payload;
+/// Why a reader gave up.
+inline std::string fault_of(byte_reader const& reader, limits const& most,
+                            std::string_view place = {}) {
+  if (!reader.is_past_limit()) return join({"the file is malformed", place});
+  return join({"the file has a list or string longer than ", std::to_string(most.saved_length),
+               place, "; raise limits::saved_length"});
+}
 
+inline void write_outputs(graph_view const& graph, byte_writer& payload) {
   growable<int> const outputs = graph.find_all(op_kind::output);
   payload(static_cast<std::uint64_t>(outputs.size()));
   for (int const node : outputs) payload(graph.name(node), graph.nodes[node].hash);
+}
+
+/// Returns how the outputs that `write_outputs` wrote differ, or nothing. A selection may leave out
+/// outputs that the file has.
+inline std::string compare_outputs(graph_view const& graph, byte_reader& reader, bool is_selection,
+                                   limits const& most) {
+  growable<bool> seen(graph.size(), false);
+  for (std::size_t left = reader.count(16); left != 0; --left) {
+    std::string_view name;
+    fingerprint hash = 0;
+    reader(name, hash);
+    if (!reader.ok()) break;
+    int const node = graph.find(op_kind::output, name);
+    if (node == no_node) {
+      if (is_selection) continue;
+      return join({"the file has an output '", name,
+                   "' that this pipeline lacks; use select to serve only some outputs"});
+    }
+    if (graph.nodes[node].hash != hash) {
+      return join({"output '", name, "' was fitted with a different definition"});
+    }
+    seen[node] = true;
+  }
+  if (!reader.ok()) return fault_of(reader, most);
+  for (int const node : graph.find_all(op_kind::output)) {
+    if (!seen[node]) return join({"the file has no output '", graph.name(node), "'"});
+  }
+  return {};
+}
+
+/// The same bytes under every plan of a pipeline. Between phases, it has the values so far.
+[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted) {
+  graph_view const& graph = fitted.graph();
+  byte_writer payload;
+  write_outputs(graph, payload);
 
   growable<int> saved;
   for (int node = 0; node < graph.size(); ++node) {
-    if (fitted.kernel(node).write != nullptr) saved.push_back(node);
+    if (fitted.kernel(node).write != nullptr && !fitted[node].empty()) saved.push_back(node);
   }
   std::sort(saved.begin(), saved.end(),
             [&](int a, int b) { return graph.nodes[a].hash < graph.nodes[b].hash; });
@@ -51,7 +91,6 @@ inline constexpr sealed_format fitted_format{"SINTER\r\n", 1, "sinter file"};
 /// Reads a file into a plan's statistics. Each step returns the cause of a failure, or nothing.
 class file_loader {
  public:
-  /// A selection may leave out outputs that the file has.
   file_loader(statistics& target, bool is_selection, limits const& most)
       : target_(target),
         graph_(target.graph()),
@@ -61,55 +100,25 @@ class file_loader {
 
   [[gnu::cold]] std::string load(std::string const& path) {
     std::string cause = frame_.open_file(path);
-    if (cause.empty()) cause = read_payload();
+    if (cause.empty()) cause = load_payload(frame_.payload());
     return cause.empty() ? cause : join({path, ": ", cause});
   }
 
   [[gnu::cold]] std::string load_bytes(std::string_view bytes) {
     std::string const cause = frame_.open_bytes(bytes);
-    return cause.empty() ? read_payload() : cause;
+    return cause.empty() ? load_payload(frame_.payload()) : cause;
+  }
+
+  /// Reads the params, and the statistics of the phases before `phase`.
+  std::string load_payload(std::string_view payload, int phase = std::numeric_limits<int>::max()) {
+    byte_reader reader(payload, limits_);
+    std::string cause = compare_outputs(graph_, reader, is_selection_, limits_);
+    if (cause.empty()) cause = read_values(reader, phase);
+    return cause.empty() ? target_.derive(phase) : cause;
   }
 
  private:
-  [[nodiscard]] std::string fault_of(byte_reader const& reader, std::string_view place = {}) const {
-    if (!reader.is_past_limit()) return join({"the file is malformed", place});
-    return join({"the file has a list or string longer than ", std::to_string(limits_.saved_length),
-                 place, "; raise limits::saved_length"});
-  }
-
-  std::string read_payload() {
-    byte_reader reader(frame_.payload(), limits_);
-    std::string cause = compare_outputs(reader);
-    if (cause.empty()) cause = read_values(reader);
-    return cause.empty() ? target_.derive() : cause;
-  }
-
-  std::string compare_outputs(byte_reader& reader) const {
-    growable<bool> seen(graph_.size(), false);
-    for (std::size_t left = reader.count(16); left != 0; --left) {
-      std::string_view name;
-      fingerprint hash = 0;
-      reader(name, hash);
-      if (!reader.ok()) break;
-      int const node = graph_.find(op_kind::output, name);
-      if (node == no_node) {
-        if (is_selection_) continue;
-        return join({"the file has an output '", name,
-                     "' that this pipeline lacks; use select to serve only some outputs"});
-      }
-      if (graph_.nodes[node].hash != hash) {
-        return join({"output '", name, "' was fitted with a different definition"});
-      }
-      seen[node] = true;
-    }
-    if (!reader.ok()) return fault_of(reader);
-    for (int const node : graph_.find_all(op_kind::output)) {
-      if (!seen[node]) return join({"the file has no output '", graph_.name(node), "'"});
-    }
-    return {};
-  }
-
-  std::string read_values(byte_reader& reader) {
+  std::string read_values(byte_reader& reader, int phase) {
     // The index holds the graph's hashes, not the file's, which could be made to collide.
     hash_index node_of(graph_.size());
     for (int node = 0; node < graph_.size(); ++node) node_of[graph_.nodes[node].hash] = node;
@@ -121,17 +130,18 @@ class file_loader {
       std::string_view const bytes = reader.raw(size);
       if (int const node = node_of[hash]; node != hash_index::absent) values[node] = bytes;
     }
-    if (!reader.ok() || !reader.at_end()) return fault_of(reader);
+    if (!reader.ok() || !reader.at_end()) return fault_of(reader, limits_);
 
     for (int node = 0; node < graph_.size(); ++node) {
       if (target_.kernel(node).read == nullptr) continue;
+      if (graph_.kind(node) == op_kind::extract && graph_.phase(node) >= phase) continue;
       std::string_view const bytes = values[node_of[graph_.nodes[node].hash]];
       if (bytes.data() == nullptr) return join({"the file has no ", describe(graph_, {node, 0})});
       byte_reader value(bytes, limits_);
       value(target_.counted(node));
       target_[node] = target_.kernel(node).read(value);
       if (!value.ok() || !value.at_end())
-        return fault_of(value, join({" at ", describe(graph_, {node, 0})}));
+        return fault_of(value, limits_, join({" at ", describe(graph_, {node, 0})}));
     }
     return {};
   }

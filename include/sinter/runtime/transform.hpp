@@ -138,7 +138,7 @@ struct batch_path {
   using mistake = source_mistake<Source, columns_by<plan, columns_to_transform>, 1>;
 
   static void run(statistics const& fitted, Source const& source, basic_table<Features>& table,
-                  run_options const& options, bool is_training = false) {
+                  run_options const& options) {
     if constexpr (std::is_same_v<Source, basic_table<Features>>) {
       if (&source == &table) {
         // Only a finished result may replace the table that is being read.
@@ -150,7 +150,7 @@ struct batch_path {
     }
     auto const& scanned = as_scannable(source);
     transform_into(fitted, tile_kernels_of<plan>::value, any_source::of(scanned), table.data(),
-                   options, is_training);
+                   options);
   }
 };
 

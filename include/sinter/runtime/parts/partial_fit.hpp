@@ -1,0 +1,122 @@
+#pragma once
+
+#include <sinter/core/xxh3.hpp>
+#include <sinter/runtime/parts/phase_state.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail {
+
+/// A fit between two phases: the params, and the statistics so far. It takes the steps that `fit`
+/// takes, but hands out the states between them. Parts, the cache, Spark and MPI all use it.
+class partial_fit {
+ public:
+  /// At the start. `values` has the params.
+  partial_fit(parts_plan const& plan, statistics values)
+      : partial_fit(plan, std::move(values), {}, 0, 0) {
+    extend_basis();
+  }
+
+  /// `values` and `basis` cover the phase's `given_nodes`. `rows` is what the phase before it saw.
+  partial_fit(parts_plan const& plan, statistics values, state_basis basis, int phase,
+              std::uint64_t rows)
+      : plan_(&plan),
+        values_(std::move(values)),
+        basis_(std::move(basis)),
+        phase_(phase),
+        rows_(rows) {
+    derive_for(values_, phase_);
+  }
+
+  /// At the start, with the params that a state of the first phase carries.
+  static partial_fit before(phase_state const& first) {
+    statistics values = first.plan().make_statistics();
+    state_basis basis;
+    for (int const node : given_nodes(first.graph(), 0)) {
+      std::string const param = describe_given(first.graph(), node);
+      if (first.is_blank()) fail({"the state holds no part, so it has no value for ", param});
+      basis.push_back(first.basis()[basis.size()]);
+      byte_reader reader(basis.back(), no_saved_limits);
+      values[node] = values.kernel(node).read(reader);
+      if (!reader.ok() || !reader.at_end()) fail({"the state is malformed at ", param});
+    }
+    return {first.plan(), std::move(values), std::move(basis), 0, 0};
+  }
+
+  [[nodiscard]] parts_plan const& plan() const { return *plan_; }
+  [[nodiscard]] graph_view const& graph() const { return plan_->graph; }
+  /// The phase that comes next.
+  [[nodiscard]] int phase() const { return phase_; }
+  [[nodiscard]] bool is_complete() const { return phase_ == plan_->phases(); }
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+  [[nodiscard]] state_basis const& basis() const { return basis_; }
+  [[nodiscard]] statistics const& values() const { return values_; }
+  [[nodiscard]] statistics take_statistics() && { return std::move(values_); }
+
+  /// One state for each of `wanted`, and the number of rows. It reads only their columns.
+  [[nodiscard]] std::pair<std::vector<box>, std::uint64_t> accumulate(
+      growable<accumulator> const& wanted, any_source part, run_options const& options) const {
+    scanner scans(values_, plan_->kernels, part, options);
+    std::vector<lanes> scanned = scans.accumulate(wanted);
+    std::vector<box> states(scanned.size());
+    for_each_index(options, threads_to_merge(options, scans.rows(), states.size()), states.size(),
+                   [&](std::size_t index) {
+                     states[index] =
+                         merged(graph(), plan_->kernels, wanted[static_cast<int>(index)],
+                                std::move(scanned[index]));
+                   });
+    return {std::move(states), scans.rows()};
+  }
+
+  [[nodiscard]] phase_state accumulate(any_source part, run_options const& options) const {
+    auto [states, rows] = accumulate(accumulators_in(graph(), phase_), part, options);
+    return {*plan_, phase_, basis_, rows, std::move(states)};
+  }
+
+  /// Extracts the phase's statistics from the state of all the parts. `earlier` is a fit whose ids
+  /// are to be kept, or null.
+  void finish_phase(phase_state const& whole, run_options const& options,
+                    statistics const* earlier = nullptr) {
+    whole.require_basis(basis_, "the state was accumulated with another value of ");
+    if (phase_ > 0 && whole.rows() != rows_) {
+      fail({"phase ", std::to_string(phase_), " saw ", std::to_string(whole.rows()),
+            " rows, but the one before it saw ", std::to_string(rows_),
+            "; every phase must merge the same parts, each once"});
+    }
+    std::vector<lanes> states;
+    for (accumulator const& each : whole.accumulators()) {
+      box state = whole.is_blank() ? plan_->kernels.combiners[each.op].create()
+                                   : whole.states()[states.size()].borrowed();
+      states.emplace_back().push_back(std::move(state));
+    }
+    finisher(values_, plan_->kernels, options, earlier)
+        .finish(phase_, std::move(states), whole.rows());
+    rows_ = whole.rows();
+    derive_for(values_, ++phase_);
+    extend_basis();
+  }
+
+ private:
+  /// Each value is written once, and its basis then travels with it: a value that has been read
+  /// back need not write the same bytes.
+  void extend_basis() {
+    growable<int> const given = given_nodes(graph(), phase_);
+    for (auto i = static_cast<int>(basis_.size()); i < given.size() && !is_complete(); ++i) {
+      byte_writer value;
+      values_.kernel(given[i]).write(values_[given[i]], value);
+      byte_writer hash;
+      hash(xxh3(value.bytes()));
+      basis_.push_back((graph().kind(given[i]) == op_kind::parameter ? value : hash).bytes());
+    }
+  }
+
+  parts_plan const* plan_;
+  statistics values_;
+  state_basis basis_;
+  int phase_;
+  std::uint64_t rows_;
+};
+
+}  // namespace sinter::detail

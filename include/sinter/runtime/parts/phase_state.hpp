@@ -1,0 +1,98 @@
+#pragma once
+
+#include <sinter/runtime/parts/parts_plan.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail {
+
+/// What a state was accumulated with. For each of `given_nodes`: a param's bytes, or a hash of a
+/// statistic's.
+using state_basis = std::vector<std::string>;
+
+/// The accumulators of one phase over some rows: a `state` without its type.
+class phase_state {
+ public:
+  /// The state of no parts at all. It has no basis, so it merges with any.
+  phase_state(parts_plan const& plan, int phase) : plan_(&plan), phase_(phase) {}
+
+  /// `states` follow `accumulators_in`.
+  phase_state(parts_plan const& plan, int phase, state_basis basis, std::uint64_t rows,
+              std::vector<box> states)
+      : plan_(&plan), phase_(phase), held_({std::move(basis), rows, std::move(states)}) {}
+
+  phase_state(phase_state const& other) : plan_(other.plan_), phase_(other.phase_) {
+    if (other.is_blank()) return;
+    held_ = {other.basis(), other.rows(), {}};
+    for (accumulator const& each : accumulators()) {
+      state_codec const& codec = plan_->codecs[each.op];
+      held_->states.push_back(codec.from_bytes(codec.to_bytes(other.states()[states().size()])));
+      if (held_->states.back().empty()) {
+        fail({describe(graph(), each.output), ": its state cannot read back what it wrote"});
+      }
+    }
+  }
+  phase_state(phase_state&& other) noexcept
+      : plan_(other.plan_), phase_(other.phase_), held_(std::exchange(other.held_, {})) {}
+  phase_state& operator=(phase_state other) noexcept {
+    plan_ = other.plan_;
+    phase_ = other.phase_;
+    held_ = std::move(other.held_);
+    return *this;
+  }
+  ~phase_state() = default;
+
+  [[nodiscard]] parts_plan const& plan() const { return *plan_; }
+  [[nodiscard]] graph_view const& graph() const { return plan_->graph; }
+  [[nodiscard]] int phase() const { return phase_; }
+  [[nodiscard]] growable<accumulator> accumulators() const {
+    return accumulators_in(graph(), phase_);
+  }
+  [[nodiscard]] std::uint64_t rows() const { return held_ ? held_->rows : 0; }
+  [[nodiscard]] bool is_blank() const { return !held_; }
+  /// These two are not for a blank state.
+  [[nodiscard]] state_basis const& basis() const { return held_->basis; }
+  [[nodiscard]] std::vector<box> const& states() const { return held_->states; }
+
+  /// Fails unless this state was accumulated with these values.
+  void require_basis(state_basis const& expected, std::string_view complaint) const {
+    if (is_blank() || basis() == expected) return;
+    auto const position = std::mismatch(expected.begin(), expected.end(), basis().begin()).first;
+    int const node = given_nodes(graph(), phase_)[static_cast<int>(position - expected.begin())];
+    fail({complaint, describe_given(graph(), node)});
+  }
+
+  void merge(phase_state other, run_options const& options) {
+    if (other.is_blank()) return;
+    if (is_blank()) {
+      held_ = std::move(other.held_);
+      return;
+    }
+    require_basis(other.basis(), "the two states were accumulated with different values of ");
+    growable<accumulator> const all = accumulators();
+    std::size_t const count = states().size();
+    for_each_index(
+        options, threads_to_merge(options, other.rows(), count), count, [&](std::size_t index) {
+          box const from = std::move(other.held_->states[index]);
+          merge_into(graph(), plan_->kernels, all[static_cast<int>(index)], states()[index], from);
+        });
+    held_->rows += other.rows();
+  }
+
+ private:
+  struct contents {
+    state_basis basis;
+    std::uint64_t rows;
+    std::vector<box> states;
+  };
+
+  parts_plan const* plan_;
+  int phase_;
+  std::optional<contents> held_;
+};
+
+}  // namespace sinter::detail
