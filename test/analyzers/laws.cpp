@@ -35,6 +35,33 @@ TEST_CASE("any split merges to the whole") {
   check_laws(sn::vocabulary<{.top_k = 30}>(whole), wholes);
   check_laws(sn::vocabulary(text), texts);
   check_laws(sn::approximate_vocabulary<{.top_k = 200}>(text), texts);
+  check_laws(sn::median(whole), wholes);
+  check_laws(sn::count_per_key(text), texts);
+  support::check_laws_by(support::nearly_equal{1e-6}, sn::tukey_scale(real), reals);
+
+  check_laws(sn::mean(whole, sn::weights(real)), wholes, reals);
+  check_laws(sn::var(whole, sn::weights(real)), wholes, reals);
+  check_laws(sn::quantiles<{.buckets = 7}>(whole, sn::weights(real)), wholes, reals);
+  check_laws(sn::statistic_t<sn::combiners::count_buckets, std::remove_const_t<decltype(whole)>>{},
+             wholes);
+
+  constexpr auto pair = sn::column<"pair", sn::vec<double>>;
+  std::vector<sn::vec<double>> pairs;
+  for (std::size_t i = 0; i < reals.size(); ++i) pairs.emplace_back(&reals[i / 2], 2);
+  check_laws(sn::var<{.elementwise = true}>(pair), pairs);
+  check_laws(sn::quantiles<{.buckets = 3, .elementwise = true}>(pair), pairs);
+
+  using real_t = std::remove_const_t<decltype(real)>;
+  using per_text = sn::detail::keyed_scope<false, std::remove_const_t<decltype(text)>>;
+  check_laws(sn::detail::var_of::type<per_text, real_t>{}, reals, texts);
+  check_laws(sn::detail::quantiles_of<3, 0.01>::type<per_text, real_t>{}, reals, texts);
+
+  using target = sn::combiners::fit_target_means<std::string_view, 2, 1.0>;
+  auto const same_means = [](auto const& a, auto const& b) {
+    return support::nearly_equal{}(a.means, b.means);
+  };
+  support::check_laws_by(same_means, sn::statistic_t<target, real_t>{}, texts, reals,
+                         std::vector<std::uint8_t>(reals.size(), 1));
 }
 
 }  // namespace

@@ -70,6 +70,27 @@ TEST_CASE("the rank error is within epsilon in any order") {
   }
 }
 
+TEST_CASE("with weights, the rank error is within epsilon of their total") {
+  constexpr auto w = sn::column<"w", std::int32_t>;
+  std::mt19937_64 random(4);
+  for (bool const sorted : {false, true}) {
+    std::vector<double> values(300'000);
+    std::vector<std::int32_t> weights(values.size());
+    std::vector<double> repeated;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = static_cast<double>(sorted ? i : random() % 1'000'000);
+      weights[i] = i % 100'000 == 7
+                       ? 50'000
+                       : static_cast<std::int32_t>(values[i] < 100'000 ? random() % 5 : 1);
+      repeated.insert(repeated.end(), static_cast<std::size_t>(weights[i]), values[i]);
+    }
+    auto const [found] =
+        sn::analyze(sn::columns(x = values, w = weights),
+                    sn::quantiles<{.buckets = 100, .epsilon = 0.001}>(x, sn::weights(w)));
+    CHECK(worst_rank_error(found, repeated) <= 0.001);
+  }
+}
+
 TEST_CASE("a sketch stays within epsilon, and small, through many merges of small parts") {
   constexpr double epsilon = 0.05;
   std::mt19937_64 random(3);
@@ -83,7 +104,7 @@ TEST_CASE("a sketch stays within epsilon, and small, through many merges of smal
     part.add(std::span(values).subspan(first, 50), epsilon);
     total.merge(std::move(part), epsilon);
   }
-  CHECK(worst_rank_error(total.boundaries(50), values) <= epsilon);
+  CHECK(worst_rank_error(sn::detail::boundaries_of(total.ranked(), 50), values) <= epsilon);
   sn::byte_writer bytes;
   bytes(total);
   CHECK(bytes.bytes().size() < 100'000);

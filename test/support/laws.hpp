@@ -19,6 +19,11 @@ struct nearly_equal {
       return a == b || a == doctest::Approx(b).epsilon(tolerance);
     } else if constexpr (requires { a.members(); }) {
       return (*this)(a.members(), b.members());
+    } else if constexpr (requires { a.unseen(); }) {
+      bool same = a.size() == b.size() && (*this)(a.unseen(), b.unseen());
+      for (std::size_t i = 0; same && i < a.size(); ++i)
+        same = a.key(i) == b.key(i) && (*this)(a.value(i), b.value(i));
+      return same;
     } else if constexpr (requires { a.counts(); }) {
       return std::equal(a.begin(), a.end(), b.begin(), b.end()) && (*this)(a.counts(), b.counts());
     } else if constexpr (std::ranges::range<T>) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinter/analyzers/scope.hpp>
+#include <sinter/analyzers/weighted_moments.hpp>
 #include <sinter/core/error.hpp>
 #include <sinter/core/serialize.hpp>
 #include <sinter/core/simd.hpp>
@@ -67,18 +69,16 @@ struct moments {
     return static_cast<std::size_t>(state.count - before);
   }
 
-  /// Chan, Golub and LeVeque's update.
   static void merge(State& into, State const& from) {
     if (from.count == 0) return;
     if (into.count == 0) {
       into = from;
       return;
     }
-    double const distance = from.mean - into.mean;
-    double const share =
-        static_cast<double>(from.count) / static_cast<double>(into.count + from.count);
-    into.squares += from.squares + distance * distance * share * static_cast<double>(into.count);
-    into.mean += distance * share;
+    spread both{static_cast<double>(into.count), into.mean, into.squares};
+    both.merge({static_cast<double>(from.count), from.mean, from.squares});
+    into.mean = both.mean;
+    into.squares = both.squares;
     into.count += from.count;
     into.min = std::min(into.min, from.min);
     into.max = std::max(into.max, from.max);
@@ -103,6 +103,7 @@ struct moments {
   /// variance, and gives a constant column a variance of exactly 0.
   [[gnu::noinline]] static State summarize(std::span<T const> batch) {
     if (batch.empty()) return {};
+    if (batch.size() == 1) return {1, static_cast<double>(batch[0]), 0, batch[0], batch[0]};
     auto const* const values = reinterpret_cast<lane const*>(batch.data());
     auto const origin = static_cast<double>(values[0]);
 
@@ -175,6 +176,26 @@ struct var : moments<T, true, false> {
   }
 };
 
+inline double total_weight(spread const& state) {
+  if (state.weight == 0) fail<undefined_statistic>({"there are no values to fit"});
+  return finite(state.weight);
+}
+
+template <class T>
+struct weighted_mean : weighted_moments<T> {
+  static constexpr std::string_view name = "weighted_mean";
+  static double extract(spread const& state) {
+    total_weight(state);
+    return finite(state.mean);
+  }
+};
+
+template <class T>
+struct weighted_var : weighted_moments<T> {
+  static constexpr std::string_view name = "weighted_var";
+  static double extract(spread const& state) { return finite(state.squares / total_weight(state)); }
+};
+
 template <class T>
 struct min : moments<T, false, true> {
   static constexpr std::string_view name = "min";
@@ -191,41 +212,36 @@ struct max : moments<T, false, true> {
 
 namespace detail {
 
-template <text Name, template <class> class Combiner, class X>
-constexpr auto find_numeric_statistic() {
-  if constexpr (numeric_expression<X> && row_expression<X>) {
-    return found<statistic_t<Combiner<value_t<X>>, X>>{};
-  } else {
-    return found<analyzer_mistake<Name, need::numbers, X>>{};
-  }
-}
-
-template <text Name, template <class> class Combiner, class X>
-using numeric_statistic = typename decltype(find_numeric_statistic<Name, Combiner, X>())::type;
+using mean_of = statistic_of<combiners::mean, combiners::weighted_mean>;
+using var_of = statistic_of<combiners::var, combiners::weighted_var>;
+using min_of = statistic_of<combiners::min>;
+using max_of = statistic_of<combiners::max>;
 
 }  // namespace detail
 
-/// A double.
-template <class X>
-constexpr auto mean(X /*x*/) {
-  return detail::numeric_statistic<"mean", combiners::mean, X>{};
+/// A double. `weights(w)` may follow x.
+template <statistic_options Options = statistic_options{}, class X, class... Weights>
+constexpr auto mean(X /*x*/, Weights... /*weights*/) {
+  return detail::scoped<"mean", detail::mean_of, detail::whole_scope<Options.elementwise>, X,
+                        Weights...>{};
 }
 
 /// The population variance, a double.
-template <class X>
-constexpr auto var(X /*x*/) {
-  return detail::numeric_statistic<"var", combiners::var, X>{};
+template <statistic_options Options = statistic_options{}, class X, class... Weights>
+constexpr auto var(X /*x*/, Weights... /*weights*/) {
+  return detail::scoped<"var", detail::var_of, detail::whole_scope<Options.elementwise>, X,
+                        Weights...>{};
 }
 
 /// In the type of `x`.
-template <class X>
+template <statistic_options Options = statistic_options{}, class X>
 constexpr auto min(X /*x*/) {
-  return detail::numeric_statistic<"min", combiners::min, X>{};
+  return detail::scoped<"min", detail::min_of, detail::whole_scope<Options.elementwise>, X>{};
 }
 
-template <class X>
+template <statistic_options Options = statistic_options{}, class X>
 constexpr auto max(X /*x*/) {
-  return detail::numeric_statistic<"max", combiners::max, X>{};
+  return detail::scoped<"max", detail::max_of, detail::whole_scope<Options.elementwise>, X>{};
 }
 
 }  // namespace sinter

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <sinter/analyzers/radix_sort.hpp>
-#include <sinter/core/serialize.hpp>
+#include <sinter/analyzers/ranked_values.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -12,25 +11,29 @@
 
 namespace sinter::detail {
 
+/// A sketch keeps every value until there are more than this.
+inline constexpr std::uint64_t exact_quantile_limit = 32768;
+
 /// A mergeable, deterministic summary of numbers whose rank error is at most `epsilon` times their
-/// count, whatever their order. It keeps every value until there are more than `exact_limit`.
+/// count, whatever their order.
 ///
 /// A value on level h stands for 2^h. Thinning a sorted run of level h to every s-th value moves
 /// any rank by at most s * 2^h / 2. Half of the error is spent on thinning new values once, by as
 /// much as the length of their run allows. The other half is spent on halving levels that reach 64
 /// / epsilon values, which is enough for 32 levels, or 2^32 times that many values.
-template <number T>
+///
+/// With `Averaging`, a thinned value is the mean of those that it stands for, not one of them. That
+/// doubles the rank error, and keeps sums.
+template <number T, bool Averaging = false>
 class quantile_sketch {
  public:
-  static constexpr std::uint64_t exact_limit = 32768;
-
-  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
 
   void add(std::span<T const> values, double epsilon) {
     fresh_.insert(fresh_.end(), values.begin(), values.end());
     count_ += values.size();
     sorted_ = false;
-    if (fresh_.size() > exact_limit && static_cast<double>(fresh_.size()) * epsilon >= 2)
+    if (fresh_.size() > exact_quantile_limit && static_cast<double>(fresh_.size()) * epsilon >= 2)
       thin_fresh(*this, epsilon);
   }
 
@@ -45,7 +48,7 @@ class quantile_sketch {
       std::vector<T>& mine = level_at(level);
       mine.insert(mine.end(), other.levels_[level].begin(), other.levels_[level].end());
     }
-    if (count_ > exact_limit) {
+    if (count_ > exact_quantile_limit) {
       thin_fresh(*this, epsilon);
       thin_fresh(other, epsilon);
     }
@@ -53,38 +56,26 @@ class quantile_sketch {
     sorted_ = false;
   }
 
-  /// For r from 1 to `buckets` - 1, the least value whose rank exceeds r / buckets of the count.
-  [[nodiscard]] std::vector<T> boundaries(std::uint64_t buckets) const {
-    struct weighted {
-      T value;
-      std::uint8_t level;
-    };
-    std::vector<weighted> all;
+  [[nodiscard]] ranked_values<T> ranked() const {
+    ranked_values<T> all;
     all.reserve(fresh_.size());
-    for (T const value : fresh_) all.push_back({value, 0});
+    for (T const value : fresh_) all.push_back({value, 1});
     for (std::size_t level = 0; level < levels_.size(); ++level) {
-      for (T const value : levels_[level]) all.push_back({value, static_cast<std::uint8_t>(level)});
+      auto const weight = static_cast<double>(std::uint64_t{1} << level);
+      for (T const value : levels_[level]) all.push_back({value, weight});
     }
-    if (!sorted_ || !levels_.empty())
-      radix_sort(std::span(all), [](weighted const& each) { return ordered_bits(each.value); });
-
-    std::vector<T> found;
-    __uint128_t rank = 0;
-    for (weighted const& each : all) {
-      rank += __uint128_t{1} << each.level;
-      while (found.size() + 1 < buckets &&
-             rank * buckets > __uint128_t{count_} * (found.size() + 1)) {
-        found.push_back(each.value);
-      }
-    }
-    return found;
+    if (!sorted_ || !levels_.empty()) sort_by_value(all);
+    return all;
   }
 
   void write(byte_writer& out) const { out(count_, halvings_, fresh_, levels_); }
   void read(byte_reader& in) {
     in(count_, halvings_, fresh_, levels_);
     sorted_ = false;
-    if (levels_.size() > 64) in.reject();
+    __uint128_t held = fresh_.size();
+    for (std::size_t level = 0; level < levels_.size() && level < 64; ++level)
+      held += __uint128_t{levels_[level].size()} << level;
+    if (levels_.size() > 64 || held != count_) in.reject();
   }
 
  private:
@@ -102,7 +93,15 @@ class quantile_sketch {
     // Taking the two middles in turn makes the errors cancel rather than add up.
     std::size_t const middle = stride / 2 - halvings_++ % 2;
     std::size_t const whole = sorted.size() / stride * stride;
-    for (std::size_t i = middle; i < whole; i += stride) target.push_back(sorted[i]);
+    for (std::size_t first = 0; first < whole; first += stride) {
+      T kept = sorted[first + middle];
+      if constexpr (Averaging) {
+        T offset = 0;
+        for (std::size_t i = first; i < first + stride; ++i) offset += sorted[i] - kept;
+        if (std::isfinite(kept)) kept += offset / static_cast<T>(stride);
+      }
+      target.push_back(kept);
+    }
     sorted.erase(sorted.begin(), sorted.begin() + static_cast<std::ptrdiff_t>(whole));
   }
 

@@ -31,7 +31,14 @@ auto ordered_bits(T value) {
 /// several times faster than `std::sort`. A byte that is the same in every key is skipped.
 template <class Item, class KeyOf>
 void radix_sort(std::span<Item> items, KeyOf key_of) {
-  if (items.size() < 2) return;
+  if (items.size() < 32) {
+    // Too few to repay clearing the counts.
+    for (std::size_t next = 1; next < items.size(); ++next) {
+      for (std::size_t i = next; i != 0 && key_of(items[i]) < key_of(items[i - 1]); --i)
+        std::swap(items[i], items[i - 1]);
+    }
+    return;
+  }
   constexpr std::size_t digits = sizeof(key_of(items[0]));
   std::size_t starts[digits][256]{};
   for (Item const& item : items) {

@@ -38,12 +38,15 @@ struct size<T> : count_values<T, count_state> {};
 }  // namespace combiners
 
 /// How many values are neither missing nor NaN, an int64.
-template <class X>
+template <statistic_options Options = statistic_options{}, class X>
 constexpr auto size(X /*x*/) {
-  if constexpr (element_expression<X> && row_expression<X>) {
-    return statistic_t<combiners::size<value_t<X>>, X>{};
+  using scope = detail::whole_scope<Options.elementwise>;
+  using problem = typename decltype(detail::find_scope_mistake<"size", detail::need::elements,
+                                                               scope, X>())::type;
+  if constexpr (std::is_void_v<problem>) {
+    return typename scope::template statistic<combiners::size<value_t<X>>, X>{};
   } else {
-    return detail::analyzer_mistake<"size", detail::need::elements, X>{};
+    return problem{};
   }
 }
 

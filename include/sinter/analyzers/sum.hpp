@@ -69,9 +69,10 @@ struct sum<T> {
 
 /// A double for floats, and an int64 or uint64 for integers and conditions. 0 if there are no
 /// values.
-template <class X>
+template <statistic_options Options = statistic_options{}, class X>
 constexpr auto sum(X /*x*/) {
-  return detail::numeric_statistic<"sum", combiners::sum, X>{};
+  return detail::scoped<"sum", detail::statistic_of<combiners::sum>,
+                        detail::whole_scope<Options.elementwise>, X>{};
 }
 
 }  // namespace sinter

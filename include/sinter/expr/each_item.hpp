@@ -151,6 +151,7 @@ struct wrapper_of : row_function<Signature, evaluation::guarded> {
   static constexpr int version = Function::version;
   static constexpr std::span<attribute const> attributes = Function::attributes;
   static constexpr bool exact = Function::exact;
+  static constexpr bool differs_in_training = Function::differs_in_training;
   static constexpr std::string_view failure = Function::failure;
 };
 
@@ -165,10 +166,11 @@ namespace functions {
 template <class Function, class Loop>
 struct each_item
     : detail::wrapper_of<Function, typename Loop::template signature<detail::items_result<Loop>>> {
+  static constexpr bool uses_site = true;
   static constexpr bool uses_workspace = true;
 
   template <class... Given>
-  static detail::items_result<Loop> eval(workspace& memory, Given const&... given) {
+  static detail::items_result<Loop> eval(call_site const& at, Given const&... given) {
     using item = typename Loop::item;
     std::size_t length = detail::unknown_length;
     if (!Loop::find_length(length, given...)) return {{}, false, Loop::mismatch};
@@ -176,8 +178,8 @@ struct each_item
 
     // Vectors are stored whole, and the next allocation may cover what they write past the end.
     constexpr std::size_t spare = Loop::takes_vectors ? 64 / sizeof(item) : 0;
-    item* const out = memory.allocate<item>(length, spare);
-    auto const done = Loop::fill(out, length, {.memory = &memory}, given...);
+    item* const out = at.memory->allocate<item>(length, spare);
+    auto const done = Loop::fill(out, length, at, given...);
     if constexpr (Loop::loses_rows) {
       return {{{out, done.present ? length : 0}, done.present}, done.ok, done.cause};
     } else {

@@ -226,6 +226,10 @@ using common_t = typename decltype(find_common_type<A, B>())::type;
 template <class T>
 using real_for = std::conditional_t<real<T>, T, double>;
 
+/// What scaling X gives: floats keep their type, and integers give a float.
+template <class X>
+using scaled_type = std::conditional_t<real<value_t<X>>, value_t<X>, float>;
+
 }  // namespace detail
 
 template <class A, class B>

@@ -113,7 +113,7 @@ template <class Op>
 using calls_user = std::negation<std::is_void<typename user_code<Op>::type>>;
 
 template <class Op>
-using is_extract = std::bool_constant<Op::info.kind == op_kind::extract>;
+using is_accumulate = std::bool_constant<Op::info.kind == op_kind::accumulate>;
 
 template <class Op, class... Others>
 inline constexpr bool has_namesake =
@@ -121,18 +121,17 @@ inline constexpr bool has_namesake =
               std::is_same_v<typename user_code<Op>::type, typename user_code<Others>::type>)...});
 
 /// The name of two different functions, or of two combiners that cannot be told apart; or "".
-template <class... Functions, class... Extracts>
+template <class... Functions, class... Accumulates>
 constexpr std::string_view find_shared_name(op_list<Functions...> /*functions*/,
-                                            op_list<Extracts...> /*extracts*/) {
+                                            op_list<Accumulates...> /*accumulates*/) {
   constexpr bool clashes[] = {has_namesake<Functions, Functions...>..., false};
   constexpr std::string_view names[] = {Functions::info.name..., ""};
   for (std::size_t i = 0; i != sizeof...(Functions); ++i) {
     if (clashes[i]) return names[i];
   }
-  constexpr fingerprint combiners[] = {
-      mix(info_of<Extracts>.definition, portable_type<typename Extracts::combiner>)..., 0};
-  int const repeat = find_repeat(combiners, sizeof...(Extracts));
-  return repeat < 0 ? "" : op_table<op_list<Extracts...>>::infos[repeat].name;
+  constexpr fingerprint combiners[] = {info_of<Accumulates>.definition..., 0};
+  int const repeat = find_repeat(combiners, sizeof...(Accumulates));
+  return repeat < 0 ? "" : op_table<op_list<Accumulates...>>::infos[repeat].name;
 }
 
 template <class Pipeline>
@@ -140,8 +139,8 @@ constexpr auto validated() {
   using ops = typename Pipeline::ops;
   constexpr int output = find_repeated_output(Pipeline::roots, Pipeline::root_count);
   constexpr int retyped = find_retyped_name(Pipeline::table);
-  constexpr std::string_view shared = find_shared_name(boost::mp11::mp_copy_if<ops, calls_user>{},
-                                                       boost::mp11::mp_copy_if<ops, is_extract>{});
+  constexpr std::string_view shared = find_shared_name(
+      boost::mp11::mp_copy_if<ops, calls_user>{}, boost::mp11::mp_copy_if<ops, is_accumulate>{});
   if constexpr (output >= 0) {
     return found<mistake<mistakes::repeated_output<text_of<Pipeline::roots[output]->name>>>>{};
   } else if constexpr (retyped != no_node) {

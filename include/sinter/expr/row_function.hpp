@@ -72,8 +72,10 @@ struct row_function<Result(Parameters...), How> {
   static constexpr std::string_view failure{};
   /// `eval` takes a `workspace&` first, in which to make the text or list that it returns.
   static constexpr bool uses_workspace = false;
-  /// `eval` takes a `call_site const&` first.
+  /// `eval` takes a `call_site const&` first instead.
   static constexpr bool uses_site = false;
+  /// It looks at the site's `is_training`.
+  static constexpr bool differs_in_training = false;
   /// It is done for each row even if no input has rows.
   static constexpr bool always_per_row = false;
 };
@@ -217,6 +219,7 @@ constexpr op_info function_info(op_kind kind) {
           .result_type = type_code<Value>,
           .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
           .uses_workspace = Function::uses_workspace,
+          .differs_in_training = Function::differs_in_training,
           .unknown = unknown_ids_of<Function>()};
 }
 

@@ -114,6 +114,8 @@ struct op_info {
   bool fusable = false;
   /// Its result may point into the workspace.
   bool uses_workspace = false;
+  /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.
+  bool differs_in_training = false;
   unknown_ids unknown = unknown_ids::as_inputs;
   /// Whether tf.Transform packs this combiner.
   bool packed_by_tft = false;

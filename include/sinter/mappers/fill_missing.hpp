@@ -21,9 +21,27 @@ struct fill_missing : row_function<Cell(maybe<T>, Cell)> {
   }
 };
 
+template <class Cell>
+struct is_missing : row_function<bool(maybe<Cell>)> {
+  static constexpr std::string_view name = "is_missing";
+  static bool eval(maybe<Cell> x) { return (int{!x.present} | int{detail::is_nan(x.value)}) != 0; }
+};
+
 }  // namespace functions
 
+/// Whether x is missing or NaN. For a list or vec, whether the whole row is missing.
+template <class X>
+constexpr auto is_missing(X /*x*/) {
+  if constexpr (element_expression<X>) {
+    return call<functions::is_missing<cell_t<X>>, X>{};
+  } else {
+    return detail::operand_mistake<"is_missing", detail::need::elements, X>{};
+  }
+}
+
 /// `x`, with `filling` in place of missing values and NaN. It is optional only if `filling` is.
+/// A missing list becomes empty. A missing vec takes its width from an elementwise statistic, and
+/// stays missing with any other filling.
 template <class X, class Filling>
 constexpr auto fill_missing(X /*x*/, Filling /*filling*/) {
   if constexpr (meeting_expressions<X, Filling>) {

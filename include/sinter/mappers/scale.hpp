@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/moments.hpp>
+#include <sinter/analyzers/quantiles.hpp>
 #include <sinter/expr/cast.hpp>
 
 #include <cmath>
@@ -10,6 +11,7 @@ namespace sinter {
 struct min_max_options {
   double output_min = 0;
   double output_max = 1;
+  bool elementwise = false;
 };
 
 namespace functions {
@@ -20,15 +22,28 @@ struct z_score_terms {
   T mean;
   T rest_of_mean;
   T deviation;
+
+  static z_score_terms of(double centre, double spread) {
+    auto const rounded_centre = static_cast<T>(centre);
+    auto const divisor = static_cast<T>(spread);
+    return {rounded_centre, static_cast<T>(centre - rounded_centre), divisor == 0 ? T{1} : divisor};
+  }
 };
 
 template <real T>
 struct prepare_z_score : row_function<z_score_terms<T>(double, double)> {
   static constexpr std::string_view name = "z_score_terms";
   static z_score_terms<T> eval(double mean, double variance) {
-    auto const rounded_mean = static_cast<T>(mean);
-    auto const deviation = static_cast<T>(std::sqrt(variance));
-    return {rounded_mean, static_cast<T>(mean - rounded_mean), deviation == 0 ? T{1} : deviation};
+    return z_score_terms<T>::of(mean, std::sqrt(variance));
+  }
+};
+
+template <real T>
+struct prepare_robust : row_function<checked<z_score_terms<T>>(double, double, double)> {
+  static constexpr std::string_view name = "robust_terms";
+  static constexpr std::string_view failure = "a quartile is infinite";
+  static checked<z_score_terms<T>> eval(double lower, double median, double upper) {
+    return {z_score_terms<T>::of(median, upper - lower), std::isfinite(upper - lower)};
   }
 };
 
@@ -38,6 +53,9 @@ struct z_score : row_function<T(T, z_score_terms<T>), evaluation::simd> {
   template <class V>
   [[gnu::always_inline]] static V eval(V x, z_score_terms<T> const& terms) {
     return (x - V(terms.mean) - V(terms.rest_of_mean)) / V(terms.deviation);
+  }
+  static double invert(double y, z_score_terms<T> const& terms) {
+    return y * terms.deviation + terms.rest_of_mean + terms.mean;
   }
 };
 
@@ -67,6 +85,9 @@ struct min_max : row_function<double(double, min_max_terms), evaluation::simd> {
     V const share = (x - V(terms.min)) / V(terms.range);
     return detail::rounded(share * V(terms.output_range)) + V(terms.output_min);
   }
+  static double invert(double y, min_max_terms const& terms) {
+    return (y - terms.output_min) / terms.output_range * terms.range + terms.min;
+  }
 };
 
 }  // namespace functions
@@ -81,43 +102,81 @@ struct bad_output_range {
 
 }  // namespace mistakes
 
+namespace detail {
+
+template <class X, class Scaled>
+using scaled_as = decltype(cast<scaled_type<X>>(Scaled{}));
+
+/// X less a centre, over a spread. `Prepare` finds the two from the statistics.
+template <class Scope, class X, template <class> class Prepare, class... Statistics>
+using standardized =
+    scaled_as<X, typename Scope::template apply<functions::z_score<real_for<value_t<X>>>, X,
+                                                typename Scope::template derive<
+                                                    Prepare<real_for<value_t<X>>>, Statistics...>>>;
+
+struct z_score_of {
+  template <class Scope, class X, class... Weights>
+  using type =
+      standardized<Scope, X, functions::prepare_z_score, mean_of::type<Scope, X, Weights...>,
+                   var_of::type<Scope, X, Weights...>>;
+};
+
+template <double Epsilon>
+struct robust_of : quantile_of<0.5, Epsilon> {
+  template <double Share, class Scope, class X, class... Weights>
+  using at = typename quantile_of<Share, Epsilon>::template type<Scope, X, Weights...>;
+
+  template <class Scope, class X, class... Weights>
+  using type = standardized<Scope, X, functions::prepare_robust, at<0.25, Scope, X, Weights...>,
+                            at<0.5, Scope, X, Weights...>, at<0.75, Scope, X, Weights...>>;
+};
+
+template <double OutputMin, double OutputMax>
+struct min_max_of {
+  static constexpr bool valid = OutputMin < OutputMax;
+
+  template <class X>
+  using bad_options = mistakes::bad_output_range<subject_of<X>, OutputMin, OutputMax>;
+
+  template <class Scope, class X>
+  using terms = typename Scope::template derive<functions::prepare_min_max<OutputMin, OutputMax>,
+                                                min_of::type<Scope, X>, max_of::type<Scope, X>>;
+
+  template <class Scope, class X>
+  using type = decltype(cast<float>(
+      typename Scope::template apply<functions::min_max, X, terms<Scope, X>>{}));
+};
+
+}  // namespace detail
+
 /// (x - mean) / standard deviation, or x - mean for a constant column. Floats keep their type;
 /// integers are scaled as doubles and give a float.
-template <class X>
-constexpr auto scale_to_z_score(X x) {
-  if constexpr (numeric_expression<X> && row_expression<X>) {
-    using type = detail::real_for<value_t<X>>;
-    using terms = call<functions::prepare_z_score<type>, decltype(mean(x)), decltype(var(x))>;
-    using scaled = call<functions::z_score<type>, X, terms>;
-    return cast<std::conditional_t<real<value_t<X>>, type, float>>(scaled{});
-  } else {
-    return detail::analyzer_mistake<"scale_to_z_score", detail::need::numbers, X>{};
-  }
+template <statistic_options Options = statistic_options{}, class X, class... Weights>
+constexpr auto scale_to_z_score(X /*x*/, Weights... /*weights*/) {
+  return detail::scoped<"scale_to_z_score", detail::z_score_of,
+                        detail::whole_scope<Options.elementwise>, X, Weights...>{};
+}
+
+/// (x - median) / (Q3 - Q1), or x - median if the quartiles are equal. Types are as above.
+template <rank_options Options = rank_options{}, class X, class... Weights>
+constexpr auto scale_robust(X /*x*/, Weights... /*weights*/) {
+  return detail::scoped<"scale_robust", detail::robust_of<Options.epsilon>,
+                        detail::whole_scope<Options.elementwise>, X, Weights...>{};
 }
 
 /// Maps the fitted range onto the output range, as a float, without clipping. A constant column
 /// gives `output_min` + (x - min).
 template <min_max_options Options = min_max_options{}, class X>
-constexpr auto scale_by_min_max(X x) {
-  if constexpr (!numeric_expression<X> || !row_expression<X>) {
-    return detail::analyzer_mistake<"scale_by_min_max", detail::need::numbers, X>{};
-  } else if constexpr (!(Options.output_min < Options.output_max)) {
-    return mistake<mistakes::bad_output_range<detail::subject_of<X>, Options.output_min,
-                                              Options.output_max>>{};
-  } else {
-    using terms = call<functions::prepare_min_max<Options.output_min, Options.output_max>,
-                       decltype(min(x)), decltype(max(x))>;
-    return cast<float>(call<functions::min_max, X, terms>{});
-  }
+constexpr auto scale_by_min_max(X /*x*/) {
+  return detail::scoped<"scale_by_min_max",
+                        detail::min_max_of<Options.output_min, Options.output_max>,
+                        detail::whole_scope<Options.elementwise>, X>{};
 }
 
-template <class X>
-constexpr auto scale_to_0_1(X x) {
-  if constexpr (numeric_expression<X> && row_expression<X>) {
-    return scale_by_min_max(x);
-  } else {
-    return detail::analyzer_mistake<"scale_to_0_1", detail::need::numbers, X>{};
-  }
+template <statistic_options Options = statistic_options{}, class X>
+constexpr auto scale_to_0_1(X /*x*/) {
+  return detail::scoped<"scale_to_0_1", detail::min_max_of<0.0, 1.0>,
+                        detail::whole_scope<Options.elementwise>, X>{};
 }
 
 }  // namespace sinter

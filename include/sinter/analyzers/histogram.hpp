@@ -1,0 +1,159 @@
+#pragma once
+
+#include <sinter/analyzers/moments.hpp>
+#include <sinter/analyzers/per_key.hpp>
+#include <sinter/mappers/buckets.hpp>
+
+#include <numeric>
+
+namespace sinter {
+
+struct histogram_options {
+  /// Without edges: this many bins of equal width, from the minimum to the maximum.
+  int bins = 10;
+  /// Count each distinct string or integer instead.
+  bool categorical = false;
+};
+
+/// Bin i has the values from `edges[i]` up to `edges[i + 1]`. Only the last includes its upper
+/// edge.
+struct histogram_result {
+  std::vector<std::int64_t> counts;
+  std::vector<double> edges;
+  /// The values outside the edges.
+  std::int64_t below = 0;
+  std::int64_t above = 0;
+
+  [[nodiscard]] std::int64_t total() const {
+    return std::accumulate(counts.begin(), counts.end(), below + above);
+  }
+
+  template <class Fields>
+  void summarize(Fields& fields) const {
+    fields("counts", counts)("edges", edges)("below", below)("above", above);
+  }
+};
+
+namespace combiners {
+
+/// How often each bucket occurs. NaN's -1 is left out.
+struct count_buckets {
+  using State = std::vector<std::int64_t>;
+  static constexpr std::string_view name = "count_buckets";
+  static constexpr int version = 1;
+  static constexpr bool order_free = true;
+  static constexpr bool packed_by_tft = false;
+
+  static std::size_t add(State& counts, std::span<std::int32_t const> buckets) {
+    std::size_t kept = 0;
+    for (std::int32_t const bucket : buckets) {
+      if (bucket < 0) continue;
+      auto const index = static_cast<std::size_t>(bucket);
+      if (index >= counts.size()) counts.resize(index + 1);
+      ++counts[index];
+      ++kept;
+    }
+    return kept;
+  }
+  static void merge(State& into, State const& from) {
+    into.resize(std::max(into.size(), from.size()));
+    for (std::size_t i = 0; i < from.size(); ++i) into[i] += from[i];
+  }
+  static State extract(State const& counts) { return counts; }
+};
+
+}  // namespace combiners
+
+namespace functions {
+
+/// Thresholds for `bucket` that give 0 below the first edge, and keep the last edge in the last
+/// bin.
+template <real T, class Edges>
+struct prepare_bins : row_function<checked<std::vector<T>>(Edges)> {
+  static constexpr std::string_view name = "bins";
+  static constexpr std::string_view failure =
+      "a histogram needs two or more finite edges that rise";
+
+  static checked<std::vector<T>> eval(Edges const& edges) {
+    std::vector<T> thresholds;
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      thresholds.push_back(static_cast<T>(edges[i]));
+      if (!std::isfinite(thresholds[i]) || (i != 0 && edges[i] <= edges[i - 1])) return {{}, false};
+    }
+    if (thresholds.size() < 2) return {{}, false};
+    thresholds.back() = detail::next_above(thresholds.back());
+    return {std::move(thresholds), true};
+  }
+};
+
+template <class Edges>
+struct make_histogram : row_function<histogram_result(std::vector<std::int64_t>, Edges)> {
+  static constexpr std::string_view name = "histogram";
+  static histogram_result eval(std::vector<std::int64_t> counts, Edges const& edges) {
+    counts.resize(edges.size() + 1);
+    histogram_result made{
+        {counts.begin() + 1, counts.end() - 1}, {}, counts.front(), counts.back()};
+    for (auto const edge : edges) made.edges.push_back(static_cast<double>(edge));
+    return made;
+  }
+};
+
+}  // namespace functions
+
+namespace mistakes {
+
+template <text Column>
+struct categories_have_no_edges {
+  static_assert(accepts<Column>, "sinter: categories have no edges; drop them, or .categorical");
+};
+
+}  // namespace mistakes
+
+namespace detail {
+
+/// Each row's bin plus 1, or 0 below the first edge.
+template <class X, class Edges, class T = real_for<value_t<X>>>
+using bin_of =
+    call<functions::bucket<T, true>, X, call<functions::prepare_bins<T, cell_t<Edges>>, Edges>>;
+
+template <class X, class Edges>
+using histogram_of = call<functions::make_histogram<cell_t<Edges>>,
+                          statistic_t<combiners::count_buckets, bin_of<X, Edges>>, Edges>;
+
+/// The edges that a histogram of X has, or the mistake.
+template <text Name, histogram_options Options, class X>
+constexpr auto find_edges() {
+  return found<scoped<Name, even_edges<Options.bins, true>, whole_scope<false>, X>>{};
+}
+
+template <text Name, histogram_options Options, class X, class Edges>
+constexpr auto find_edges() {
+  if constexpr (!numeric_expression<X> || !row_expression<X>) {
+    return found<analyzer_mistake<Name, need::numbers, X>>{};
+  } else if constexpr (Options.categorical) {
+    return found<mistake<mistakes::categories_have_no_edges<subject_of<X>>>>{};
+  } else {
+    return found<unless<boundaries_mistake<X, Edges>, Edges>>{};
+  }
+}
+
+template <text Name, histogram_options Options, class X, class... Edges>
+using edges_for = typename decltype(find_edges<Name, Options, X, Edges...>())::type;
+
+}  // namespace detail
+
+/// A `histogram_result`, or with `.categorical` the result of `count_per_key`. Without edges it
+/// needs the range first, and so a second phase.
+template <histogram_options Options = histogram_options{}, class X, class... Edges>
+  requires(sizeof...(Edges) <= 1)
+constexpr auto histogram(X x, Edges... /*edges*/) {
+  if constexpr (Options.categorical && sizeof...(Edges) == 0) {
+    return count_per_key(x);
+  } else if constexpr (reported<detail::edges_for<"histogram", Options, X, Edges...>>) {
+    return detail::edges_for<"histogram", Options, X, Edges...>{};
+  } else {
+    return detail::histogram_of<X, detail::edges_for<"histogram", Options, X, Edges...>>{};
+  }
+}
+
+}  // namespace sinter

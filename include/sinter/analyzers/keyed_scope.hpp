@@ -1,0 +1,103 @@
+#pragma once
+
+#include <sinter/analyzers/per_key.hpp>
+#include <sinter/analyzers/scope.hpp>
+
+// The scope of the rows of each key.
+
+namespace sinter {
+namespace functions {
+
+/// Work on statistics, done for each key. All the tables have the same keys.
+template <class Function, class Key, class... Statistics>
+struct each_key
+    : detail::wrapper_of<Function, checked<by_key<Key, detail::result_element<Function>>>(
+                                       by_key<Key, Statistics>...)> {
+  using terms = detail::result_element<Function>;
+
+  static checked<by_key<Key, terms>> eval(by_key<Key, Statistics> const&... tables) {
+    checked<bool> status{true, true};
+    auto const terms_for = [&](Statistics const&... each) {
+      auto got = detail::caller<Function>::call({}, detail::certain<Statistics>{each}...);
+      if (!got.ok) status = {false, false, got.cause};
+      return std::move(got.value);
+    };
+    auto const& keys = std::get<0>(std::tie(tables...)).keys();
+    by_key<Key, terms> table(keys, terms_for(tables.unseen()...), [&](std::size_t number) {
+      return terms_for(tables[keys[number]]...);
+    });
+    return {std::move(table), status.ok, status.cause};
+  }
+};
+
+/// `Function(x, terms)`, with the terms of the row's key.
+template <class Function, class Key, class X, class Terms>
+struct with_key
+    : detail::wrapper_of<Function, typename Function::result(X, Key, by_key<Key, Terms>)> {
+  static constexpr bool uses_site = true;
+  static constexpr bool uses_workspace = Function::uses_workspace;
+
+  [[gnu::always_inline]] static typename Function::result eval(call_site const& at, X const& x,
+                                                               Key key,
+                                                               by_key<Key, Terms> const& table) {
+    return detail::caller<Function>::eval(at, x, table[key]);
+  }
+
+  static std::int64_t cardinality(by_key<Key, Terms> const& table)
+    requires requires { Function::cardinality(table.unseen()); }
+  {
+    return Function::cardinality(table.unseen());
+  }
+};
+
+}  // namespace functions
+
+namespace detail {
+
+/// The expression's statistic for one key.
+template <class Table>
+using key_statistic = std::remove_cvref_t<decltype(std::declval<cell_t<Table>>().unseen())>;
+
+template <bool Elementwise, class Key>
+struct keyed_scope {
+  using inner = whole_scope<Elementwise>;
+  static constexpr bool is_elementwise = Elementwise;
+
+  template <class Combiner, class X, class... More>
+  using statistic = statistic_t<
+      combiners::per_key<typename inner::template combiner<Combiner, X, More...>, value_t<Key>,
+                         typename inner::template taken<X>, value_t<More>...>,
+      X, Key, More...>;
+
+  template <class Function, class... Tables>
+  using derive =
+      call<functions::each_key<function_for<Function, per_dataset<key_statistic<Tables>>...>,
+                               value_t<Key>, key_statistic<Tables>...>,
+           Tables...>;
+
+  /// A row with one key looks it up once for all its items.
+  template <class Function, class X, class Terms>
+  using for_one_key = std::conditional_t<
+      sequence_expression<Key>, Function,
+      function_for<Function, typename X::value, per_dataset<key_statistic<Terms>>>>;
+
+  template <class Function, class X, class Terms, class Inner = for_one_key<Function, X, Terms>>
+  using apply = call<
+      functions::with_key<Inner, value_t<Key>, boost::mp11::mp_front<typename Inner::parameters>,
+                          key_statistic<Terms>>,
+      X, Key, Terms>;
+
+  template <text Name, class X>
+  static constexpr auto find_mistake() {
+    if constexpr (!key_expression<Key>) {
+      return found<key_mistake<Name, Key>>{};
+    } else if constexpr (Elementwise && sequence_expression<Key>) {
+      return found<mistake<mistakes::needs_one_value_a_row<Name, subject_of<Key>>>>{};
+    } else {
+      return inner::template find_mistake<Name, X>();
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace sinter

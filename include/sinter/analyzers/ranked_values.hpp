@@ -1,0 +1,90 @@
+#pragma once
+
+#include <sinter/analyzers/radix_sort.hpp>
+#include <sinter/core/serialize.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+// What a quantile sketch knows: ascending values, each of which stands for some weight.
+
+namespace sinter::detail {
+
+template <class T>
+struct weighted {
+  T value;
+  double weight;
+
+  void write(byte_writer& out) const { out(value, weight); }
+  void read(byte_reader& in) {
+    in(value, weight);
+    if (is_nan(value) || !(weight > 0)) in.reject();
+  }
+};
+
+template <class T>
+using ranked_values = std::vector<weighted<T>>;
+
+template <class T>
+void sort_by_value(ranked_values<T>& values) {
+  radix_sort(std::span(values), [](weighted<T> const& each) { return ordered_bits(each.value); });
+}
+
+/// It holds any count times any number of buckets exactly.
+using rank_type = long double;
+
+template <class T>
+rank_type total_weight(ranked_values<T> const& values) {
+  rank_type total = 0;
+  for (weighted<T> const& each : values) total += each.weight;
+  return total;
+}
+
+/// For r from 1 to `buckets` - 1, the least value whose rank exceeds r / buckets of the total.
+template <class T>
+std::vector<T> boundaries_of(ranked_values<T> const& values, std::size_t buckets) {
+  rank_type const total = total_weight(values);
+  std::vector<T> found;
+  rank_type rank = 0;
+  for (weighted<T> const& each : values) {
+    rank += each.weight;
+    while (found.size() + 1 < buckets && rank * buckets > total * (found.size() + 1))
+      found.push_back(each.value);
+  }
+  found.resize(buckets - 1, values.back().value);
+  return found;
+}
+
+/// The least value whose rank exceeds `passed`, or reaches it if `or_equal`.
+template <class T>
+double value_beyond(ranked_values<T> const& values, rank_type passed, bool or_equal = false) {
+  rank_type rank = 0;
+  for (weighted<T> const& each : values) {
+    rank += each.weight;
+    if (rank > passed || (or_equal && rank == passed)) return static_cast<double>(each.value);
+  }
+  return static_cast<double>(values.back().value);
+}
+
+inline double between(double low, double high, double share) {
+  if (share == 0 || low == high) return low;
+  return std::isfinite(low) && std::isfinite(high) ? std::lerp(low, high, share) : low + high;
+}
+
+/// For weights that are counts: linear between the two nearest values, as in NumPy.
+template <class T>
+double interpolated_quantile(ranked_values<T> const& values, double share) {
+  double const position = share * static_cast<double>(total_weight(values) - 1);
+  double const below = std::floor(position);
+  return between(value_beyond(values, below), value_beyond(values, below + 1), position - below);
+}
+
+/// For any weights: the value at that share of them, or the middle if it falls between two.
+template <class T>
+double weighted_quantile(ranked_values<T> const& values, double share) {
+  rank_type const wanted = share * total_weight(values);
+  return between(value_beyond(values, wanted, true), value_beyond(values, wanted), 0.5);
+}
+
+}  // namespace sinter::detail
