@@ -5,10 +5,12 @@
 
 #include <sinter/analyzers/approximate_vocabulary.hpp>
 #include <sinter/analyzers/histogram.hpp>
+#include <sinter/analyzers/mode.hpp>
 #include <sinter/analyzers/moments.hpp>
 #include <sinter/analyzers/quantiles.hpp>
 #include <sinter/analyzers/size.hpp>
 #include <sinter/analyzers/sum.hpp>
+#include <sinter/analyzers/token_file.hpp>
 #include <sinter/analyzers/tukey.hpp>
 #include <sinter/analyzers/vocabulary.hpp>
 #include <sinter/expr/apply.hpp>
@@ -26,14 +28,24 @@
 #include <sinter/expr/pipeline.hpp>
 #include <sinter/expr/roles.hpp>
 #include <sinter/mappers/buckets.hpp>
+#include <sinter/mappers/calendar.hpp>
+#include <sinter/mappers/cardinality.hpp>
 #include <sinter/mappers/clip.hpp>
+#include <sinter/mappers/cross.hpp>
 #include <sinter/mappers/density.hpp>
 #include <sinter/mappers/fill_missing.hpp>
+#include <sinter/mappers/hash_strings.hpp>
 #include <sinter/mappers/interpolation.hpp>
+#include <sinter/mappers/lists.hpp>
 #include <sinter/mappers/lookup.hpp>
+#include <sinter/mappers/ngrams.hpp>
+#include <sinter/mappers/one_hot.hpp>
 #include <sinter/mappers/per_key.hpp>
 #include <sinter/mappers/scale.hpp>
+#include <sinter/mappers/strings.hpp>
 #include <sinter/mappers/target_encode.hpp>
+#include <sinter/mappers/tfidf.hpp>
+#include <sinter/mappers/token_of.hpp>
 #include <sinter/passes/plan.hpp>
 #include <sinter/passes/select.hpp>
 #include <sinter/runtime/fitted.hpp>

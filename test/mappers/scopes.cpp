@@ -57,6 +57,8 @@ TEST_CASE("elementwise statistics have one result for each position") {
   CHECK(to_vector(sn::get<"filled">(table)[3]) == floats{3, 20});
   CHECK(to_vector(sn::get<"missing">(table)) == std::vector{false, false, false, true, false});
 
+  CHECK(sn::cardinality<"bucket">(fitted) == 2);
+
   std::vector<record> const wider{{0, 0, "a", {{1, 2, 3}}}};
   CHECK(
       support::error_of([&] {
@@ -83,6 +85,7 @@ TEST_CASE("each key has its own statistics, and an unseen key those of all rows"
                                  {6, 0, "new", {{15, 30}}},
                                  {6, 0, std::nullopt, std::nullopt}};
   auto const table = support::transform_both_ways(fitted, rows);
+  CHECK(sn::cardinality<"bucket">(fitted) == 4);
   using cells = std::vector<std::optional<float>>;
   CHECK(to_vector(sn::get<"z">(table)) == cells{1, 0, 0, std::nullopt});
   CHECK(to_vector(sn::get<"range">(table)) == cells{1, -1, 1.0F / 9, std::nullopt});

@@ -42,12 +42,6 @@ struct with_key
                                                                by_key<Key, Terms> const& table) {
     return detail::caller<Function>::eval(at, x, table[key]);
   }
-
-  static std::int64_t cardinality(by_key<Key, Terms> const& table)
-    requires requires { Function::cardinality(table.unseen()); }
-  {
-    return Function::cardinality(table.unseen());
-  }
 };
 
 }  // namespace functions

@@ -3,6 +3,7 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
+#include <sinter/core/stop_point.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -41,8 +42,9 @@ void radix_sort(std::span<Item> items, KeyOf key_of) {
   }
   constexpr std::size_t digits = sizeof(key_of(items[0]));
   std::size_t starts[digits][256]{};
-  for (Item const& item : items) {
-    auto const key = key_of(item);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    stop_point(i);
+    auto const key = key_of(items[i]);
 #pragma GCC unroll 8
     for (std::size_t digit = 0; digit < digits; ++digit)
       ++starts[digit][(key >> (8 * digit)) & 0xFFU];
@@ -56,7 +58,10 @@ void radix_sort(std::span<Item> items, KeyOf key_of) {
     if (starts[digit][byte_of(from[0])] == items.size()) continue;
     std::size_t total = 0;
     for (std::size_t& start : starts[digit]) total += std::exchange(start, total);
-    for (std::size_t i = 0; i < items.size(); ++i) to[starts[digit][byte_of(from[i])]++] = from[i];
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      stop_point(i);
+      to[starts[digit][byte_of(from[i])]++] = from[i];
+    }
     std::swap(from, to);
   }
   if (from != items.data()) std::memcpy(items.data(), from, items.size_bytes());

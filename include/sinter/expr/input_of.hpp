@@ -87,7 +87,7 @@ struct find_item_function : found<Function> {};
 
 template <class Function>
   requires requires { typename Function::item_function; }
-struct find_item_function<Function> : found<typename Function::item_function> {};
+struct find_item_function<Function> : find_item_function<typename Function::item_function> {};
 
 /// The function at the root of X, as it was given to `call`.
 template <class X>

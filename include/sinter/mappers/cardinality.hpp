@@ -24,14 +24,20 @@ struct count_ids : row_function<std::int64_t(Statistics...)> {
     return all;
   }();
 
-  static std::int64_t eval(Statistics const&... statistics) {
+  static std::int64_t eval(Statistics const&... statistics) { return most_ids(statistics...); }
+
+ private:
+  template <class... Each>
+  static std::int64_t most_ids(Each const&... statistics) {
     if constexpr (requires { Function::cardinality(statistics...); }) {
       return Function::cardinality(statistics...);
-    } else {  // each position has its own statistics
+    } else if constexpr ((detail::is_by_position<Each> && ...)) {
       std::int64_t most = 0;
       for (std::size_t i = 0; i < std::min({statistics.size()...}); ++i)
-        most = std::max(most, Function::cardinality(statistics[i]...));
+        most = std::max(most, most_ids(statistics[i]...));
       return most;
+    } else {  // every key has as many as one that was not seen
+      return most_ids(statistics.unseen()...);
     }
   }
 };

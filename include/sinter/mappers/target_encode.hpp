@@ -143,7 +143,7 @@ struct bad_target_options {
 };
 
 template <text Column>
-struct needs_labels {
+struct needs_numeric_labels {
   static_assert(accepts<Column>,
                 "sinter: target_encode needs one number or condition in each row as its labels; "
                 "write target_encode(key, sinter::labels(y))");
@@ -171,7 +171,7 @@ constexpr auto target_encode(Key /*key*/, Labels /*labels*/) {
   } else if constexpr (reported<Labels>) {
     return invalid{};
   } else if constexpr (!detail::is_numeric_labels<Labels>) {
-    return mistake<mistakes::needs_labels<detail::subject_of<Key>>>{};
+    return mistake<mistakes::needs_numeric_labels<detail::subject_of<Key>>>{};
   } else if constexpr (Options.folds < 2 || Options.folds > 100 || !(Options.smoothing >= 0)) {
     return mistake<
         mistakes::bad_target_options<detail::subject_of<Key>, Options.folds, Options.smoothing>>{};

@@ -4,6 +4,7 @@
 #include <sinter/core/element.hpp>
 #include <sinter/core/tile.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -70,6 +71,27 @@ class column_data {
     if (optional_) write_validity(first, source.present, rows);
   }
 
+  /// Stores the first `rows` of another column at row `first`, in order. `growth` is how many times
+  /// larger this column is expected to become, which saves moving its text again and again.
+  void append(std::size_t first, column_data const& from, std::size_t rows, double growth) {
+    if (is_ragged()) {
+      append_ragged(first, from, rows, growth);
+    } else if (rows != 0) {
+      std::memcpy(value_at(first), from.value_at(0), rows * width());
+    }
+    if (!optional_) return;
+    if (first % 8 == 0) {
+      std::memcpy(validity_.data() + first / 8, from.validity_bits(), (rows + 7) / 8);
+      return;
+    }
+    bool flags[1024];
+    for (std::size_t done = 0; done < rows; done += sizeof flags) {
+      std::size_t const count = std::min(sizeof flags, rows - done);
+      for (std::size_t i = 0; i < count; ++i) flags[i] = from.present(done + i);
+      write_validity(first + done, flags, count);
+    }
+  }
+
   [[nodiscard]] tile read(std::size_t first, std::size_t rows, tile_target scratch) const {
     for (std::size_t i = 0; optional_ && i < rows; ++i) scratch.present[i] = present(first + i);
     bool const* const flags = optional_ ? scratch.present : nullptr;
@@ -97,13 +119,61 @@ class column_data {
     return offsets;
   }
 
+  void append_ragged(std::size_t first, column_data const& from, std::size_t rows, double growth) {
+    auto const* const given = from.values<std::uint64_t>();
+    auto* const offsets = values_.data<std::uint64_t>() + first;
+    std::uint64_t const used = first == 0 ? 0 : offsets[0];
+    for (std::size_t i = 0; i <= rows; ++i) offsets[i] = used + given[i];
+    std::uint64_t const end = offsets[rows];
+    // Early rows may be unlike the rest, so they are trusted only so far.
+    auto const expected =
+        static_cast<std::size_t>(static_cast<double>(end) * std::clamp(1.1 * growth, 1.0, 16.0));
+    if (holds_text()) {
+      if (end >= text_.capacity()) text_.reserve(expected + 1, used);
+      std::memcpy(text_.data() + used, from.text_bytes(), given[rows]);
+    } else {
+      if ((padded_to_blocks(end) + 1) * items_->width() > items_->values_.capacity())
+        items_->reserve(expected, used);
+      items_->append(used, *from.items_, given[rows], growth);
+    }
+  }
+
   void write_text(std::size_t first, tile const& source, std::size_t rows) {
     auto const* const views = static_cast<std::string_view const*>(source.values);
     auto const* const offsets = write_offsets<std::string_view>(
         first, source, rows, [](std::string_view view) { return view.size(); });
     text_.reserve(offsets[rows] + 1, offsets[0]);
+    char* const text = text_.data<char>();
+    if (lie_end_to_end(views, offsets, rows)) {
+      std::memcpy(text + offsets[0], views[0].data(), offsets[rows] - offsets[0]);
+      return;
+    }
     for (std::size_t i = 0; i < rows; ++i)
-      views[i].copy(text_.data<char>() + offsets[i], offsets[i + 1] - offsets[i]);
+      copy_text(text + offsets[i], views[i].data(), offsets[i + 1] - offsets[i]);
+  }
+
+  /// As text from another table, or from Arrow, does.
+  static bool lie_end_to_end(std::string_view const* views, std::uint64_t const* offsets,
+                             std::size_t rows) {
+    if (rows == 0 || offsets[1] == offsets[0]) return false;
+    auto const start = [&](std::size_t i) {
+      return reinterpret_cast<std::uintptr_t>(views[i].data()) - offsets[i];
+    };
+    for (std::size_t i = 1; i < rows; ++i) {
+      if (start(i) != start(0) && offsets[i + 1] != offsets[i]) return false;
+    }
+    return true;
+  }
+
+  /// Four words that overlap cover 4 to 16 bytes, with no branch on the size to mispredict.
+  [[gnu::always_inline]] static void copy_text(char* target, char const* text, std::size_t size) {
+    if (size >= 4 && size <= 16) {
+      std::size_t const step = size / 8 * 4;
+      for (std::size_t const at : {std::size_t{0}, step, size - 4 - step, size - 4})
+        std::memcpy(target + at, text + at, 4);
+    } else if (size != 0) {
+      std::memcpy(target, text, size);
+    }
   }
 
   void write_items(std::size_t first, tile const& source, std::size_t rows) {

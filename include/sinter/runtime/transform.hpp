@@ -92,6 +92,7 @@ class transform_job final : public schedule_job {
 
   void commit(chunk const& processed) override {
     std::size_t const end = processed.first_row + processed.rows;
+    double const growth = static_cast<double>(processed.extent.rows) / static_cast<double>(end);
     bool const grows = !sized_ && end > capacity_;
     // Memory that is never written costs nothing, so it pays to trust the estimate and add to it.
     if (grows)
@@ -99,17 +100,8 @@ class transform_job final : public schedule_job {
     for (int i = 0; i < columns_; ++i) {
       if (!is_staged(i)) continue;
       if (grows) table_.column(i).reserve(capacity_, processed.first_row);
-      append(table_.column(i), staging_[processed.slot].column(i), processed);
-    }
-  }
-
-  void append(column_data& column, column_data const& staged, chunk const& processed) {
-    scratch_.reserve(tile_rows * (sizeof(std::string_view) + 1));
-    tile_target const space{scratch_.data() + tile_rows, scratch_.data<bool>(), &memory_};
-    for (std::size_t offset = 0; offset < processed.rows; offset += tile_rows) {
-      std::size_t const rows = std::min(tile_rows, processed.rows - offset);
-      memory_.clear();
-      column.write(processed.first_row + offset, staged.read(offset, rows, space), rows);
+      table_.column(i).append(processed.first_row, staging_[processed.slot].column(i),
+                              processed.rows, growth);
     }
   }
 
@@ -119,8 +111,6 @@ class transform_job final : public schedule_job {
   bool outgrows_cache_ = false;
   std::size_t capacity_ = 0;
   std::vector<table_data> staging_;
-  buffer scratch_;
-  workspace memory_;
 };
 
 inline void transform_into(statistics const& fitted, tile_kernels const& kernels, any_source source,
