@@ -15,3 +15,9 @@ target_link_libraries(arrow_bridge PRIVATE test_support sinter::parquet ${ISAL_L
 add_test(NAME arrow COMMAND ${Python_EXECUTABLE} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(arrow PROPERTIES LABELS interop TIMEOUT 600
                      ENVIRONMENT SINTER_BRIDGE=$<TARGET_FILE:arrow_bridge>)
+
+add_executable(test_parquet parquet.cpp)
+add_dependencies(interop_tests test_parquet)
+target_link_libraries(test_parquet PRIVATE test_main sinter::parquet)
+add_test(NAME parquet COMMAND test_parquet)
+set_tests_properties(parquet PROPERTIES LABELS interop TIMEOUT 600)

@@ -62,7 +62,9 @@ class Reading(TestCase):
             read(paths, {"y": "int8"})
 
     def test_long_lists_come_in_shorter_chunks(self) -> None:
-        images = pa.FixedSizeListArray.from_arrays(np.arange(5_000_000, dtype=np.int32) % 999, 1000)
+        images = pa.FixedSizeListArray.from_arrays(
+            np.arange(20_000_000, dtype=np.int32) % 999, 5000
+        )
         pq.write_table(pa.table({"x": images}), path := self.folder / "a.parquet")
         self.assertTrue(read(path, {"x": "vec<int32>"})["x"].chunk(0).equals(images))
 
@@ -71,6 +73,8 @@ class Reading(TestCase):
         path = self.folder / "a.parquet"
         pq.write_table(pa.table({"x": [never]}), path, use_deprecated_int96_timestamps=True)
         self.assertEqual(read(path, {"x": "time (s)"})["x"].to_pylist(), [never])
+        with self.fails_with("column 'x': 96-bit times are read to the microsecond"):
+            read(path, {"x": "time (ns)"})
 
     def test_only_the_needed_columns_are_read(self) -> None:
         table, path = trips(40_000), self.folder / "a.parquet"

@@ -51,6 +51,10 @@ TEST_CASE("CSV, Arrow and TFRecord give the same statistics and rows, to the las
     fitted.transform(text, sn::to_tfrecord(folder.path(name)));
     check(sn::tfrecord(folder.path(name)));
   }
+  auto const batches = st::tfrecords(folder.path("a.gz")) | st::batch(40'000) |
+                       st::parse_examples(features{}) | st::transform(fitted);
+  CHECK(support::bytes_of(*batches.begin()) == support::bytes_of(*table));
+
   ArrowArrayStream stream;
   sn::to_arrow(table, &stream);
   check(sn::from_arrow(&stream));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/stop_point.hpp>
 #include <sinter/io/arrow/columns.hpp>
 
 #include <functional>
@@ -85,7 +86,7 @@ class batch_scan final : public scan {
 
     std::size_t claim() override {
       first_row_ = shared_.next_row_;
-      offset_ = rows_ = 0;
+      offset_ = rows_ = passed_slices_ = passed_rows_ = 0;
       return shared_.cut(slices_, held_);
     }
 
@@ -93,7 +94,9 @@ class batch_scan final : public scan {
       offset_ += std::exchange(rows_, rows);
       maker_.clear();
       tile_slices_.clear();
-      for_each_within(slices_, offset_, rows_,
+      while (passed_rows_ + slices_[passed_slices_].rows <= offset_)
+        passed_rows_ += slices_[passed_slices_++].rows;
+      for_each_within(std::span(slices_).subspan(passed_slices_), offset_ - passed_rows_, rows_,
                       [&](array_slice const& slice) { tile_slices_.push_back(slice); });
     }
 
@@ -121,6 +124,9 @@ class batch_scan final : public scan {
     std::uint64_t first_row_ = 0;
     std::size_t offset_ = 0;
     std::size_t rows_ = 0;
+    /// The slices that lie wholly before the tile, and their rows.
+    std::size_t passed_slices_ = 0;
+    std::size_t passed_rows_ = 0;
   };
 
   std::size_t cut(std::vector<array_slice>& slices, std::vector<batch>& held) {
@@ -129,6 +135,7 @@ class batch_scan final : public scan {
     std::size_t rows = 0;
     while (rows < chunk_rows) {
       if (rest_.rows == 0) {
+        stop_point();
         current_ = next_batch_();
         if (!current_) break;
         rest_ = whole(**current_);

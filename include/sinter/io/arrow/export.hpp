@@ -220,6 +220,25 @@ template <class Table>
 concept exportable =
     requires(Table&& table) { detail::arrow_io::shared_data(std::forward<Table>(table)); };
 
+namespace mistakes {
+
+template <class Given>
+struct not_exportable {
+  static_assert(accepts_type<Given>,
+                "sinter: to_arrow takes a table that it can keep; pass std::move(table), or a "
+                "std::shared_ptr to the table");
+};
+
+}  // namespace mistakes
+
+template <class Given, class... Structs>
+  requires(!exportable<Given>)
+auto to_arrow(Given&& /*given*/, Structs*... /*structs*/)
+    -> std::conditional_t<reported<std::remove_cvref_t<Given>>, invalid,
+                          mistake<mistakes::not_exportable<Given>>> {
+  return {};
+}
+
 /// Fills `schema` and `array` with the table as a struct array. The caller must release them.
 template <exportable Table>
 void to_arrow(Table&& table, ArrowSchema* schema, ArrowArray* array,

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <sinter/core/limits.hpp>
+#include <sinter/core/stop_point.hpp>
 #include <sinter/io/arrow/columns.hpp>
 #include <sinter/io/files/source_file.hpp>
-#include <sinter/io/parquet/bridge.hpp>
+#include <sinter/io/parquet/survey.hpp>
 
 #include <arrow/chunked_array.h>
 #include <arrow/io/file.h>
 #include <parquet/arrow/reader.h>
-#include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
@@ -128,8 +128,11 @@ class open_file {
       fail({path(), ": the file has more than ", std::to_string(options.limits.columns),
             " columns; raise .limits.columns if that is right"});
     }
+    survey const found = survey_of(*metadata, wanted_, path());
+    rows_ = found.rows;
+    rows_per_chunk_ = found.rows_per_chunk;
     reader_ = checked(::parquet::arrow::FileReader::Make(::arrow::default_memory_pool(),
-                                                         std::move(raw), survey(*metadata)));
+                                                         std::move(raw), found.properties));
 
     std::shared_ptr<::arrow::Schema> fields;
     check(reader_->GetSchema(&fields));
@@ -138,64 +141,6 @@ class open_file {
     matched_ = arrow_io::match_columns(*schema, wanted_, path());
     for (std::size_t i = 0; i < columns_.size() && rows_ != 0; ++i)
       check(reader_->GetColumn(static_cast<int>(matched_[i].position), &columns_[i].reader));
-  }
-
-  /// Counts the rows, and chooses how to read them.
-  ::parquet::ArrowReaderProperties survey(::parquet::FileMetaData const& metadata) {
-    ::parquet::ArrowReaderProperties properties(/*use_threads=*/false);
-    properties.set_pre_buffer(false);
-    // Spark's 96-bit times would wrap round in nanoseconds outside the years 1677 to 2262.
-    auto const is_finest = [](column_spec const& spec) {
-      return spec.type == element_type::time_ns;
-    };
-    if (std::none_of(wanted_.begin(), wanted_.end(), is_finest))
-      properties.set_coerce_int96_timestamp_unit(::arrow::TimeUnit::MICRO);
-
-    std::vector<int> leaves;
-    name_index const index(wanted_);
-    for (int leaf = 0; leaf < metadata.num_columns(); ++leaf) {
-      if (index.find(metadata.schema()->GetColumnRoot(leaf)->name()) == name_index::absent)
-        continue;
-      leaves.push_back(leaf);
-      properties.set_read_dictionary(leaf, true);
-    }
-    double values = 0;
-    for (int number = 0; number < metadata.num_row_groups(); ++number) {
-      auto const group = metadata.RowGroup(number);
-      if (group->num_rows() < 0 || __builtin_add_overflow(rows_, group->num_rows(), &rows_))
-        refuse_rows();
-      for (int const leaf : leaves) {
-        auto const part = group->ColumnChunk(leaf);
-        if (part->num_values() < group->num_rows()) refuse_rows();
-        values += static_cast<double>(part->num_values());
-        if (!has_small_dictionary(*part)) properties.set_read_dictionary(leaf, false);
-      }
-    }
-    // Long lists make a chunk shorter, to bound the memory.
-    double const most_rows = most_chunk_values * static_cast<double>(rows_) / std::max(values, 1.0);
-    if (values > most_chunk_values && most_rows < chunk_rows)
-      rows_per_chunk_ = static_cast<std::size_t>(most_rows) + 1;
-    return properties;
-  }
-
-  [[noreturn]] static void refuse_rows() {
-    throw ::parquet::ParquetException("a row group has an impossible number of rows");
-  }
-
-  /// Text is then never copied. Arrow copies the dictionary for each chunk, though, and hashes the
-  /// pages that do not use it.
-  static bool has_small_dictionary(::parquet::ColumnChunkMetaData const& part) {
-    auto const is_plain_data = [](::parquet::PageEncodingStats const& pages) {
-      return pages.page_type != ::parquet::PageType::DICTIONARY_PAGE &&
-             pages.encoding != ::parquet::Encoding::RLE_DICTIONARY &&
-             pages.encoding != ::parquet::Encoding::PLAIN_DICTIONARY;
-    };
-    constexpr std::int64_t small_bytes = 16384;
-    auto const& pages = part.encoding_stats();
-    return part.type() == ::parquet::Type::BYTE_ARRAY && part.has_dictionary_page() &&
-           part.dictionary_page_offset() >= 0 && part.data_page_offset() >= 0 &&
-           part.data_page_offset() - part.dictionary_page_offset() < small_bytes &&
-           !pages.empty() && std::none_of(pages.begin(), pages.end(), is_plain_data);
   }
 
   /// Null if its reader has moved on without looking at it.
@@ -207,6 +152,7 @@ class open_file {
   void decode_through(std::size_t index, std::size_t last_chunk) {
     column& from = columns_[index];
     for (; from.next_chunk <= last_chunk; ++from.next_chunk) {
+      stop_point();
       decoded_column decoded;
       try {
         if (!from.failure) {
@@ -233,8 +179,6 @@ class open_file {
       into.slices.push_back(arrow_io::whole(*into.arrays[i]));
     }
   }
-
-  static constexpr double most_chunk_values = 1U << 22U;
 
   source_file file_;
   std::span<column_spec const> wanted_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/stop_point.hpp>
 #include <sinter/io/tfrecord/example_parser.hpp>
 #include <sinter/io/tfrecord/framing.hpp>
 
@@ -29,7 +30,7 @@ class file_scan final : public scan {
 
  private:
   /// Large records end a chunk early, to bound the memory.
-  static constexpr std::size_t enough_chunk_bytes = std::size_t{16} << 20U;
+  static constexpr std::size_t enough_chunk_bytes = std::size_t{64} << 20U;
 
   class reader final : public chunk_reader {
    public:
@@ -41,9 +42,11 @@ class file_scan final : public scan {
     }
     void next_tile(std::size_t rows) override {
       offset_ += std::exchange(rows_, rows);
-      parser_.parse_tile(
-          rows, [&](std::size_t row) { return block_.checked_record(offset_ + row); },
-          [&](std::size_t row) { return locate(row); });
+      auto const record_at = [&](std::size_t row) {
+        if (row % 64 == 63) stop_point();
+        return block_.checked_record(offset_ + row);
+      };
+      parser_.parse_tile(rows, record_at, [&](std::size_t row) { return locate(row); });
     }
     tile column(std::size_t index, tile_target /*scratch*/) override {
       return parser_.column(index);

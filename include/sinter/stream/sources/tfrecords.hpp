@@ -4,8 +4,8 @@
 // headers and ISA-L: -lisal.
 
 #include <sinter/io/tfrecord/framing.hpp>
+#include <sinter/stream/features/parse_examples.hpp>
 #include <sinter/stream/sources/files.hpp>
-#include <sinter/stream/sources/parse_examples.hpp>
 
 #include <cstdint>
 #include <limits>
