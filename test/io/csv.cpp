@@ -100,11 +100,27 @@ TEST_CASE("a number is read whole or not at all") {
   CHECK(read_as(type::float64, "1,5").find(".decimal") != std::string::npos);
   CHECK(read_as(type::float64, "NaN").starts_with("the value is missing"));
   for (char const* const field :
-       {"12kg", "1 000", "1.2.3", "0x10", "--1", "+-1", "1e", "$5", "5%", "-", "1:"}) {
+       {"12kg", "1 000", "1.2.3", "0x10", "--1", "+-1", "1e", "$5", "5%", "-", "1:", ".", "-."}) {
     CHECK(read_as(type::float64, field).find("is not a valid double") != std::string::npos);
     CHECK(read_as(type::int32, field).find("is not a valid int32") != std::string::npos);
   }
   CHECK(read_as(type::boolean, "2").find("is not a valid bool") != std::string::npos);
+}
+
+TEST_CASE("short decimals are rounded as strtod and strtof round them") {
+  std::mt19937 random(3);
+  std::string text = "f,d\n";
+  rows expected;
+  while (expected.size() < 5000) {
+    std::string field = std::to_string(random()).substr(1, 1 + random() % 8);
+    field.insert(random() % (field.size() + 1), ".").insert(0, random() % 2, '-');
+    text.append(field).append(",").append(field).append("\n");
+    float const narrow = std::strtof(field.c_str(), nullptr);
+    double const wide = std::strtod(field.c_str(), nullptr);
+    expected.push_back(
+        {support::spell(type::float32, &narrow, 0), support::spell(type::float64, &wide, 0)});
+  }
+  CHECK((parse(text, {}, {{"f", type::float32, false}, {"d", type::float64, false}}) == expected));
 }
 
 TEST_CASE("a time is ISO 8601, or in a stated format") {

@@ -47,6 +47,7 @@ std::vector<event> random_events(std::size_t count) {
     if (often()) each.note.emplace();
     for (auto more = random() % 6; each.note && more != 0; --more)
       *each.note += "ab ,;\"\n\r\t=\0"[random() % 11];
+    if (each.note && random() % 8 == 0) each.note->insert(0, random() % 150, 'x');
     auto const small = std::bit_cast<float>(static_cast<std::uint32_t>(random()));
     auto const large =
         often() ? std::bit_cast<double>(random()) : static_cast<double>(random() % 1000) / 8;
@@ -118,6 +119,19 @@ TEST_CASE("values are spelt as other programs expect") {
               sn::write(sn::fit_transform(only_note, events).second, sn::to_csv<verbatim>(path));
             })
             .starts_with("f.csv: row 3, output 'note': every value of the row is missing"));
+}
+
+TEST_CASE("integers of every length are spelt as to_string spells them") {
+  auto const is_right = [](auto value) {
+    char text[sn::detail::csv::most_value_bytes];
+    return std::string(text, sn::detail::csv::spell(text, value)) == std::to_string(value);
+  };
+  bool all = is_right(INT64_MIN) && is_right(UINT64_MAX) && is_right(std::int8_t{-128});
+  for (std::int64_t four = 0; four < 10'000; ++four)
+    all &= is_right(four) && is_right(-10'001 * four);
+  for (std::uint64_t power = 1; power <= UINT64_MAX / 10; power *= 10)
+    all &= is_right(10 * power) && is_right(10 * power - 1);
+  CHECK(all);
 }
 
 TEST_CASE("a job that fails leaves the old file, and nothing beside it") {

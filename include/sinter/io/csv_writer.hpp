@@ -71,24 +71,30 @@ class writer final : public file_writer {
   }
 
  private:
+  struct field;
+
   /// Returns the end, or null for a value that cannot be written.
-  using speller = char* (*)(writer const&, char* out, column_data const& values, std::size_t index);
+  using speller = char* (*)(writer const&, char* out, field const& of, std::size_t index);
 
   struct field {
     spread_column column;
     speller spell;
     /// Null if no value is missing.
     column_data const* validity;
+    /// The index after the chunk's last value.
+    std::size_t end;
   };
 
   template <class T>
-  static char* spell_value(writer const& self, char* out, column_data const& values,
-                           std::size_t index) {
+  static char* spell_value(writer const& self, char* out, field const& of, std::size_t index) {
+    column_data const& values = *of.column.values;
     if constexpr (std::is_same_v<T, std::string_view>) {
       std::string_view const text = values.text(index);
       if (!self.options_.missing.empty() && text == self.options_.missing) return nullptr;
       if (self.is_for_spreadsheet_) return spell_quoted(out, text, needs_apostrophe(text));
-      return spell_verbatim(out, text, self.options_.separator);
+      auto const* const offsets = values.values<std::uint64_t>();
+      return spell_verbatim(out, text, self.options_.separator,
+                            offsets[index + 1] + 64 <= offsets[of.end]);
     } else {
       return spell(out, values.values<T>()[index]);
     }
@@ -102,7 +108,8 @@ class writer final : public file_writer {
   [[nodiscard]] std::size_t room_for(std::span<field const> fields, std::size_t begin,
                                      std::size_t end) const {
     std::size_t bytes = most_value_bytes * (end - begin);
-    for (auto const& [column, spell, validity] : fields) {
+    for (field const& each : fields) {
+      spread_column const& column = each.column;
       bytes += (end - begin) * column.width * (most_value_bytes + options_.missing.size());
       if (!column.values->holds_text()) continue;
       std::uint64_t const* const offsets = column.values->values<std::uint64_t>() + column.first;
@@ -116,8 +123,9 @@ class writer final : public file_writer {
     for (spread_column const& column : spread(chunk, path_)) {
       bool const can_miss = column.spec->optional && !is_sequence(column.spec->type);
       if (column.width == 0) continue;
-      fields.push_back(
-          {column, speller_for(item_type(column.spec->type)), can_miss ? column.values : nullptr});
+      fields.push_back({column, speller_for(item_type(column.spec->type)),
+                        can_miss ? column.values : nullptr,
+                        column.first + chunk.rows() * column.width});
     }
     if (fields.empty()) fail({path_, ": there are no columns to write"});
 
@@ -136,12 +144,13 @@ class writer final : public file_writer {
     char* const start = out;
     char const separator = options_.separator;
     std::size_t count = 0;
-    for (auto const& [column, spell_field, validity] : fields) {
+    for (field const& each : fields) {
+      spread_column const& column = each.column;
       std::size_t const first = column.first + row * column.width;
       count += column.width;
       for (std::size_t index = first; index < first + column.width; ++index) {
-        bool const is_present = validity == nullptr || validity->present(index);
-        out = is_present ? spell_field(*this, out, *column.values, index)
+        bool const is_present = each.validity == nullptr || each.validity->present(index);
+        out = is_present ? each.spell(*this, out, each, index)
                          : spell(out, std::string_view(options_.missing));
         if (out == nullptr) refuse_field(*column.spec, number);
         *out++ = separator;

@@ -140,7 +140,7 @@ class column_parser {
       return false;
     } else {
       std::uint32_t digits = 0;
-      bool const plain = read_digits(text.data(), text.size(), digits);
+      bool const plain = read_digits(eight_bytes(text.data()), text.size(), digits);
       value = static_cast<T>(static_cast<std::int32_t>(digits));
       return plain && (real<T> || digits <= highest);
     }

@@ -71,14 +71,27 @@ class field_index {
   [[gnu::always_inline]] static std::size_t write_offsets(std::uint64_t bits, std::uint32_t base,
                                                           std::uint32_t* out) {
     auto const count = static_cast<std::size_t>(std::popcount(bits));
+#if defined(__AVX512VBMI2__)
+    __m512i const positions = _mm512_set_epi64(
+        0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+        0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    alignas(64) std::uint8_t packed[block_bytes];
+    _mm512_store_si512(packed, _mm512_maskz_compress_epi8(bits, positions));
+    std::size_t first = 0;
+    do {
+      __m128i const sixteen = _mm_load_si128(reinterpret_cast<__m128i const*>(packed + first));
+      __m512i const offsets = _mm512_maskz_cvtepu8_epi32(0xFFFF, sixteen);
+      _mm512_storeu_si512(out + first,
+                          _mm512_add_epi32(offsets, _mm512_set1_epi32(static_cast<int>(base))));
+    } while ((first += 16) < count);
+#else
+    // Volatile, because gathering the offsets into a vector is slower than storing them.
+    std::uint32_t volatile* const each = out;
     auto const write_four = [&](std::size_t first) {
 #pragma GCC unroll 4
       for (std::size_t i = first; i < first + 4; ++i) {
         // The top bit spares the count a test for zero.
-        std::uint32_t offset =
-            base + static_cast<std::uint32_t>(__builtin_ctzll(bits | 1ULL << 63U));
-        asm("" : "+r"(offset));  // gathering these into a vector is slower than storing them
-        out[i] = offset;
+        each[i] = base + static_cast<std::uint32_t>(__builtin_ctzll(bits | 1ULL << 63U));
         bits &= bits - 1;
       }
     };
@@ -86,6 +99,7 @@ class field_index {
     write_four(4);
     write_four(8);
     for (std::size_t first = 12; first < count; first += 4) write_four(first);
+#endif
     return count;
   }
 

@@ -1,20 +1,23 @@
 #pragma once
 
 #include <sinter/core/element.hpp>
+#include <sinter/core/simd.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 // Spells one value as a CSV field. Each function writes at `out`, and returns the end.
 
 namespace sinter::detail::csv {
 
-/// Room enough for any value but text.
-inline constexpr std::size_t most_value_bytes = 48;
+/// Room enough for any value but text, and for what is written past the end of text.
+inline constexpr std::size_t most_value_bytes = 68;
 
 inline char* spell(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
 
@@ -23,9 +26,34 @@ inline char* spell(char* out, bool value) {
   return out + (value ? 4 : 5);
 }
 
+/// The eight decimal digits of a number below 10^8, one to a byte, the first in the lowest.
+[[gnu::always_inline]] inline std::uint64_t eight_digits(std::uint64_t value) {
+  // Splits every part in two at once. Each product and shift is a division that is exact here.
+  std::uint64_t const fours = value / 10'000 | value % 10'000 << 32U;
+  std::uint64_t const hundreds = fours * 5243 >> 19U & 0x0000007F0000007FU;
+  std::uint64_t const pairs = hundreds | (fours - 100 * hundreds) << 16U;
+  std::uint64_t const tens = pairs * 103 >> 10U & 0x000F000F000F000FU;
+  return tens | (pairs - 10 * tens) << 8U;
+}
+
+/// Unlike `to_chars`, it has no branch on the exact number of digits.
+inline char* spell_size(char* out, std::uint64_t value) {
+  constexpr std::uint64_t eight_places = 100'000'000;
+  bool const is_first = value < eight_places;
+  if (!is_first) out = spell_size(out, value / eight_places);
+  std::uint64_t const digits = eight_digits(value % eight_places);
+  int const zeros = is_first ? std::countr_zero(digits | std::uint64_t{1} << 56U) / 8 : 0;
+  std::uint64_t const text = (digits | 0x3030303030303030U) >> 8 * zeros;
+  std::memcpy(out, &text, sizeof text);
+  return out + 8 - zeros;
+}
+
 template <integer T>
 char* spell(char* out, T value) {
-  return std::to_chars(out, out + most_value_bytes, value).ptr;
+  bool const is_negative = std::cmp_less(value, 0);
+  auto const bits = static_cast<std::uint64_t>(+value);
+  *out = '-';
+  return spell_size(out + (is_negative ? 1 : 0), is_negative ? 0 - bits : bits);
 }
 
 /// The fewest digits that read back as the same value. A whole number ends in ".0", so that readers
@@ -102,14 +130,29 @@ inline char* spell_quoted(char* out, std::string_view text, bool with_apostrophe
 }
 
 /// Quotes the text only if it would not read back otherwise: an empty field is missing, and an
-/// unquoted one is trimmed.
-[[gnu::always_inline]] inline char* spell_verbatim(char* out, std::string_view text,
-                                                   char separator) {
-  bool needs_quotes = text.empty() || static_cast<unsigned char>(text.front()) <= ' ' ||
-                      static_cast<unsigned char>(text.back()) <= ' ';
-  for (char const byte : text)
-    needs_quotes |= byte == separator || byte == '"' || byte == '\n' || byte == '\r';
-  return needs_quotes ? spell_quoted(out, text, false) : spell(out, text);
+/// unquoted one is trimmed. With `is_padded`, 64 bytes past the text can be read and written.
+[[gnu::always_inline]] inline char* spell_verbatim(char* out, std::string_view text, char separator,
+                                                   bool is_padded = false) {
+  std::uint64_t special = 0;
+  if (is_padded) {
+    for (std::size_t at = 0; at < text.size(); at += 64) {
+      char const* const block = text.data() + at;
+      std::uint64_t const within =
+          ~std::uint64_t{0} >> (64 - std::min<std::size_t>(text.size() - at, 64));
+      special |= within & (equal_bits(block, separator) | equal_bits(block, '"') |
+                           equal_bits(block, '\n') | equal_bits(block, '\r'));
+      std::memcpy(out + at, block, 64);
+    }
+  } else {
+    char const specials[] = {separator, '"', '\n', '\r'};
+    special =
+        text.find_first_of(specials, 0, std::size(specials)) != std::string_view::npos ? 1 : 0;
+    spell(out, text);
+  }
+  bool const is_plain = special == 0 && !text.empty() &&
+                        static_cast<unsigned char>(text.front()) > ' ' &&
+                        static_cast<unsigned char>(text.back()) > ' ';
+  return is_plain ? out + text.size() : spell_quoted(out, text, false);
 }
 
 }  // namespace sinter::detail::csv

@@ -17,13 +17,17 @@ namespace sinter::detail::csv {
 
 enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range };
 
-/// The commonest kind of number, without a branch on its length: one to eight digits. Eight bytes
-/// must be readable.
-[[gnu::always_inline]] inline bool read_digits(char const* text, std::size_t size,
+[[gnu::always_inline]] inline std::uint64_t eight_bytes(char const* text) {
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  return bytes;
+}
+
+/// The commonest kind of number, without a branch on its length: the first one to eight bytes of
+/// `digits`.
+[[gnu::always_inline]] inline bool read_digits(std::uint64_t digits, std::size_t size,
                                                std::uint32_t& value) {
   if (size - 1 >= 8) return false;
-  std::uint64_t digits = 0;
-  std::memcpy(&digits, text, sizeof digits);
   digits = (digits ^ 0x3030303030303030U) << (64 - 8 * size);
   if (((digits | (digits + 0x7676767676767676U)) & 0x8080808080808080U) != 0) return false;
   // Joins neighbours: digits into pairs, pairs into fours, fours into the number.
@@ -33,21 +37,43 @@ enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range };
   return true;
 }
 
-/// Up to sixteen digits, perhaps after a minus sign.
+/// Up to sixteen digits, perhaps after a minus sign. Eight bytes past the text must be readable.
 [[gnu::always_inline]] inline bool read_signed_digits(std::string_view text, std::int64_t& value) {
   bool const is_negative = text.starts_with('-');
   text.remove_prefix(is_negative ? 1 : 0);
   std::size_t const split = text.size() > 8 ? text.size() - 8 : 0;
   std::uint32_t high = 0;
   std::uint32_t low = 0;
-  if (split != 0 && !read_digits(text.data(), split, high)) return false;
-  if (!read_digits(text.data() + split, text.size() - split, low)) return false;
+  if (split != 0 && !read_digits(eight_bytes(text.data()), split, high)) return false;
+  if (!read_digits(eight_bytes(text.data() + split), text.size() - split, low)) return false;
   value = (std::int64_t{high} * 100'000'000 + low) * (is_negative ? -1 : 1);
+  return true;
+}
+
+/// Up to seven digits and a point, perhaps after a minus sign. Both the digits and the power of ten
+/// are exact in a float, so their quotient is rounded correctly.
+template <real T>
+[[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, T& value) {
+  bool const is_negative = text.starts_with('-');
+  text.remove_prefix(is_negative ? 1 : 0);
+  if (text.size() > 8) return false;
+  std::uint64_t const bytes = eight_bytes(text.data());
+  // Digits have this bit, and a point has not.
+  auto const point = static_cast<std::size_t>(std::countr_zero(~bytes & 0x1010101010101010U)) / 8;
+  if (point >= text.size() || text[point] != '.') return false;
+  std::uint64_t const before = (std::uint64_t{1} << 8 * point) - 1;
+  std::uint32_t digits = 0;
+  if (!read_digits((bytes & before) | (bytes >> 8U & ~before), text.size() - 1, digits))
+    return false;
+  static constexpr T powers[] = {1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000};
+  value = static_cast<T>(static_cast<std::int32_t>(digits)) / powers[text.size() - 1 - point];
+  value *= static_cast<T>(1 - 2 * int{is_negative});
   return true;
 }
 
 template <real T>
 [[gnu::always_inline]] inline bool read_finite(std::string_view text, T& value) {
+  if (read_short_decimal(text, value)) return true;
   auto const read = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   return read.ec == std::errc{} && read.ptr == text.data() + text.size() && std::isfinite(value);
 }
