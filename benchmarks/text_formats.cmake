@@ -1,0 +1,2 @@
+find_library(ISAL_LIBRARY isal REQUIRED)
+target_link_libraries(${target} PRIVATE ${ISAL_LIBRARY})

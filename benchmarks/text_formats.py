@@ -1,0 +1,199 @@
+"""Times CSV input, and CSV and .npy output, beside Polars, pyarrow and NumPy.
+
+Usage: text_formats.py BUILD_DIR [ROWS]. Each workload runs on ROWS synthetic rows, and on ten times
+as many. Files are kept in /dev/shm, so that the disk is not what is timed.
+"""
+
+import gzip
+import math
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+from measure import print_table, show_time, time_sinter
+
+USUAL_ROWS = 500_000
+REPETITIONS = 7
+STOP_SECONDS = 0.1
+NUMBERS = ["id", "count", "price", "score"]
+
+
+@dataclass(frozen=True)
+class Data:
+    work: str
+    file: str
+    frame: pl.DataFrame
+
+
+def make_data(rows: int) -> list[Data]:
+    random = np.random.default_rng(6)
+    ids = pl.Series("id", random.integers(0, 10**11, rows))
+    counts = pl.Series("count", random.lognormal(3, 2, rows).astype(np.int32))
+    cities = pl.Series("city", [f"{'Saint-' * (i % 3)}Town{i}" for i in range(1000)])
+    orders = pl.DataFrame(
+        [
+            ids,
+            counts.scatter(np.flatnonzero(random.random(rows) < 0.2), None),
+            pl.Series("price", random.lognormal(3, 1, rows).round(2).astype(np.float32)),
+            pl.Series("score", random.normal(0, 1, rows)),
+            cities.gather(random.integers(0, len(cities), rows)),
+        ]
+    )
+
+    words = ["my", "card", "was", "declined", "transfer", "when", "please,", '"why"', "help\n"]
+    shares = [0.16] * 6 + [0.03, 0.005, 0.005]
+    sentences = [
+        " ".join(random.choice(words, random.integers(3, 22), p=shares)) + "?" for _ in range(5000)
+    ]
+    texts = pl.Series("text", sentences).gather(random.integers(0, len(sentences), rows))
+
+    starts = random.integers(1_500_000_000 * 10**6, 1_800_000_000 * 10**6, rows)
+    times = {"start": starts, "end": starts + random.integers(0, 10**10, rows)}
+    moments = [pl.Series(name, each).cast(pl.Datetime("us")) for name, each in times.items()]
+    return [
+        Data("numbers", "orders.csv", orders),
+        Data("quoted text", "notes.csv", pl.DataFrame([ids, texts])),
+        Data("timestamps", "visits.csv", pl.DataFrame([ids, *moments])),
+    ]
+
+
+def checksum_of(frame: pl.DataFrame) -> float:
+    """As in text_formats.cpp."""
+    weights = np.arange(len(frame)) % 7 + 1.0
+    total = 0.0
+    for column in frame:
+        values = column.str.len_bytes() if column.dtype == pl.String else column.to_physical()
+        total += math.log(np.abs(values.fill_null(0).cast(pl.Float64).to_numpy()) @ weights)
+    return total
+
+
+def require(holds: bool, work: str) -> None:
+    if not holds:
+        sys.exit(f"{work}: the results differ")
+
+
+def seconds_of(work: Callable[[], Any], output: Path) -> float:
+    output.unlink(missing_ok=True)
+    start = time.perf_counter()
+    result = work()
+    seconds = time.perf_counter() - start
+    del result
+    return seconds
+
+
+def fastest(peers: dict[str, Callable[[], Any]], output: Path) -> tuple[str, float]:
+    """Two runs each; any peer that is not far behind then gets as many as sinter."""
+    best = {name: min(seconds_of(work, output) for _ in range(2)) for name, work in peers.items()}
+    for name, work in peers.items():
+        if best[name] < 1.3 * min(best.values()):
+            best[name] = min(
+                best[name], *(seconds_of(work, output) for _ in range(REPETITIONS - 2))
+            )
+    return min(best.items(), key=lambda entry: entry[1])
+
+
+def readers(data: Data, path: Path) -> dict[str, Callable[[], Any]]:
+    """Each is told the types, as sinter is."""
+    types = pyarrow.csv.ConvertOptions(column_types=data.frame.head(0).to_arrow().schema)
+    quoting = pyarrow.csv.ParseOptions(newlines_in_values=data.work == "quoted text")
+    return {
+        "Polars": partial(pl.read_csv, path, schema=data.frame.schema),
+        "pyarrow": partial(
+            pyarrow.csv.read_csv, path, parse_options=quoting, convert_options=types
+        ),
+    }
+
+
+def result_row(work: str, seconds: float, peer: tuple[str, float]) -> list[str]:
+    name, peer_seconds = peer
+    ratio = f"{peer_seconds / seconds:.2f}x"
+    return [work, show_time(seconds), f"{name} {show_time(peer_seconds)}", ratio, "1x"]
+
+
+def compare(program: Path, folder: Path, rows: int) -> None:
+    everything = make_data(rows)
+    for data in everything:
+        data.frame.write_csv(folder / data.file)
+    orders = everything[0]
+    (folder / "orders.csv.gz").write_bytes(gzip.compress((folder / orders.file).read_bytes(), 3))
+    timings, _ = time_sinter(program, folder, "read|write")
+    output = folder / "peer.npy"
+    table = []
+
+    for data in [*everything, Data("gzip", "orders.csv.gz", orders.frame)]:
+        work, peers = f"read {data.work}", readers(data, folder / data.file)
+        require(math.isclose(timings[work].checksum, checksum_of(data.frame), abs_tol=1e-9), work)
+        for read in peers.values():
+            require(pl.DataFrame(read()).equals(data.frame), work)
+        table.append(result_row(work, timings[work].seconds, fastest(peers, output)))
+
+    for data in everything:
+        work = f"write {data.work}"
+        written = pl.read_csv(folder / f"sinter-{data.file}", schema=data.frame.schema)
+        require(written.equals(data.frame), work)
+        peers = {
+            "Polars": partial(data.frame.write_csv, output),
+            "pyarrow": partial(pyarrow.csv.write_csv, data.frame.to_arrow(), output),
+        }
+        table.append(result_row(work, timings[work].seconds, fastest(peers, output)))
+
+    numbers = orders.frame.select(NUMBERS)
+    arrays = [column.to_numpy() for column in numbers]
+    matrix = np.column_stack(arrays)
+    require(np.array_equal(np.load(folder / "sinter.npy"), matrix, equal_nan=True), "write npy")
+    peers = {
+        "Polars and NumPy": lambda: np.save(output, numbers.to_numpy(order="c")),
+        "NumPy": lambda: np.save(output, np.column_stack(arrays)),
+    }
+    table.append(result_row("write npy", timings["write npy"].seconds, fastest(peers, output)))
+
+    megabytes = (folder / orders.file).stat().st_size / 1e6
+    title = f"CSV and .npy, {rows:,} synthetic rows ({megabytes:.0f} MB of numbers)"
+    print_table(title, ["work", "sinter", "fastest peer", "ratio", "target"], table)
+
+
+def time_stopping(program: Path, folder: Path, tokens: int) -> None:
+    """The other inputs are those that `compare` left."""
+    distinct = np.random.default_rng(7).permutation(tokens) * 2654435761
+    pl.DataFrame({"city": distinct}).write_csv(folder / "tokens.csv")
+    field = b'"' + b'a ""b"" c,\n' * 1_400_000 + b'"'
+    row = gzip.compress(b",".join([field] * 4) + b"\n", 1)
+    (folder / "long.csv.gz").write_bytes(gzip.compress(b"city,b,c,d\n") + row * 4)
+
+    timings, _ = time_sinter(program, folder, "stop")
+    names = {
+        "stop plain": "a plain file",
+        "stop gzip": "a gzip file",
+        "stop long rows": "rows of 62 MB, in gzip",
+        "stop vocabulary": f"a vocabulary of {tokens:,} tokens",
+    }
+    target = show_time(STOP_SECONDS)
+    table = [
+        [work, show_time(timings[name].checksum), show_time(timings[name].seconds), target]
+        for name, work in names.items()
+    ]
+    title = "The longest wait for a fit to stop, of 16 requests spread over its run"
+    print_table(title, ["fit of", "whole run", "wait", "target"], table)
+
+
+def main() -> None:
+    program = Path(sys.argv[1]).resolve() / "bench-native" / "benchmarks" / "bench_text_formats"
+    rows = int(sys.argv[2]) if len(sys.argv) > 2 else USUAL_ROWS
+    print(f"Polars {pl.__version__}, pyarrow {pa.__version__}, NumPy {np.__version__}")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        compare(program, Path(name), rows)
+        compare(program, Path(name), 10 * rows)
+        time_stopping(program, Path(name), 10 * rows)
+
+
+if __name__ == "__main__":
+    main()
