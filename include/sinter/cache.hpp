@@ -115,7 +115,7 @@ template <class Features, class Source>
   } else {
     detail::parts_plan const& plan = detail::parts_plan_for<Features>;
     detail::statistics values = plan.make_statistics();
-    values.copy_params(earlier.statistics());
+    values.copy_from(earlier.statistics(), op_kind::parameter);
     return detail::fit_through<Features>(folder, {plan, std::move(values)}, source, options,
                                          &earlier.statistics());
   }

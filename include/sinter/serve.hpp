@@ -27,6 +27,7 @@
 #include <sinter/expr/param.hpp>
 #include <sinter/expr/pipeline.hpp>
 #include <sinter/expr/roles.hpp>
+#include <sinter/inverse.hpp>
 #include <sinter/mappers/buckets.hpp>
 #include <sinter/mappers/calendar.hpp>
 #include <sinter/mappers/cardinality.hpp>
@@ -49,3 +50,4 @@
 #include <sinter/passes/plan.hpp>
 #include <sinter/passes/select.hpp>
 #include <sinter/runtime/fitted.hpp>
+#include <sinter/runtime/stack.hpp>

@@ -12,3 +12,4 @@
 #include <sinter/runtime/refit.hpp>
 #include <sinter/runtime/write_job.hpp>
 #include <sinter/serve.hpp>
+#include <sinter/summary.hpp>

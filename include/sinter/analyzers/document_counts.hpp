@@ -13,6 +13,10 @@ struct document_counts {
   /// Those with an empty list too.
   std::int64_t documents = 0;
 
+  template <class Fields>
+  void summarize(Fields& fields) const {
+    fields("documents", documents)("terms", terms);
+  }
   void write(byte_writer& out) const { out(terms, documents); }
   void read(byte_reader& in) { in(terms, documents); }
 };

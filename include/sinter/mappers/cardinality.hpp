@@ -2,9 +2,9 @@
 
 #include <sinter/expr/cast.hpp>
 #include <sinter/expr/constant.hpp>
+#include <sinter/expr/definition.hpp>
 #include <sinter/expr/input_of.hpp>
 #include <sinter/expr/logic.hpp>
-#include <sinter/expr/pipeline.hpp>
 #include <sinter/mappers/fill_missing.hpp>
 
 // How many ids an expression can give. A row function that makes ids has a static `cardinality` of
@@ -176,26 +176,6 @@ decltype(auto) count_in(Fitted const& fitted) {
     return fitted.value(Count{});
   }
 }
-
-template <template <class, text...> class Selection, class Features, text... Names>
-Features selected_from(Selection<Features, Names...> const& selection);
-
-/// The pipeline behind a plan or a selection.
-template <class Features>
-constexpr auto find_definition() {
-  if constexpr (requires { typename Features::items; }) {
-    return found<Features>{};
-  } else if constexpr (requires { typename Features::planned; }) {
-    return find_definition<typename Features::planned>();
-  } else {
-    return find_definition<decltype(selected_from(Features{}))>();
-  }
-}
-
-/// The expression behind an output of a fitted pipeline, or the mistake.
-template <text Name, class Fitted>
-using fitted_output = typename decltype(find_output_expression<Name>(
-    typename decltype(find_definition<boost::mp11::mp_first<Fitted>>())::type::items{}))::type;
 
 }  // namespace detail
 

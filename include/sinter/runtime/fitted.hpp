@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/passes/plan.hpp>
-#include <sinter/runtime/row_path.hpp>
+#include <sinter/runtime/broadcast.hpp>
 #include <sinter/runtime/saved_file.hpp>
 
 #include <string>
@@ -52,12 +52,6 @@ inline constexpr bool serves_selection = requires { X::is_selection; };
 template <plan_like X>
 inline constexpr bool serves_selection<X> = serves_selection<typename X::planned>;
 
-constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
-  int node = 0;
-  while (node < graph.node_count && graph.nodes[node].hash != hash) ++node;
-  return node < graph.node_count ? node : no_node;
-}
-
 template <class Plan, class X>
 inline constexpr int node_of = find_by_hash(Plan::table, X::record.hash);
 
@@ -78,7 +72,8 @@ constexpr auto find_value_type() {
 
 /// A fitted pipeline. It is immutable, so any number of threads may use it at once.
 template <features_like Features>
-class basic_fitted {
+class basic_fitted
+    : public detail::row_server<basic_fitted<Features>, Features, detail::whole_rows> {
  public:
   using plan_type = detail::plan_for<Features>;
 
@@ -97,53 +92,13 @@ class basic_fitted {
     std::abort();  // only a mistake comes here, and then the program does not compile
   }
 
-  /// Transforms one row without allocating. Output strings point into the row or into this object.
-  template <class Row, class Plan = plan_type,
-            class Result = typename detail::row_layout<Plan>::result>
-  [[nodiscard, gnu::always_inline]] auto operator()(Row const& row) const
-      -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
-    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
-      return detail::serve_row<Plan, Result>(values_, row, detail::throw_failure<Result>{});
-    } else {
-      return {};
-    }
-  }
-
-  /// The same for a pipeline whose outputs include text or lists that it makes. They are valid
-  /// until `memory` is used again.
-  template <class Row, class Plan = plan_type,
-            class Result = typename detail::row_layout<Plan>::result>
-  [[nodiscard, gnu::always_inline]] auto operator()(Row const& row, workspace& memory) const
-      -> detail::unless<detail::row_mistake<Plan, Row, true>, Result> {
-    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row, true>>) {
-      memory.clear();
-      return detail::serve_row<Plan, Result>(values_, row, &memory,
-                                             detail::throw_failure<Result>{});
-    } else {
-      return {};
-    }
-  }
-
-  /// Like the two above, but a failed check or function is returned, not thrown.
-  template <class Row, class Plan = plan_type,
-            class Result = result<typename detail::row_layout<Plan>::result, row_error>>
-  [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row) const
-      -> detail::unless<detail::row_mistake<Plan, Row>, Result> {
-    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row>>) {
-      return detail::serve_row<Plan, Result>(values_, row, detail::return_failure<Result>{});
-    } else {
-      return {};
-    }
-  }
-
-  template <class Row, class Plan = plan_type,
-            class Result = result<typename detail::row_layout<Plan>::result, row_error>>
-  [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row, workspace& memory) const
-      -> detail::unless<detail::row_mistake<Plan, Row, true>, Result> {
-    if constexpr (std::is_void_v<detail::row_mistake<Plan, Row, true>>) {
-      memory.clear();
-      return detail::serve_row<Plan, Result>(values_, row, &memory,
-                                             detail::return_failure<Result>{});
+  /// Does the work that needs only the columns of `request`, and returns something that serves rows
+  /// of the other columns. This object and the request's text and lists must outlive it.
+  template <class Request>
+  [[nodiscard, gnu::always_inline]] auto broadcast(Request const& request) const
+      -> detail::unless<detail::row_type_mistake<Request>, broadcast_of<Features, Request>> {
+    if constexpr (row_like<Request>) {
+      return {values_, request};
     } else {
       return {};
     }
@@ -203,6 +158,15 @@ class basic_fitted {
   [[nodiscard]] detail::statistics const& statistics() const { return values_; }
 
  private:
+  friend typename basic_fitted::row_server;
+
+  template <class Schedule, class Result, class Row, class OnFailure>
+  [[gnu::always_inline]] Result serve(Row const& row, workspace* memory,
+                                      OnFailure on_failure) const {
+    return detail::serve_row<plan_type, Schedule, Result>(values_, row, memory, nullptr,
+                                                          on_failure);
+  }
+
   detail::statistics values_;
 };
 

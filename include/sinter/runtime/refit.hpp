@@ -19,7 +19,7 @@ template <class Features, class Source>
   } else {
     using plan = detail::plan_for<Features>;
     auto values = detail::statistics::for_plan<plan>();
-    values.copy_params(earlier.statistics());
+    values.copy_from(earlier.statistics(), op_kind::parameter);
     detail::run_fit<plan>(values, source, options, &earlier.statistics());
     return basic_fitted<Features>(std::move(values));
   }

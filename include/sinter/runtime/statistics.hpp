@@ -74,6 +74,12 @@ struct statistic_kernel {
   }
 };
 
+constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
+  int node = 0;
+  while (node < graph.node_count && graph.nodes[node].hash != hash) ++node;
+  return node < graph.node_count ? node : no_node;
+}
+
 /// The values of a plan's constants, parameters and statistics, by node.
 class statistics {
  public:
@@ -97,13 +103,15 @@ class statistics {
   }
   tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
 
-  /// From another fit of the same plan.
-  void copy_params(statistics const& other) {
-    for (int const node : graph_.find_all(op_kind::parameter)) {
+  /// Takes the parameters or statistics from a fit that has them all, under any plan.
+  void copy_from(statistics const& other, op_kind kind) {
+    for (int const node : graph_.find_all(kind)) {
+      int const source = find_by_hash(other.graph_, graph_.nodes[node].hash);
       byte_writer bytes;
-      kernel(node).write(other[node], bytes);
+      kernel(node).write(other[source], bytes);
       byte_reader reader(bytes.bytes());
       (*this)[node] = kernel(node).read(reader);
+      counted(node) = other.counted(source);
     }
   }
 

@@ -55,8 +55,11 @@ constexpr workspace_need find_workspace_need(graph_view const& graph, bool conve
 template <class Given>
 using is_converted = std::bool_constant<needs_conversion<Given>>;
 
-template <class Plan, class Row>
-inline constexpr workspace_need workspace_use = find_workspace_need(
-    Plan::table, boost::mp11::mp_any_of<typename row_access<Row>::cells, is_converted>::value);
+template <class Row>
+inline constexpr bool converts_any =
+    boost::mp11::mp_any_of<typename row_access<Row>::cells, is_converted>::value;
+
+template <class Plan, bool ConvertsLists>
+inline constexpr workspace_need workspace_use = find_workspace_need(Plan::table, ConvertsLists);
 
 }  // namespace sinter::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// From a model's prediction back to label units, or to a class name.
+
+#include <sinter/expr/column.hpp>
+#include <sinter/mappers/undo.hpp>
+#include <sinter/runtime/fitted.hpp>
+
+namespace sinter {
+namespace detail {
+
+template <class X>
+concept gives_token_ids = !reported<lookup_behind<X>>;
+
+/// Ids or doubles, in the shape of X.
+template <class X, class Item = std::conditional_t<gives_token_ids<X>, std::int64_t, double>>
+using predicted_cell =
+    std::conditional_t<sequence_expression<X>,
+                       std::conditional_t<vec_expression<X>, vec<Item>, list<Item>>, Item>;
+
+template <class X>
+using prediction_of = column_t<"(prediction)", predicted_cell<X>>;
+
+template <class X>
+constexpr auto undone() {
+  if constexpr (reported<X>) {
+    return X{};
+  } else if constexpr (gives_token_ids<X>) {
+    return token_of(prediction_of<X>{}, X{});
+  } else {
+    return undo<X>(prediction_of<X>{});
+  }
+}
+
+template <text Name, class X>
+struct undoing : pipeline_t<output_t<Name, decltype(undone<X>())>> {};
+
+}  // namespace detail
+
+/// The result of `inverse`: a fitted pipeline with the one output `Name`. Its input is the column
+/// `prediction`, and the key if the label was scaled per key.
+template <text Name, class X>
+class inverse_of : public basic_fitted<detail::undoing<Name, X>> {
+  using base = basic_fitted<detail::undoing<Name, X>>;
+
+ public:
+  static constexpr detail::prediction_of<X> prediction{};
+
+  using base::base;
+  template <row_like Row, std::same_as<workspace>... Memory>
+  [[nodiscard]] auto operator()(Row const& given, Memory&... memory) const {
+    return base::operator()(given, memory...);
+  }
+
+  /// One prediction: a double, or a `std::optional` token.
+  template <number T>
+    requires(scalar_expression<X> && (integer<T> || !detail::gives_token_ids<X>))
+  [[nodiscard]] auto operator()(T predicted) const {
+    return get<Name>((*this)(row(prediction = static_cast<detail::predicted_cell<X>>(predicted))));
+  }
+};
+
+/// What undoes the output `Name`. It has its own copy of the statistics that it needs.
+template <text Name, class Features>
+[[nodiscard]] auto inverse(basic_fitted<Features> const& fitted) {
+  using forward = detail::fitted_output<Name, basic_fitted<Features>>;
+  using backward = decltype(detail::undone<forward>());
+  if constexpr (reported<backward>) {
+    return backward{};
+  } else if constexpr (!std::is_void_v<detail::output_mistake<Features, Name>>) {
+    return detail::output_mistake<Features, Name>{};
+  } else {
+    using result = inverse_of<Name, forward>;
+    auto values = detail::statistics::for_plan<typename result::plan_type>();
+    values.copy_from(fitted.statistics(), op_kind::parameter);
+    values.copy_from(fitted.statistics(), op_kind::extract);
+    if (std::string const failure = values.derive(); !failure.empty()) fail({failure});
+    return result(std::move(values));
+  }
+}
+
+}  // namespace sinter

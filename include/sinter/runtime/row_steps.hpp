@@ -1,0 +1,159 @@
+#pragma once
+
+#include <sinter/expr/cells.hpp>
+#include <sinter/runtime/call_tree.hpp>
+#include <sinter/runtime/statistics.hpp>
+
+#include <array>
+#include <cstring>
+
+// The steps that serve one row. Each fills the cell of one node.
+
+namespace sinter {
+
+/// Why a row could not be served. It takes no allocation until it is turned into text.
+class row_error {
+ public:
+  row_error() = default;
+  row_error(graph_view const* graph, int node, detail::row_failure failure)
+      : graph_(graph), node_(node), failure_(failure) {}
+
+  /// The name of the check that failed, or else of the function.
+  [[nodiscard]] std::string_view culprit() const {
+    bool const is_check = graph_ != nullptr && graph_->kind(node_) == op_kind::check;
+    return is_check ? graph_->name(node_) : failure_.function;
+  }
+  [[nodiscard]] std::string_view cause() const { return failure_.cause; }
+  explicit operator std::string() const {
+    return graph_ == nullptr ? std::string() : detail::describe_failure(*graph_, node_, failure_);
+  }
+
+ private:
+  graph_view const* graph_ = nullptr;
+  int node_ = no_node;
+  detail::row_failure failure_;
+};
+
+namespace detail {
+
+template <class Result>
+struct throw_failure {
+  Result operator()(row_error const& why) const { fail({std::string(why)}); }
+};
+
+template <class Result>
+struct return_failure {
+  Result operator()(row_error const& why) const { return Result(std::nullopt, why); }
+};
+
+/// The value of one row node.
+struct row_cell {
+  alignas(std::string_view) std::byte bytes[sizeof(std::string_view)];
+  bool present;
+
+  template <class T>
+  [[gnu::always_inline]] void set(T const& value, bool is_present) {
+    std::memcpy(bytes, &value, sizeof value);
+    present = is_present;
+  }
+  template <class T>
+  [[nodiscard, gnu::always_inline]] T get() const {
+    T value;
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+  }
+};
+
+struct row_frame {
+  /// The cells of the row that is being served.
+  void const* const* given;
+  row_cell* cells;
+  statistics const& fitted;
+  workspace* memory;
+  /// The cells that a broadcast has filled already.
+  row_cell const* shared;
+  row_failure failure{};
+  int failed_node = no_node;
+};
+
+/// `Where` has, for each input port, a cell or else the node of a statistic.
+template <int... Where>
+struct row_context {
+  row_frame& frame;
+
+  template <class Value, int Index>
+  [[gnu::always_inline]] auto input() const {
+    using type = typename Value::type;
+    constexpr int where = std::array{Where...}[Index];
+    if constexpr (Value::is_row) {
+      return maybe<type>{frame.cells[where].get<type>(),
+                         !Value::optional || frame.cells[where].present};
+    } else {
+      return certain<type>{frame.fitted[where].as<type>()};
+    }
+  }
+
+  template <class Function, class Value, class... Arguments>
+  [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
+    if (!frame.failure.cause.empty()) return {};
+    auto got = caller<Function>::call({.memory = frame.memory}, arguments...);
+    if (!got.ok) frame.failure = {Function::name, got.cause};
+    return {got.value, got.present};
+  }
+};
+
+template <class Tree, int Node, int Cell, int... Where>
+struct compute_cell {
+  [[gnu::always_inline]] static void run(row_frame& frame) {
+    if (frame.failed_node != no_node) return;
+    row_context<Where...> context{frame};
+    auto got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
+    frame.cells[Cell].set(got.value, got.present);
+    if (!frame.failure.cause.empty()) frame.failed_node = Node;
+  }
+};
+
+template <class Given, int Cell, int Position, class T = cell_of<Given>>
+struct load_cell {
+  [[gnu::always_inline]] static void run(row_frame& frame) {
+    auto const& given = *static_cast<Given const*>(frame.given[Position]);
+    if constexpr (is_optional<decltype(given)>) {
+      frame.cells[Cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
+                            given.has_value());
+    } else {
+      frame.cells[Cell].set(as_cell<T>(given, frame.memory), true);
+    }
+  }
+};
+
+template <int Cell>
+struct reuse_cell {
+  [[gnu::always_inline]] static void run(row_frame& frame) {
+    frame.cells[Cell] = frame.shared[Cell];
+  }
+};
+
+struct skip_cell {
+  static void run(row_frame& /*frame*/) {}
+};
+
+/// An optimiser's time grows faster than the function does, so a long plan's steps stay apart.
+inline constexpr std::size_t most_inlined_steps = 256;
+
+template <class Step>
+[[gnu::noinline]] void run_apart(row_frame& frame) {
+  Step::run(frame);
+}
+
+template <bool Inline, class Step>
+[[gnu::always_inline]] inline bool run_step(row_frame& frame) {
+  if constexpr (Inline) {
+    Step::run(frame);
+  } else {
+    run_apart<Step>(frame);
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace sinter

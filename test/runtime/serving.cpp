@@ -1,0 +1,167 @@
+// What stands between a fitted pipeline and a model: stack, broadcast, inverse, digest and summary.
+
+#include <support/tables.hpp>
+
+namespace {
+
+namespace sn = sinter;
+using namespace sinter::literals;
+using floats = std::vector<float>;
+
+constexpr auto age = sn::column<"age", std::optional<float>>;
+constexpr auto town = sn::column<"town", std::string_view>;
+constexpr auto price = sn::column<"price", float>;
+constexpr auto look = sn::column<"look", sn::vec<float>>;
+
+struct user {
+  BOOST_HANA_DEFINE_STRUCT(user, (std::optional<float>, age), (std::string, town));
+};
+struct item {
+  BOOST_HANA_DEFINE_STRUCT(item, (float, price), (floats, look));
+};
+struct sale {
+  BOOST_HANA_DEFINE_STRUCT(sale, (std::optional<float>, age), (std::string, town), (float, price),
+                           (floats, look));
+};
+
+std::vector<sale> sales() {
+  return {{20, "Ely", 1, {0, 1}}, {std::nullopt, "RYE", 3, {2, 3}}, {40, "ely", 7, {4, 5}}};
+}
+
+int decades_worked_out = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+constexpr auto in_decades = [](float years) { return ++decades_worked_out, years / 10; };
+constexpr auto decades = sn::apply<"decades">(in_decades, sn::fill_missing(age, sn::mean(age)));
+
+constexpr auto definition =
+    sn::pipeline(sn::output<"decades">(sn::after(decades, sn::check<"born">(age >= 0_k))),
+                 sn::output<"town">(sn::compute_and_apply_vocabulary(sn::lower(town))),
+                 sn::output<"afford">(price / decades), sn::output<"look">(look * 2_k),
+                 sn::output<"large">(sn::cast<std::int64_t>(price) * 100_k));
+struct features : decltype(definition) {};
+
+TEST_CASE("stack lays out a row, a range of rows or a table in the order named") {
+  auto const [fitted, table] = sn::fit_transform(features{}, sales());
+  floats const expected{0, 2, 2, 0.5, 4, 6, 3, 1, 8, 10, 4, 1.75};
+  floats buffer(12);
+  sn::matrix_shape shape = sn::stack<float, "look", "decades", "afford">(fitted, table, buffer);
+  CHECK((shape.rows == 3 && shape.columns == 4 && buffer == expected));
+
+  buffer.assign(12, 0);
+  sn::workspace memory;
+  shape = sn::stack<float, "look", "decades", "afford">(fitted, sales(), buffer, memory);
+  CHECK((shape.rows == 3 && shape.columns == 4 && buffer == expected));
+
+  buffer.assign(6, 0);
+  shape = sn::stack<float>(fitted, sale{10, "Ware", 5, {1, 2}}, buffer, sn::allow_unknown_ids);
+  CHECK((shape.rows == 1 && shape.columns == 6 && buffer == floats{1, -1, 5, 2, 4, 500}));
+}
+
+TEST_CASE("stack writes nothing past the buffer, and no wrong value") {
+  auto const fitted = sn::fit(features{}, sales());
+  floats buffer(6, 9);
+  auto const failure = [&](std::vector<sale> const& rows) {
+    return std::string(
+        sn::try_stack<float, "look">(fitted, rows, std::span(buffer).first(5)).error());
+  };
+  CHECK(failure(sales()) == "stack in look: the buffer is too small");
+  CHECK(buffer.back() == 9);
+  CHECK(failure({{1, "", 1, {1, 2}}, {1, "", 1, {1}}}) ==
+        "stack in look: the vec changes its width");
+  CHECK(failure({{-1, "", 1, {1, 2}}}) == "check 'born' failed");
+
+  std::int8_t small[3];
+  CHECK(support::error_of([&] { sn::stack<std::int8_t, "large">(fitted, sales(), small); }) ==
+        "stack in large: the matrix's type cannot hold this value exactly");
+}
+
+TEST_CASE("a broadcast does the request's work once, and gives what whole rows give") {
+  auto const fitted = sn::fit(features{}, sales());
+  std::vector<item> const items{{1, {0, 1}}, {3, {2, 3}}, {7, {4, 5}}};
+  user const asking{std::nullopt, "Rye"};
+
+  decades_worked_out = 0;
+  auto const request = fitted.broadcast(asking);
+  floats joined(18);
+  sn::stack<float>(request, items, joined, sn::allow_unknown_ids);
+  CHECK(decades_worked_out == 1);
+
+  std::vector<sale> rows;
+  rows.reserve(items.size());
+  for (item const& each : items) rows.push_back({asking.age, asking.town, each.price, each.look});
+  floats whole(18);
+  sn::stack<float>(fitted, rows, whole, sn::allow_unknown_ids);
+  CHECK(joined == whole);
+
+  sn::workspace memory;
+  CHECK(sn::get<"afford">(request(sn::row(price = 6.0F, look = items[0].look), memory)) == 2);
+  CHECK(fitted.broadcast(user{-1, ""}).try_serve(items[0], memory).error().culprit() == "born");
+}
+
+TEST_CASE("inverse turns a prediction back into label units or a class name") {
+  constexpr auto labels =
+      sn::pipeline(sn::output<"price">(1_k - sn::scale_to_z_score(sn::log1p(price)) / 4_k),
+                   sn::output<"local">(sn::scale_to_0_1_per_key(price, sn::lower(town))),
+                   sn::output<"look">(sn::scale_robust<{.elementwise = true}>(look)),
+                   sn::output<"town">(sn::compute_and_apply_vocabulary(town)));
+  auto const [fitted, table] = sn::fit_transform(labels, sales());
+
+  auto const to_price = sn::inverse<"price">(fitted);
+  CHECK(to_price(1.0F) == doctest::Approx(3));  // the logarithms are 1, 2 and 3 times log 2
+  auto const prices =
+      to_price.transform(sn::columns(to_price.prediction = sn::get<"price">(table)));
+  CHECK(sn::get<"price">(prices)[2] == doctest::Approx(7));
+
+  auto const to_local = sn::inverse<"local">(fitted);
+  CHECK(sn::get<"local">(to_local(sn::row(to_local.prediction = 0.5, town = "ELY"))) == 4);
+
+  auto const to_look = sn::inverse<"look">(fitted);
+  sn::workspace memory;
+  floats const predicted{1, -1};
+  CHECK(support::to_vector(sn::get<"look">(
+            to_look(sn::row(to_look.prediction = predicted), memory))) == std::vector{4.0, 1.0});
+
+  auto const to_town = sn::inverse<"town">(fitted);
+  CHECK(to_town(0) == "ely");
+  CHECK(!to_town(3).has_value());
+}
+
+TEST_CASE("a digest follows the fitted values, and survives saving") {
+  std::vector<sale> rows = sales();
+  auto const fitted = sn::fit(features{}, rows);
+  CHECK(fitted.digest().size() == 16);
+  CHECK(sn::try_load_bytes(features{}, fitted.to_bytes())->digest() == fitted.digest());
+  rows[0].age = 21;
+  CHECK(sn::fit(features{}, rows).digest() != fitted.digest());
+}
+
+TEST_CASE("a summary shows each statistic with its missing values, and keeps text as text") {
+  std::vector<sale> rows = sales();
+  rows[1].town = "\"a\\\n</b>\xff\xc3\xa9";
+  auto const fitted = *sn::try_load_bytes(features{}, sn::fit(features{}, rows).to_bytes());
+  CHECK(sn::summary(fitted).to_string() ==
+        "statistic                values  missing  result\n"
+        "mean(age)                     2        1  30\n"
+        "vocabulary(lower(town))       3        0  "
+        R"({tokens: 2, top: [["ely", 2], ["\"a\\\u000a</b>\xffé", 1]]})"
+        "\ndigest " +
+            fitted.digest() + "\n");
+  CHECK(sn::summary(fitted).to_json() ==
+        R"({"digest": ")" + fitted.digest() + R"(", "statistics": [)" +
+            R"j({"name": "mean(age)", "options": "", "values": 2, "missing": 1, "result": 30}, )j"
+            R"j({"name": "vocabulary(lower(town))", "options": "", "values": 3, "missing": 0, )j"
+            R"j("result": {"tokens": 2, "top": [["ely", 2], )j"
+            R"j(["\"a\\\u000a\u003c/b\u003e\\xffé", 1]]}}]})j");
+
+  floats const prices{INFINITY, NAN, 1};
+  constexpr auto others =
+      sn::pipeline(sn::keep(sn::max(price), sn::count_per_key(price > 2_k),
+                            sn::histogram(price, sn::constant<std::array{0, 2}>)));
+  std::string const json = sn::summary(sn::fit(others, sn::columns(price = prices))).to_json();
+  CHECK(json.find(R"("values": 2, "missing": 1, "result": "inf")") != std::string::npos);
+  CHECK(json.find(R"({"keys": 2, "unseen": 0, "first": [[false, 2], [true, 1]]})") !=
+        std::string::npos);
+  CHECK(json.find(R"({"counts": [1], "edges": [0, 2], "below": 0, "above": 1})") !=
+        std::string::npos);
+}
+
+}  // namespace
