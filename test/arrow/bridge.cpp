@@ -42,7 +42,7 @@ struct erased_source {
   std::function<std::unique_ptr<sn::scan>(std::span<sn::column_spec const>)> open;
 };
 
-erased_source erase(auto source) {
+erased_source erase(auto const& source) {
   return {[source](std::span<sn::column_spec const> wanted) { return source.open(wanted); }};
 }
 

@@ -103,7 +103,8 @@ def fit_trips(data: Any, **options: Any) -> tuple[str, Any]:
 
 def recut(table: Any, sizes: Sequence[int]) -> Any:
     """The same rows in batches of these sizes, over and over."""
-    whole, batches, first = table.combine_chunks().to_batches()[0], [], 0
+    whole, first = table.combine_chunks().to_batches()[0], 0
+    batches: list[Any] = []
     while first < len(table):
         batches.append(whole.slice(first, sizes[len(batches) % len(sizes)]))
         first += len(batches[-1])

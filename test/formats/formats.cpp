@@ -110,9 +110,11 @@ TEST_CASE("a stream resumes deep in a file, and still knows the number of a dama
   for (int i = 0; i < 2000; ++i) ++position;
   auto rest = records.resume(position.save());
   int count = 0;
-  CHECK(folder.error_of([&] {
+  auto const read_on = [&] {
     for (; rest != records.end(); ++rest) ++count;
-  }) == "a, record 3000: the record is corrupted: its checksum is wrong");
+  };
+  CHECK(folder.error_of(read_on) ==
+        "a, record 3000: the record is corrupted: its checksum is wrong");
   CHECK(count == 999);
 
   st::error_log const skipped;
