@@ -19,6 +19,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
+
 from measure import print_table, show_time, time_sinter
 
 USUAL_ROWS = 500_000

@@ -4,8 +4,6 @@
 #include <sinter/analyzers/per_key.hpp>
 #include <sinter/mappers/buckets.hpp>
 
-#include <numeric>
-
 namespace sinter {
 
 struct histogram_options {
@@ -25,7 +23,10 @@ struct histogram_result {
   std::int64_t above = 0;
 
   [[nodiscard]] std::int64_t total() const {
-    return std::accumulate(counts.begin(), counts.end(), below + above);
+    // Unsigned, because a forged file can hold counts whose sum overflows.
+    auto sum = static_cast<std::uint64_t>(below) + static_cast<std::uint64_t>(above);
+    for (std::int64_t const count : counts) sum += static_cast<std::uint64_t>(count);
+    return static_cast<std::int64_t>(sum);
   }
 
   template <class Fields>
