@@ -100,9 +100,15 @@ TEST_CASE("values are spelt as other programs expect") {
               sn::to_csv<verbatim>(path, {.separator = '\t', .header = false, .missing = "NA"})) ==
       "=a,b\tNA\tNA\tNA\tNA\tNA\n");
   CHECK(written({noting("NA")}, sn::to_csv<verbatim>(path, {.missing = "NA"}))
-            .starts_with("f.csv: row 0, output 'note': the text equals .missing"));
+            .starts_with("f.csv: row 0, output 'note': the value equals .missing"));
   CHECK(written({{}, {{}, {}, {}, {}, {}, moment::max()}}, sn::to_csv<verbatim>(path)) ==
         "f.csv: row 1, output 'when': the time is outside the years 0 to 9999");
+  CHECK(written(events, sn::to_csv<verbatim>(path, {.missing = "-7"}))
+            .starts_with("f.csv: row 0, output 'count': the value equals .missing"));
+  CHECK(written({{"1.5", 1.5F, 2, {}, {}, {}}},
+                sn::to_csv<verbatim>(path, {.separator = ';', .decimal = ',', .header = false})) ==
+        "1.5;1,5;2,0;;;\n");
+  CHECK_THROWS_AS(sn::to_csv(path, {.decimal = ','}), sn::error);
   CHECK_THROWS_AS(sn::to_csv(path, {.separator = '.'}), sn::error);
   CHECK_THROWS_AS(sn::to_csv(path, {.missing = "a,b"}), sn::error);
 

@@ -26,6 +26,7 @@ enum class csv_text : std::uint8_t {
 
 struct csv_write_options {
   char separator = ',';
+  char decimal = '.';
   bool header = true;
   /// The field for a missing value.
   std::string missing{};
@@ -96,7 +97,12 @@ class writer final : public file_writer {
       return spell_verbatim(out, text, self.options_.separator,
                             offsets[index + 1] + 64 <= offsets[of.end]);
     } else {
-      return spell(out, values.values<T>()[index]);
+      T const value = values.values<T>()[index];
+      char* const end = spell(out, value);
+      if (real<T> && self.options_.decimal != '.')
+        std::replace(out, end, '.', self.options_.decimal);
+      bool const is_checked = !self.options_.missing.empty() && end != nullptr && !is_nan(value);
+      return is_checked && std::string_view(out, end) == self.options_.missing ? nullptr : end;
     }
   }
 
@@ -182,9 +188,9 @@ class writer final : public file_writer {
   [[noreturn, gnu::cold]] void refuse_field(column_spec const& spec, std::uint64_t number) const {
     refuse_value(
         path_, number, spec.name,
-        has_text(spec.type)
-            ? "the text equals .missing, and would be read as missing; choose another marker"
-            : "the time is outside the years 0 to 9999");
+        is_time(spec.type)
+            ? "the time is outside the years 0 to 9999"
+            : "the value equals .missing, and would be read as missing; choose another marker");
   }
 
   void before_append(output_chunk const& chunk) override {
@@ -234,6 +240,8 @@ class writer final : public file_writer {
   if (is_letter || separator == 0 ||
       std::string_view("0123456789+-.:").find(separator) != std::string_view::npos)
     fail({"csv: .separator cannot be a character that numbers or times are spelt with"});
+  if ((options.decimal != '.' && options.decimal != ',') || options.decimal == separator)
+    fail({"csv: .decimal must be a point or a comma, and differ from .separator"});
   std::string spelt(2 * options.missing.size() + 3, 0);
   char const* const end = spell_verbatim(spelt.data(), options.missing, separator);
   if (!options.missing.empty() && end != spelt.data() + options.missing.size())

@@ -71,6 +71,7 @@ class column_parser {
     std::byte* out = values_.data() + first * width;
     bool const has_markers = !markers_.empty();
     std::int64_t const highest = std::is_same_v<T, bool> ? 1 : highest_;
+    char const mark = settled_mark();
 
     std::uint32_t const* bounds = fields.bounds;
     for (std::size_t row = 0; row < fields.rows; ++row, bounds += fields.stride, out += width) {
@@ -87,7 +88,8 @@ class column_parser {
       T value{};
       outcome got = outcome::missing;
       if (!text.empty() || present == nullptr) {
-        bool const is_usual = read_usual(text, value) && !(has_markers && is_marker(text));
+        std::string_view const bare = without_quotes(text);
+        bool const is_usual = read_usual(bare, mark, value) && !(has_markers && is_marker(bare));
         got = is_usual ? outcome::value : read_any(field_text::between(fields.text, bounds), value);
       }
       if (got == outcome::bad) return row;
@@ -146,11 +148,16 @@ class column_parser {
     }
   }
 
-  /// Most of the other cases: a value with nothing around it, in its commonest spelling.
+  static std::string_view without_quotes(std::string_view text) {
+    bool const is_quoted = text.size() >= 2 && text.front() == '"' && text.back() == '"';
+    return is_quoted ? std::string_view(text.data() + 1, text.size() - 2) : text;
+  }
+
+  /// Most of the other cases: a value with no blanks around it, in its commonest spelling.
   template <class T>
-  [[gnu::always_inline]] bool read_usual(std::string_view text, T& value) const {
+  [[gnu::always_inline]] bool read_usual(std::string_view text, char mark, T& value) const {
     if constexpr (real<T>) {
-      return decimal_ != ',' && !either_mark() && read_finite(text, value);
+      return mark != 0 && read_finite(text, mark, value);
     } else if constexpr (std::is_same_v<T, std::int64_t>) {
       return read_signed_digits(text, value) && value >= lowest_ && value <= highest_;
     } else if constexpr (std::is_same_v<T, instant>) {
@@ -225,6 +232,14 @@ class column_parser {
   }
 
   [[nodiscard]] bool either_mark() const { return decimal_ == 0 && file_->separator == ';'; }
+
+  /// The file's decimal mark, or 0 while a number could still raise doubt about it.
+  [[nodiscard]] char settled_mark() const {
+    if (!either_mark()) return decimal_ != 0 ? decimal_ : '.';
+    unsigned const seen = file_->decimal_marks.load();
+    if (seen == 1 && file_->shows_decimal_point) return '.';
+    return seen == 2 ? ',' : '\0';
+  }
 
   [[nodiscard]] char decimal_mark_in(std::string_view text) const {
     if (either_mark()) return text.find(',') != std::string_view::npos ? ',' : '.';

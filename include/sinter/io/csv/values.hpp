@@ -50,17 +50,17 @@ enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range };
   return true;
 }
 
-/// Up to seven digits and a point, perhaps after a minus sign. Both the digits and the power of ten
-/// are exact in a float, so their quotient is rounded correctly.
+/// Up to seven digits and a decimal mark, perhaps after a minus sign. Both the digits and the power
+/// of ten are exact in a float, so their quotient is rounded correctly.
 template <real T>
-[[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, T& value) {
+[[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, char mark, T& value) {
   bool const is_negative = text.starts_with('-');
   text.remove_prefix(is_negative ? 1 : 0);
   if (text.size() > 8) return false;
   std::uint64_t const bytes = eight_bytes(text.data());
-  // Digits have this bit, and a point has not.
+  // Digits have this bit, and neither mark has.
   auto const point = static_cast<std::size_t>(std::countr_zero(~bytes & 0x1010101010101010U)) / 8;
-  if (point >= text.size() || text[point] != '.') return false;
+  if (point >= text.size() || text[point] != mark) return false;
   std::uint64_t const before = (std::uint64_t{1} << 8 * point) - 1;
   std::uint32_t digits = 0;
   if (!read_digits((bytes & before) | (bytes >> 8U & ~before), text.size() - 1, digits))
@@ -72,9 +72,11 @@ template <real T>
 }
 
 template <real T>
-[[gnu::always_inline]] inline bool read_finite(std::string_view text, T& value) {
-  if (read_short_decimal(text, value)) return true;
-  auto const read = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+[[gnu::always_inline]] inline bool read_finite(std::string_view text, char mark, T& value) {
+  if (read_short_decimal(text, mark, value)) return true;
+  auto const read = fast_float::from_chars_advanced(
+      text.data(), text.data() + text.size(), value,
+      fast_float::parse_options(fast_float::chars_format::general, mark));
   return read.ec == std::errc{} && read.ptr == text.data() + text.size() && std::isfinite(value);
 }
 
