@@ -69,10 +69,10 @@ class fit_summary {
     constexpr auto style = detail::notation::readable;
     std::vector<std::array<std::string, 4>> rows{{"statistic", "values", "missing", "result"}};
     for (line const& each : lines_) {
-      rows.push_back({printable(join({each.name, each.options.empty() ? "" : " ", each.options})),
-                      each.counted ? std::to_string(each.counted->values) : "",
-                      each.counted ? std::to_string(each.counted->missing) : "",
-                      spell(each.value, style)});
+      rows.push_back(
+          {printable(each.name), each.counted ? std::to_string(each.counted->values) : "",
+           each.counted ? std::to_string(each.counted->missing) : "", spell(each.value, style)});
+      if (!each.options.empty()) rows.back()[3] += join({"  (", printable(each.options), ")"});
     }
     std::size_t widths[3]{};
     for (auto const& row : rows) {
@@ -119,7 +119,7 @@ class fit_summary {
   static std::string printable(std::string_view formula) {
     std::string shown = detail::escaped(formula, detail::notation::readable);
     for (std::size_t at = 0; (at = shown.find("\\\"", at)) != std::string::npos;)
-      shown.erase(at, 1), ++at;
+      shown.erase(at++, 1);
     return shown;
   }
 

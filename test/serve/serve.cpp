@@ -57,4 +57,26 @@ int main() {
   expect(sn::get<"city">(*unknown) == -1 && sn::get<"bucket">(*unknown) == 0 &&
              sn::get<"name">(*unknown) == "cheap",
          "the unknown row");
+
+  // Nothing here is fitted, so the statistics are those of an empty fit.
+  constexpr auto words = sn::split(sn::lower(sn::fill_missing(city, ""_k)));
+  constexpr auto texts = sn::pipeline(sn::output<"words">(words), sn::output<"price">(price),
+                                      sn::output<"count">(sn::word_count(words)));
+  using text_server = sn::fitted<decltype(texts)>;
+  auto constants = sn::detail::statistics::for_plan<text_server::plan_type>();
+  expect(constants.derive().empty(), "the constants");
+  text_server const splitter(std::move(constants));
+  sn::workspace memory;
+  auto const long_name = sn::row(price = 1.0F, city = "Ashby de la Zouch");
+  static_cast<void>(splitter(long_name, memory));
+  static_cast<void>(splitter(long_name, memory));
+
+  allocations = 0;
+  expect(sn::get<"words">(splitter(long_name, memory))[3] == "zouch", "the words");
+  float matrix[4];
+  std::array const offers{sn::row(price = 2.0F), sn::row(price = 3.0F)};
+  auto const shape = sn::try_stack<float, "count", "price">(
+      splitter.broadcast(sn::row(city = "New York")), offers, matrix);
+  expect(shape->rows == 2 && matrix[2] == 2 && matrix[3] == 3, "the matrix");
+  expect(allocations == 0, "no allocation for lists, a broadcast or a matrix");
 }

@@ -1,4 +1,4 @@
-// error: sinter: this function must return a number
+// error: sinter: this function must return what a column holds
 // culprit: "prefix"
 
 int main() {
