@@ -22,7 +22,7 @@ import pyarrow.csv
 
 from measure import print_table, show_time, time_sinter
 
-USUAL_ROWS = 500_000
+USUAL_ROWS = 300_000
 REPETITIONS = 7
 STOP_SECONDS = 0.1
 NUMBERS = ["id", "count", "price", "score"]
@@ -102,12 +102,22 @@ def fastest(peers: dict[str, Callable[[], Any]], output: Path) -> tuple[str, flo
     return min(best.items(), key=lambda entry: entry[1])
 
 
+def read_with_polars(path: Path, schema: pl.Schema) -> pl.DataFrame:
+    """It parses times much faster from text with a stated format than inside its reader."""
+    times = [name for name, kind in schema.items() if kind == pl.Datetime]
+    if not times:
+        return pl.read_csv(path, schema=schema)
+    text = pl.scan_csv(path, schema={**schema, **dict.fromkeys(times, pl.String)})
+    parsed = pl.col(times).str.to_datetime("%Y-%m-%dT%H:%M:%S%.6f", time_unit="us", cache=False)
+    return text.with_columns(parsed).collect(engine="streaming")
+
+
 def readers(data: Data, path: Path) -> dict[str, Callable[[], Any]]:
     """Each is told the types, as sinter is."""
     types = pyarrow.csv.ConvertOptions(column_types=data.frame.head(0).to_arrow().schema)
     quoting = pyarrow.csv.ParseOptions(newlines_in_values=data.work == "quoted text")
     return {
-        "Polars": partial(pl.read_csv, path, schema=data.frame.schema),
+        "Polars": partial(read_with_polars, path, data.frame.schema),
         "pyarrow": partial(
             pyarrow.csv.read_csv, path, parse_options=quoting, convert_options=types
         ),
@@ -193,7 +203,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
         compare(program, Path(name), rows)
         compare(program, Path(name), 10 * rows)
-        time_stopping(program, Path(name), 10 * rows)
+        time_stopping(program, Path(name), 20 * rows)
 
 
 if __name__ == "__main__":

@@ -249,6 +249,11 @@ TEST_CASE("an error gives the file, line, column and cause") {
             .starts_with("f.csv, line 3, column 'age': '2,5' has another decimal mark"));
   CHECK(failure("age;job\n15.000;a\n")
             .starts_with("f.csv, line 2, column 'age': '15.000' may have a decimal point or"));
+  std::string commas = "age;job\n";
+  for (int i = 0; i < 300; ++i) commas += "\"2,5\";a\n";
+  CHECK(parse(commas).back()[0] == "2.5");
+  CHECK(
+      failure(commas + "1.5;b\n").starts_with("f.csv, line 302, column 'age': '1.5' has another"));
   CHECK(failure("age;job\n15.000;a\n", {.decimal = '.'}) == "no error");
   CHECK(failure("age;job\n15.000;a\n1.5;b\n") == "no error");
   CHECK(failure("age,job\n(7.25),a\n").ends_with("and no units, brackets or spaces"));

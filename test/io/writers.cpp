@@ -113,9 +113,8 @@ TEST_CASE("values are spelt as other programs expect") {
   CHECK_THROWS_AS(sn::to_csv(path, {.missing = "a,b"}), sn::error);
 
   auto const safe = sn::to_csv<sn::csv_text::spreadsheet_safe>(path, {.header = false});
-  for (std::string const note : {"=1+1", "+1", "-1", "@a", "\t=1", "\r=1", "  =1", "'a",
-                                 "\xEF\xBC\x9D"
-                                 "1"})
+  for (std::string const note :
+       {"=1+1", "+1", "-1", "@a", "\t=1", "\r=1", "  =1", "'a", "\xEF\xBC\x9D(1)"})
     CHECK(written({noting(note.c_str())}, safe) == "\xEF\xBB\xBF\"'" + note + "\",,,,,\n");
   CHECK(written({{"a=1", -1.0F, {}, {}, {}, {}}}, safe) == "\xEF\xBB\xBF\"a=1\",-1.0,,,,\n");
 
