@@ -41,12 +41,12 @@ TEST_CASE("a plan is drawn with its phases, packs, ports and checks") {
 
 TEST_CASE("names and constants stay text") {
   constexpr auto odd = sn::column<"a\"b\\N{c}|<i>&amp;]\n", std::string_view>;
-  constexpr auto features = sn::pipeline(sn::output<"</b>">(odd == "\\G\"];"_k),
+  constexpr auto features = sn::pipeline(sn::output<"</b>\xE9\xC3\xA9">(odd == "\\G\"];"_k),
                                          sn::keep(sn::size(odd), sn::vocabulary(odd)));
   std::string const svg = drawn(sn::to_dot(sn::plan(features)));
   CHECK(shows(svg, "a&quot;b\\N{c}|&lt;i&gt;&amp;amp;]\\x0a"));
   CHECK(shows(svg, "0: size(a&quot;b\\N{c}|&lt;i&gt;&amp;amp;]\\x0a)"));
-  CHECK(shows(svg, "&lt;/b&gt;"));
+  CHECK(shows(svg, "&lt;/b&gt;\\xe9\xC3\xA9"));
   CHECK(shows(svg, "&quot;\\G&quot;];&quot;"));
 }
 

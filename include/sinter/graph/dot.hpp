@@ -4,6 +4,8 @@
 #include <sinter/graph/describe.hpp>
 #include <sinter/graph/reach.hpp>
 
+#include <boost/nowide/utf/utf.hpp>
+
 #include <algorithm>
 #include <string>
 
@@ -11,20 +13,26 @@ namespace sinter {
 namespace detail {
 
 /// Text as it must stand in one of Graphviz's HTML-like labels to be shown as it is. Control
-/// characters, which those labels refuse, are shown as `\x0a`.
+/// characters and bytes that are not UTF-8, which those labels refuse, are shown as `\x0a`.
 inline std::string escape_label(std::string_view raw) {
+  namespace utf = boost::nowide::utf;
   constexpr std::string_view hex = "0123456789abcdef";
   std::string escaped;
-  for (char const each : raw) {
+  for (char const *at = raw.data(), *const end = at + raw.size(); at != end;) {
+    char const* const start = at;
+    char const each = *start;
     auto const byte = static_cast<unsigned char>(each);
-    if (byte < 0x20 || byte == 0x7F) {
+    utf::code_point const code = utf::utf_traits<char>::decode(at, end);
+    if (code < 0x20 || code == 0x7F || code == 0xFFFE || code == 0xFFFF ||
+        !utf::is_valid_codepoint(code)) {
+      at = start + 1;
       escaped += join({"\\\\x", hex.substr(byte / 16, 1), hex.substr(byte % 16, 1)});
     } else if (each == '\\') {
       escaped += "\\\\";
     } else if (std::string_view("&<>\"[]").find(each) != std::string_view::npos) {
       escaped += join({"&#", std::to_string(byte), ";"});
     } else {
-      escaped += each;
+      escaped.append(start, at);
     }
   }
   return escaped;
