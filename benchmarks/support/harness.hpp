@@ -29,7 +29,7 @@ inline void run_all() {
 /// Times several single runs of `work`. Its result is checked and destroyed off the clock;
 /// `checksum` of it is compared with the peers'.
 template <class Work, class Checksum>
-void time_once(std::string const& name, Work work, Checksum checksum) {
+void time_once(std::string const& name, Work const& work, Checksum checksum) {
   auto const timed = [=](benchmark::State& state) {
     for ([[maybe_unused]] auto const iteration : state) {
       {

@@ -40,6 +40,22 @@ TEST_CASE("integer boundaries keep every digit") {
                                 sn::quantiles<{.buckets = 2}>(stamp))) == std::vector{base + 2});
 }
 
+TEST_CASE_TEMPLATE("a sorted run agrees with std::sort at every size", T, float, std::int16_t,
+                   std::int64_t) {
+  std::mt19937_64 random(5);
+  for (std::size_t const size :
+       {0U, 31U, 127U, 128U, 257U, 1000U, 2048U, 4097U, 16'384U, 40'000U}) {
+    std::vector<T> values(size, std::numeric_limits<T>::max());
+    for (std::size_t i = 1; i < size; ++i)
+      values[i] = static_cast<T>(static_cast<std::int64_t>(random()) >> i % 64);
+    sn::detail::sorted_run<T> const run(values);
+    std::sort(values.begin(), values.end());
+    std::size_t same = 0;
+    while (same < size && run[same] == values[same]) ++same;
+    CHECK(same == size);
+  }
+}
+
 double worst_rank_error(std::vector<double> const& found, std::vector<double> values) {
   std::sort(values.begin(), values.end());
   auto const size = static_cast<double>(values.size());
@@ -104,7 +120,7 @@ TEST_CASE("a sketch stays within epsilon, and small, through many merges of smal
     part.add(std::span(values).subspan(first, 50), epsilon);
     total.merge(std::move(part), epsilon);
   }
-  CHECK(worst_rank_error(sn::detail::boundaries_of(total.ranked(), 50), values) <= epsilon);
+  CHECK(worst_rank_error(sn::detail::boundaries_of(total.ranked(epsilon), 50), values) <= epsilon);
   sn::byte_writer bytes;
   bytes(total);
   CHECK(bytes.bytes().size() < 100'000);

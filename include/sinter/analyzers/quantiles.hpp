@@ -47,7 +47,7 @@ struct fill_sketch {
 
   static auto ranked(State const& sketch) {
     if (sketch.empty()) fail<undefined_statistic>({"there are no values to fit"});
-    return sketch.ranked();
+    return sketch.ranked(Epsilon);
   }
 };
 

@@ -28,6 +28,16 @@ auto ordered_bits(T value) {
   }
 }
 
+template <number T, class Bits>
+T from_ordered_bits(Bits bits) {
+  constexpr auto sign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
+  if constexpr (real<T>) {
+    return std::bit_cast<T>(static_cast<Bits>(bits ^ (((bits >> (8 * sizeof(T) - 1)) - 1) | sign)));
+  } else {
+    return static_cast<T>(std::is_signed_v<T> ? bits ^ sign : bits);
+  }
+}
+
 /// A stable sort by an unsigned key, a byte at a time. It has no branches to mispredict, so it is
 /// several times faster than `std::sort`. A byte that is the same in every key is skipped.
 template <class Item, class KeyOf>

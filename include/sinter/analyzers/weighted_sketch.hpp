@@ -31,7 +31,7 @@ class weighted_sketch {
     thin_fresh_if_full(epsilon);
   }
 
-  [[nodiscard]] ranked_values<T> ranked() const {
+  [[nodiscard]] ranked_values<T> ranked(double /*epsilon*/) const {
     ranked_values<T> all = fresh_;
     for (auto const& run : levels_) all.insert(all.end(), run.begin(), run.end());
     sort_by_value(all);
