@@ -128,6 +128,20 @@ TEST_CASE("coverage adds each key's best; reserved tokens come first; a shuffle 
   }
 }
 
+TEST_CASE("integers in lists take the same options, with a weight for each item") {
+  constexpr auto codes = sn::column<"codes", sn::list<std::int16_t>>;
+  constexpr auto amounts = sn::column<"amounts", sn::list<float>>;
+  constexpr auto is_odd = sn::key_fn<"is_odd">([](int code) { return code % 2 != 0; });
+  std::vector<std::vector<std::int16_t>> const given{{2, 4, 3}, {}, {4, 5, -1, 6}};
+  std::vector<std::vector<float>> const shares{{1, 2, 0.5}, {}, {2, 0.25, 0.125, 3}};
+  auto const [found] =
+      sn::analyze(sn::columns(codes = given, amounts = shares),
+                  sn::vocabulary<{.top_k = 2, .coverage_top_k = 1, .reserved_tokens = {0, -1}}>(
+                      codes, is_odd, sn::weights(amounts)));
+  CHECK(to_vector(found) == std::vector<std::int16_t>{0, -1, 4, 6, 3});
+  CHECK(to_vector(found.scores()) == std::vector<double>{0, 0, 4, 3, 0.5});
+}
+
 TEST_CASE("there is no mode of nothing, and that of floats has their sign") {
   auto const mode_of = [](std::vector<double> const& values) {
     sn::combiners::value_mode<double>::State counts;
@@ -160,6 +174,27 @@ TEST_CASE("weighted vocabularies have the same bits for any thread count, and ke
   }
 }
 
+TEST_CASE("a sum of weights has the same bits in any order, and is as good as a long double's") {
+  std::mt19937_64 random(6);
+  for (int trial = 0; trial < 300; ++trial) {
+    int const scale = static_cast<int>(random() % 1950) - 1130;
+    std::vector<double> weights(1 + random() % 20);
+    for (double& each : weights)
+      each = std::ldexp(static_cast<double>(random()), scale + static_cast<int>(random() % 130));
+    auto const sum = [&] {
+      sn::detail::weight_sum halves[2];
+      for (double const each : weights) halves[random() % 2] += sn::detail::weight_sum(each);
+      return static_cast<double>(halves[0] += halves[1]);
+    };
+    double const first = sum();
+    std::shuffle(weights.begin(), weights.end(), random);
+    REQUIRE(sum() == first);
+    REQUIRE(static_cast<double>(sn::detail::weight_sum(weights[0])) == weights[0]);
+    long double const exact = std::accumulate(weights.begin(), weights.end(), 0.0L);
+    REQUIRE(std::abs(first - exact) <= exact * 0x1p-51L);
+  }
+}
+
 TEST_CASE("any split merges to the whole") {
   std::vector<record> const rows = many_records(300);
   tokens words;
@@ -170,8 +205,8 @@ TEST_CASE("any split merges to the whole") {
     labels.push_back(row.label);
     weights.push_back(std::floor(row.weight) / 8);
   }
-  std::vector<sn::list<std::string_view>> lists;
-  for (std::size_t i = 0; i < rows.size(); ++i) lists.emplace_back(&words[i], i % 9 == 0 ? 0 : 1);
+  std::vector<sn::list<std::string_view>> lists(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) lists[i] = {&words[i], i % 9 == 0 ? 0U : 1U};
 
   auto const same = [](word_list const& a, word_list const& b) {
     return support::nearly_equal{}(a, b) && support::nearly_equal{}(a.scores(), b.scores());

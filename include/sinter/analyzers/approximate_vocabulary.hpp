@@ -40,7 +40,9 @@ struct frequent_tokens {
 /// The same with weights for counts.
 template <class T>
 struct heavy_tokens {
-  detail::token_weights<T> counts;
+  using total = detail::weighted_total<double>;
+
+  detail::token_weights<T, total> counts;
   double discount = 0;
 
   void cut_at(std::size_t rank) {
@@ -51,8 +53,7 @@ struct heavy_tokens {
     double const cut = at_rank->score;
     std::erase_if(all, [=](auto const& each) { return each.score <= cut; });
 
-    detail::token_weights<T> survivors;
-    using total = typename detail::token_weights<T>::total;
+    detail::token_weights<T, total> survivors;
     survivors.add(
         all.size(), [&](std::size_t i) { return all[i].token; },
         [&](std::size_t i) { return total{all[i].count, all[i].score - cut}; });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <span>
 #include <vector>
 
@@ -28,7 +29,8 @@ inline double information_by_chance(double rows, double token, double label) {
     // Taylor's series about the mean. What it leaves out is of the order of 1 / mean^2.
     double const skew = (1 - 2 * token / rows) * (1 - 2 * label / rows) * rows / (rows - 2);
     double const spread = variance / mean;
-    return (spread / 2 - spread * skew / (6 * mean) + spread * spread / (4 * mean)) / std::log(2.0);
+    return (spread / 2 - spread * skew / (6 * mean) + spread * spread / (4 * mean)) /
+           std::numbers::ln2;
   }
 
   // Each probability follows from its neighbour's. Going out from the likeliest count, they are

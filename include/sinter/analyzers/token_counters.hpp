@@ -4,7 +4,8 @@
 #include <sinter/expr/call.hpp>
 
 // The three ways to count tokens. Each is a combiner without an `extract`, which the vocabularies
-// of a column share. `ranked` gives the tokens that can matter, best first.
+// of a column share. All are exact in any order. `ranked` gives the tokens that can matter, best
+// first.
 
 namespace sinter {
 namespace combiners {
@@ -29,11 +30,12 @@ struct count_tokens {
 
 template <class T, class W>
 struct weigh_tokens {
-  using State = detail::token_weights<T>;
+  using State = detail::token_weights<T, detail::weighted_total<detail::weight_sum>>;
   using shared = weigh_tokens;
   static constexpr std::string_view name = "token_weights";
   static constexpr std::string_view vocabulary_name = "weighted_vocabulary";
   static constexpr int version = 1;
+  static constexpr bool order_free = true;
   static constexpr bool packed_by_tft = false;
 
   static void add(State& state, std::span<T const> tokens, std::span<W const> weights) {
@@ -50,18 +52,20 @@ struct weigh_tokens {
 /// none if the rows have no weights.
 template <class T, class Label, class... W>
 struct label_tokens {
-  using State = detail::token_labels<T, Label>;
+  using total = std::conditional_t<sizeof...(W) == 0, detail::plain_total,
+                                   detail::weighted_total<detail::weight_sum>>;
+  using State = detail::token_labels<T, Label, total>;
   using shared = label_tokens;
   static constexpr std::string_view name = "token_labels";
   static constexpr std::string_view vocabulary_name = "labelled_vocabulary";
   static constexpr int version = 1;
+  static constexpr bool order_free = true;
   static constexpr bool packed_by_tft = false;
 
   static void add(State& state, std::span<list<T> const> rows, std::span<Label const> labels,
                   std::span<W const>... weights) {
-    state.add(rows, labels, [=]([[maybe_unused]] std::size_t row) {
-      return (1.0 * ... * static_cast<double>(weights[row]));
-    });
+    state.add(rows, labels,
+              [=]([[maybe_unused]] std::size_t row) { return total::once(weights[row]...); });
   }
   static void merge(State& into, State const& from) { into.merge(from); }
 

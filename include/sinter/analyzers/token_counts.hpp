@@ -26,8 +26,7 @@ template <class T, class Use>
       use(first, tokens.data() + first, count);
     } else {
       std::uint64_t wide[token_run];
-      for (std::size_t i = 0; i < count; ++i)
-        wide[i] = static_cast<std::uint64_t>(tokens[first + i]);
+      std::copy_n(tokens.data() + first, count, wide);
       use(first, wide, count);
     }
   }

@@ -7,53 +7,37 @@
 namespace sinter::detail {
 
 /// How often each token meets each label. Only the pairs that occur take memory.
-template <class T, class Label>
+template <class T, class Label, class Total>
 class token_labels {
  public:
-  /// `weight_at(row)` is a number.
-  template <class WeightAt>
-  void add(std::span<list<T> const> rows, std::span<Label const> labels, WeightAt weight_at) {
-    std::vector<T> tokens;
-    std::vector<std::uint64_t> pairs;
-    std::vector<double> weights;
+  /// `total_at(row)` is what one occurrence in that row counts.
+  template <class TotalAt>
+  void add(std::span<list<T> const> rows, std::span<Label const> labels, TotalAt total_at) {
+    std::vector<occurrence> all;
+    all.reserve(rows.size());
     labels_.add(
-        rows.size(), [=](std::size_t row) { return labels[row]; },
-        [=](std::size_t row) { return token_weights<Label>::once_with(weight_at(row)); },
+        rows.size(), [=](std::size_t row) { return labels[row]; }, total_at,
         [&](std::size_t row, std::size_t label) {
-          for (T const token : rows[row]) {
-            tokens.push_back(token);
-            pairs.push_back(label);
-            weights.push_back(static_cast<double>(weight_at(row)));
-          }
+          for (T const token : rows[row]) all.push_back({token, row, label});
         });
+    auto const total_of = [&](std::size_t i) { return total_at(all[i].row); };
     tokens_.add(
-        tokens.size(), [&](std::size_t i) { return tokens[i]; },
-        [&](std::size_t i) { return token_weights<T>::once_with(weights[i]); },
-        [&](std::size_t i, std::size_t token) { pairs[i] = pair_of(token, pairs[i]); });
-    pairs_.add<double>(pairs, weights);
+        all.size(), [&](std::size_t i) { return all[i].token; }, total_of,
+        [&](std::size_t i, std::size_t token) { all[i].pair = pair_of(token, all[i].pair); });
+    pairs_.add(all.size(), [&](std::size_t i) { return all[i].pair; }, total_of);
   }
 
   void merge(token_labels const& other) {
-    std::vector<std::size_t> const tokens = tokens_.merge(other.tokens_);
-    std::vector<std::size_t> const labels = labels_.merge(other.labels_);
-    pairs_.add(
-        other.pairs_.size(),
-        [&](std::size_t i) {
-          std::uint64_t const pair = other.pairs_.token(i);
-          return pair_of(tokens[token_in(pair)], labels[label_in(pair)]);
-        },
-        [&](std::size_t i) { return other.pairs_.total_of(i); });
+    other.add_pairs_to(pairs_, tokens_.merge(other.tokens_), labels_.merge(other.labels_));
   }
 
   /// The tokens with their mutual information, in no order.
   [[nodiscard]] std::vector<scored_token<T>> scored(token_limits const& limits) const {
     // Labels go by value, so that the sums over them do not depend on the order of the rows.
-    std::vector<double> label_weights;
-    std::vector<std::uint32_t> label_ranks(labels_.size());
-    for (std::size_t const label : labels_.sorted()) {
-      label_ranks[label] = static_cast<std::uint32_t>(label_weights.size());
-      label_weights.push_back(labels_.total_of(label).weight);
-    }
+    std::vector<std::size_t> const label_ranks = labels_.ranks();
+    std::vector<double> label_weights(labels_.size());
+    for (std::size_t label = 0; label < labels_.size(); ++label)
+      label_weights[label_ranks[label]] = labels_.total_of(label).weight();
     information_scorer scorer(std::move(label_weights), limits.adjusted, limits.min_diff_from_avg);
 
     std::vector<scored_token<T>> tokens = tokens_.scored();
@@ -61,7 +45,7 @@ class token_labels {
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       stop_point(i);
       std::uint64_t const pair = pairs_.token(i);
-      pairs[i] = {pair_of(token_in(pair), label_ranks[label_in(pair)]), pairs_.total_of(i).weight,
+      pairs[i] = {pair_of(token_in(pair), label_ranks[label_in(pair)]), pairs_.total_of(i).weight(),
                   tokens[token_in(pair)].frequency};
     }
     radix_sort(std::span(pairs), [](met const& each) { return each.pair; });
@@ -86,7 +70,11 @@ class token_labels {
     return tokens;
   }
 
-  void write(byte_writer& out) const { out(tokens_, labels_, pairs_); }
+  void write(byte_writer& out) const {
+    pair_totals renumbered;
+    add_pairs_to(renumbered, tokens_.ranks(), labels_.ranks());
+    out(tokens_, labels_, renumbered);
+  }
   void read(byte_reader& in) {
     in(tokens_, labels_, pairs_);
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
@@ -96,6 +84,15 @@ class token_labels {
   }
 
  private:
+  using pair_totals = token_weights<std::uint64_t, Total>;
+
+  struct occurrence {
+    T token;
+    std::size_t row;
+    /// Only the label, until the token has its number.
+    std::uint64_t pair;
+  };
+
   struct met {
     std::uint64_t pair;
     double weight;
@@ -109,10 +106,19 @@ class token_labels {
   static std::size_t token_in(std::uint64_t pair) { return pair >> 32U; }
   static std::uint32_t label_in(std::uint64_t pair) { return static_cast<std::uint32_t>(pair); }
 
-  token_weights<T> tokens_;
+  /// With these numbers for the tokens and the labels.
+  void add_pairs_to(pair_totals& target, std::vector<std::size_t> const& tokens,
+                    std::vector<std::size_t> const& labels) const {
+    auto const pair_at = [&](std::size_t i) {
+      return pair_of(tokens[token_in(pairs_.token(i))], labels[label_in(pairs_.token(i))]);
+    };
+    target.add(pairs_.size(), pair_at, [&](std::size_t i) { return pairs_.total_of(i); });
+  }
+
+  token_weights<T, Total> tokens_;
   /// These count rows, those without tokens too.
-  token_weights<Label> labels_;
-  token_weights<std::uint64_t> pairs_;
+  token_weights<Label, Total> labels_;
+  pair_totals pairs_;
 };
 
 }  // namespace sinter::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/token_counts.hpp>
+#include <sinter/core/copy_text.hpp>
 #include <sinter/core/error.hpp>
 
 #include <limits>
@@ -79,7 +80,7 @@ class token_list {
       counts_.data<std::int64_t>()[id] = given.count;
       if (shape.has_scores) scores_.data<double>()[id] = given.score;
     }
-    copy_text();
+    own_text();
     index();
   }
 
@@ -232,7 +233,7 @@ class token_list {
     return ids_.size() == size();
   }
 
-  void copy_text() {
+  void own_text() {
     if constexpr (!integer<T>) {
       std::size_t bytes = 0;
       for (T const token : *this) {
@@ -245,8 +246,8 @@ class token_list {
       for (std::size_t id = 0; id < size(); ++id) {
         detail::stop_point(id);
         T& token = tokens_.data<T>()[id];
-        token = {next, token.copy(next, token.size())};
-        next += token.size();
+        char* const start = std::exchange(next, detail::copy_text(token, next));
+        token = {start, token.size()};
       }
     }
   }

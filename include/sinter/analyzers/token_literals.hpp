@@ -35,12 +35,11 @@ struct listed_tokens {
   }
 
   [[nodiscard]] constexpr std::string_view operator[](std::size_t index) const {
-    std::string_view token(bytes, 0);
-    for (std::size_t i = 0; i <= index; ++i) {
-      char const* const size = token.data() + token.size();
-      token = {size + 2, static_cast<std::size_t>(size[0] * 64 + size[1])};
+    for (char const* next = bytes;; --index) {
+      std::string_view const token(next + 2, static_cast<std::size_t>(next[0] * 64 + next[1]));
+      if (index == 0) return token;
+      next += 2 + token.size();
     }
-    return token;
   }
 
  private:

@@ -118,10 +118,11 @@ class token_map {
     // Each slot is asked for some tokens before it is needed.
     constexpr std::size_t ahead = 32;
     token_key waiting[ahead];
-    for (std::size_t i = first; first < count && i < count + ahead; ++i) {
-      token_key& key = waiting[i % ahead];
-      if (i >= first + ahead) use(i - ahead, key);
+    std::size_t const lead = std::min(ahead, count - first);
+    for (std::size_t i = first; i < count + lead; ++i) {
+      if (i >= first + lead) use(i - lead, waiting[(i - lead) % ahead]);
       if (i >= count) continue;
+      token_key& key = waiting[i % ahead];
       key = hasher.key_of(tokens[i]);
       __builtin_prefetch(slots() + (key.hash >> shift_));
     }

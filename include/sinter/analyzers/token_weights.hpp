@@ -2,28 +2,64 @@
 
 #include <sinter/analyzers/token_index.hpp>
 #include <sinter/analyzers/token_list.hpp>
+#include <sinter/analyzers/weight_sum.hpp>
 
 #include <cmath>
 
 namespace sinter::detail {
 
-/// How often each token occurs, and its summed weights.
-template <class T>
+/// How often a token occurs, where rows have no weights.
+struct plain_total {
+  std::int64_t count = 0;
+
+  static plain_total once() { return {1}; }
+  [[nodiscard]] double weight() const { return static_cast<double>(count); }
+  void operator+=(plain_total const& other) { count += other.count; }
+
+  void write(byte_writer& out) const { out(count); }
+  void read(byte_reader& in) { in(count); }
+};
+
+/// How often it occurs, and its summed weights. `Sum` is `weight_sum` or `double`.
+template <class Sum>
+struct weighted_total {
+  std::int64_t count = 0;
+  Sum sum{};
+
+  template <class W>
+  static weighted_total once(W weight) {
+    auto const wide = static_cast<double>(weight);
+    if (wide < 0 || std::isinf(wide)) [[unlikely]]
+      fail<undefined_statistic>({"a weight is negative or infinite"});
+    return {1, Sum(wide)};
+  }
+  [[nodiscard]] double weight() const { return static_cast<double>(sum); }
+  void operator+=(weighted_total const& other) {
+    count += other.count;
+    sum += other.sum;
+  }
+
+  void write(byte_writer& out) const { out(count, sum); }
+  void read(byte_reader& in) { in(count, sum); }
+};
+
+/// A total for each token. Tokens are numbered as they come.
+template <class T, class Total>
 class token_weights {
  public:
-  struct total {
-    std::int64_t count = 0;
-    double weight = 0;
-  };
-
   [[nodiscard]] std::size_t size() const { return totals_.size(); }
   [[nodiscard]] T token(std::size_t number) const { return tokens_[number]; }
-  [[nodiscard]] total total_of(std::size_t number) const { return totals_[number]; }
-  /// The numbers, in ascending order of their tokens.
-  [[nodiscard]] std::vector<std::size_t> sorted() const { return tokens_.sorted(); }
+  [[nodiscard]] Total const& total_of(std::size_t number) const { return totals_[number]; }
 
-  /// Adds `total_at(i)` to `token_at(i)` for each i below `count`, and calls
-  /// `numbered(i, number)` with the token's place here.
+  /// Each token's place in ascending order, which is its number once it is saved and read back.
+  [[nodiscard]] std::vector<std::size_t> ranks() const {
+    std::vector<std::size_t> places(size());
+    std::size_t next = 0;
+    for (std::size_t const number : tokens_.sorted()) places[number] = next++;
+    return places;
+  }
+
+  /// Adds `total_at(i)` to `token_at(i)` for each i below `count`, and calls `numbered(i, number)`.
   template <class TokenAt, class TotalAt, class Numbered>
   void add(std::size_t count, TokenAt token_at, TotalAt total_at, Numbered numbered) {
     T run[token_run];
@@ -35,9 +71,8 @@ class token_weights {
       tokens_.numbers_of({run, length}, numbers);
       totals_.resize(tokens_.size());
       for (std::size_t i = 0; i < length; ++i) {
-        total const added = total_at(first + i);
-        totals_[numbers[i]].count += added.count;
-        totals_[numbers[i]].weight += added.weight;
+        if (i + 16 < length) __builtin_prefetch(&totals_[numbers[i + 16]]);
+        totals_[numbers[i]] += total_at(first + i);
         numbered(first + i, numbers[i]);
       }
     }
@@ -52,7 +87,7 @@ class token_weights {
   void add(std::span<T const> tokens, std::span<W const> weights) {
     add(
         tokens.size(), [=](std::size_t i) { return tokens[i]; },
-        [=](std::size_t i) { return once_with(weights[i]); });
+        [=](std::size_t i) { return Total::once(weights[i]); });
   }
 
   /// Returns the number here of each of the other's tokens.
@@ -65,43 +100,40 @@ class token_weights {
     return numbers;
   }
 
-  /// One occurrence.
-  template <class W>
-  static total once_with(W weight) {
-    auto const wide = static_cast<double>(weight);
-    if (wide < 0 || std::isinf(wide)) [[unlikely]]
-      fail<undefined_statistic>({"a weight is negative or infinite"});
-    return {1, wide};
-  }
-
-  /// Scored by their weights plus `extra`, in no order.
+  /// By number, scored by their weights plus `extra`.
   [[nodiscard]] std::vector<scored_token<T>> scored(double extra = 0) const {
     std::vector<scored_token<T>> all(size());
     for (std::size_t i = 0; i < size(); ++i) {
       stop_point(i);
-      double const weight = totals_[i].weight + extra;
+      double const weight = totals_[i].weight() + extra;
       if (!std::isfinite(weight)) fail<undefined_statistic>({"the sum of the weights overflows"});
       all[i] = {tokens_[i], totals_[i].count, weight, weight};
     }
     return all;
   }
 
+  /// In order of the tokens, so that the bytes do not depend on the threads.
   void write(byte_writer& out) const {
-    out(tokens_);
-    for (total const& each : totals_) out(each.count, each.weight);
+    out(std::uint64_t{size()});
+    for (std::size_t const number : tokens_.sorted()) out(tokens_[number], totals_[number]);
   }
   void read(byte_reader& in) {
-    in(tokens_);
-    totals_.assign(tokens_.size(), {});
-    for (total& each : totals_) {
-      in(each.count, each.weight);
-      if (each.count < 0 || each.weight < 0 || std::isnan(each.weight)) in.reject();
+    *this = {};
+    for (std::size_t left = in.count(sizeof(std::int64_t)); left != 0; --left) {
+      T token{};
+      Total total;
+      in(token, total);
+      bool const is_sound = total.count > 0 && total.count < most_count && total.weight() >= 0;
+      if (!in.ok() || !is_sound || tokens_.number_of(token) != size()) return in.reject();
+      totals_.push_back(total);
     }
   }
 
  private:
+  static constexpr std::int64_t most_count = std::int64_t{1} << 54U;
+
   token_index<T> tokens_;
-  std::vector<total> totals_;
+  std::vector<Total> totals_;
 };
 
 }  // namespace sinter::detail

@@ -9,11 +9,9 @@
 // The parts of a time point, in UTC and the Gregorian calendar.
 
 namespace sinter {
-namespace detail {
-
 /// A part has a name, is below `end`, and is worked out from the time in whole seconds. `is_date`
 /// says that it needs a year that the standard calendar has.
-namespace calendar {
+namespace detail::calendar {
 
 using std::chrono::days;
 using std::chrono::floor;
@@ -95,8 +93,7 @@ std::int64_t whole_seconds(Time time) {
   return count / per_second - (count % per_second < 0 ? 1 : 0);
 }
 
-}  // namespace calendar
-}  // namespace detail
+}  // namespace detail::calendar
 
 namespace functions {
 

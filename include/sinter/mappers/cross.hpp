@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/copy_text.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/operand.hpp>
 #include <sinter/mappers/hash.hpp>
@@ -35,7 +36,7 @@ struct text_crosser {
     char* const start = memory.allocate<char>(size - joint.size(), joint.size());
     char* end = start;
     for (std::string_view const part : parts) {
-      end += part.copy(end, part.size());
+      end = copy_text(part, end);
       end += joint.copy(end, joint.size());
     }
     return {start, size - joint.size()};

@@ -110,6 +110,19 @@ struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_t
   }
 };
 
+/// A row's tokens are looked up together, so that their cache misses overlap.
+template <class Lookup, class Cell,
+          class Ids = std::conditional_t<vec_cell<Cell>, vec<std::int32_t>, list<std::int32_t>>>
+struct lookup_items : detail::wrapper_of<Lookup, Ids(Cell, token_list<item_of<Cell>>)> {
+  static constexpr bool uses_workspace = true;
+
+  static Ids eval(workspace& memory, Cell row, token_list<item_of<Cell>> const& tokens) {
+    auto* const ids = memory.allocate<std::int32_t>(row.size());
+    Lookup::eval_tile({row.data(), row.size()}, tokens, ids);
+    return {ids, row.size()};
+  }
+};
+
 }  // namespace functions
 
 namespace mistakes {
@@ -139,7 +152,12 @@ constexpr auto find_lookup() {
   } else {
     using function = functions::lookup<value_t<X>, Buckets == 0 ? Default : -1, Buckets,
                                        Buckets == 0 ? hash::unset : Hash>;
-    return found<call<function, X, as_token_list<value_t<X>, Vocabulary>>>{};
+    using tokens = as_token_list<value_t<X>, Vocabulary>;
+    if constexpr (sequence_expression<X>) {
+      return found<call<functions::lookup_items<function, cell_t<X>>, X, tokens>>{};
+    } else {
+      return found<call<function, X, tokens>>{};
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/copy_text.hpp>
 #include <sinter/mappers/lists.hpp>
 
 namespace sinter {
@@ -57,7 +58,7 @@ struct ngrams : row_function<list<std::string_view>(list<std::string_view>), eva
     char* const start = memory.allocate<char>(bytes);
     char* end = start;
     for (std::string_view const token : tokens) {
-      end += token.copy(end, token.size());
+      end = detail::copy_text(token, end);
       end += separator.copy(end, separator.size());
     }
     return start;

@@ -50,12 +50,13 @@ struct split_at_any {
       char const* const block = whole.data() + at;
       std::uint64_t const outside = delimiter_bits(block, whole.size() - at);
       std::uint64_t edges = outside ^ (outside << 1U | std::uint64_t{start == nullptr});
-      auto const next_edge = [&] {
-        return block + std::countr_zero(std::exchange(edges, edges & (edges - 1)));
-      };
-      while (edges != 0) {
-        if (start == nullptr) start = next_edge();
-        if (edges != 0) use(std::string_view(std::exchange(start, nullptr), next_edge()));
+      for (; edges != 0; edges &= edges - 1) {
+        if (start == nullptr) {
+          start = block + std::countr_zero(edges);
+          edges &= edges - 1;
+          if (edges == 0) break;
+        }
+        use(std::string_view(std::exchange(start, nullptr), block + std::countr_zero(edges)));
       }
     }
   }

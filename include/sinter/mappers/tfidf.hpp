@@ -26,52 +26,91 @@ struct tfidf_t {
   Weights weights;
 };
 
+namespace detail {
+
+/// A number for each term, which follows from its document frequency.
+template <class T>
+class term_table {
+ public:
+  term_table() = default;
+  template <class OfRows>
+  term_table(document_counts<T> const& counted, OfRows of_rows) {
+    token_list<T> const& terms = counted.terms;
+    std::size_t places = terms.size();
+    if constexpr (integer<T>) {
+      // Ids lie close together, so they can be places themselves and need no hashing.
+      if (!terms.empty()) {
+        auto const [least, most] = std::minmax_element(terms.begin(), terms.end());
+        least_ = static_cast<std::uint64_t>(*least);
+        std::uint64_t const range = static_cast<std::uint64_t>(*most) - least_;
+        is_direct_ = range < 8 * terms.size();
+        if (is_direct_) places = range + 1;
+      }
+    }
+    values_.assign(places + 1, of_rows(0));
+    for (std::size_t id = 0; id < terms.size(); ++id)
+      values_[is_direct_ ? place_of(terms[id], counted) : id] = of_rows(terms.counts()[id]);
+  }
+
+  [[nodiscard, gnu::always_inline]] double at(T term, document_counts<T> const& counted) const {
+    return values_[std::min(place_of(term, counted), values_.size() - 1)];
+  }
+
+ private:
+  /// Beyond the terms' places for an unseen one.
+  [[gnu::always_inline]] std::size_t place_of(T term, document_counts<T> const& counted) const {
+    if constexpr (integer<T>) {
+      if (is_direct_) return static_cast<std::uint64_t>(term) - least_;
+    }
+    return static_cast<std::size_t>(counted.terms.id_of(term));
+  }
+
+  /// The last is for unseen terms.
+  std::vector<double> values_;
+  std::uint64_t least_ = 0;
+  bool is_direct_ = false;
+};
+
+}  // namespace detail
+
 namespace functions {
 
-/// The idf of an unseen term, and then of each term in order.
+template <class T>
+struct frequency_table : row_function<detail::term_table<T>(document_counts<T>)> {
+  static constexpr std::string_view name = "frequency_table";
+
+  static detail::term_table<T> eval(document_counts<T> const& counted) {
+    return {counted, [](std::int64_t rows) { return static_cast<double>(rows); }};
+  }
+};
+
 template <class T, bool Smooth, bool Baseline>
-struct idf_table : row_function<std::vector<double>(document_counts<T>)> {
+struct idf_table : row_function<detail::term_table<T>(document_counts<T>)> {
   static constexpr std::string_view name = "idf_table";
   static constexpr attribute attributes[] = {{"smooth", Smooth}, {"add_baseline", Baseline}};
   static constexpr bool exact = false;
 
-  static std::vector<double> eval(document_counts<T> const& counted) {
+  static detail::term_table<T> eval(document_counts<T> const& counted) {
     auto const idf_of = [&](std::int64_t rows) {
       if (rows == 0 && !Smooth) return std::numeric_limits<double>::infinity();
-      constexpr int extra = Smooth ? 1 : 0;
-      return std::log(static_cast<double>(counted.documents + extra) /
-                      static_cast<double>(rows + extra)) +
-             (Baseline ? 1 : 0);
+      constexpr double extra = Smooth ? 1 : 0;
+      double const rarity =
+          (static_cast<double>(counted.documents) + extra) / (static_cast<double>(rows) + extra);
+      return std::log(rarity) + (Baseline ? 1 : 0);
     };
-    std::vector<double> table{idf_of(0)};
-    table.reserve(counted.terms.size() + 1);
-    for (std::int64_t const rows : counted.terms.counts()) table.push_back(idf_of(rows));
-    return table;
+    return {counted, idf_of};
   }
 };
 
-template <class T>
-struct document_frequency : row_function<std::int64_t(T, document_counts<T>), evaluation::guarded> {
-  static constexpr std::string_view name = "document_frequency";
+template <text Name, class Result, class T>
+struct term_value
+    : row_function<Result(T, document_counts<T>, detail::term_table<T>), evaluation::guarded> {
+  static constexpr std::string_view name = label_of<Name>.text;
   static constexpr bool may_be_unknown = false;
 
-  static std::int64_t eval(T term, document_counts<T> const& counted) {
-    std::int32_t const id = counted.terms.id_of(term);
-    return id < 0 ? 0 : counted.terms.counts()[static_cast<std::size_t>(id)];
-  }
-};
-
-template <class T>
-struct idf : row_function<float(T, document_counts<T>, std::vector<double>), evaluation::guarded> {
-  static constexpr std::string_view name = "idf";
-  static constexpr bool may_be_unknown = false;
-
-  static double in_table(T term, document_counts<T> const& counted,
-                         std::vector<double> const& table) {
-    return *(table.begin() + 1 + counted.terms.id_of(term));
-  }
-  static float eval(T term, document_counts<T> const& counted, std::vector<double> const& table) {
-    return static_cast<float>(in_table(term, counted, table));
+  static Result eval(T term, document_counts<T> const& counted,
+                     detail::term_table<T> const& table) {
+    return static_cast<Result>(table.at(term, counted));
   }
 };
 
@@ -113,7 +152,7 @@ struct distinct_terms : row_function<list<T>(list<T>), evaluation::guarded> {
 
 /// Of a sorted row.
 template <class T>
-struct term_weights : row_function<list<float>(list<T>, document_counts<T>, std::vector<double>),
+struct term_weights : row_function<list<float>(list<T>, document_counts<T>, detail::term_table<T>),
                                    evaluation::guarded> {
   static constexpr std::string_view name = "tfidf";
   static constexpr bool uses_workspace = true;
@@ -121,13 +160,13 @@ struct term_weights : row_function<list<float>(list<T>, document_counts<T>, std:
 
   [[gnu::noinline]] static list<float> eval(workspace& memory, list<T> row,
                                             document_counts<T> const& counted,
-                                            std::vector<double> const& table) {
+                                            detail::term_table<T> const& table) {
     auto* const out = memory.allocate<float>(row.size());
     std::size_t count = 0;
     for (std::size_t first = 0, end = 0; first < row.size(); first = end) {
       while (end < row.size() && row[end] == row[first]) ++end;
       double const share = static_cast<double>(end - first) / static_cast<double>(row.size());
-      out[count++] = static_cast<float>(share * idf<T>::in_table(row[first], counted, table));
+      out[count++] = static_cast<float>(share * table.at(row[first], counted));
     }
     return {out, count};
   }
@@ -154,7 +193,9 @@ using idf_table_of = call<functions::idf_table<value_t<X>, Options.smooth, Optio
 template <class X>
 constexpr auto document_frequency(X /*terms*/) {
   if constexpr (detail::documents<X>) {
-    return call<functions::document_frequency<value_t<X>>, X, detail::counts_of_documents<X>>{};
+    using counts = detail::counts_of_documents<X>;
+    return call<functions::term_value<"document_frequency", std::int64_t, value_t<X>>, X, counts,
+                call<functions::frequency_table<value_t<X>>, counts>>{};
   } else {
     return detail::list_mistake<"document_frequency", detail::need::tokens, X>{};
   }
@@ -164,7 +205,7 @@ constexpr auto document_frequency(X /*terms*/) {
 template <idf_options Options = idf_options{}, class X>
 constexpr auto idf(X /*terms*/) {
   if constexpr (detail::documents<X>) {
-    return call<functions::idf<value_t<X>>, X, detail::counts_of_documents<X>,
+    return call<functions::term_value<"idf", float, value_t<X>>, X, detail::counts_of_documents<X>,
                 detail::idf_table_of<Options, X>>{};
   } else {
     return detail::list_mistake<"idf", detail::need::tokens, X>{};
