@@ -43,7 +43,7 @@ struct source_without_parts {
 
 namespace detail {
 
-/// `Problem` is what an uncached fit would report, or void.
+/// `Problem` is a mistake if a fit without the cache would report one.
 template <class Features, class Source, class Problem>
 constexpr auto find_cached_fit() {
   if constexpr (reported<Problem>) {
@@ -67,17 +67,22 @@ using cached_refit_result =
                       source_mistake<Source, columns_by<plan_for<Features>, columns_to_fit>,
                                      1>>())::type;
 
-template <class Features, source_in_parts Source>
-cached_fit<basic_fitted<Features>> fit_through(std::string const& folder, partial_fit known,
-                                               Source const& source, run_options const& options,
-                                               statistics const* earlier = nullptr) {
+template <source_in_parts Source>
+cached_fit<statistics> fit_through(std::string const& folder, partial_fit known,
+                                   Source const& source, run_options const& options,
+                                   statistics const* earlier = nullptr) {
   auto const parts = source.parts();
   std::vector<identified_part> erased;
   erased.reserve(parts.size());
   for (auto const& part : parts)
     erased.push_back({any_source::of(part), [&part] { return part.identity(); }});
   cached_fitter run(std::move(known), erased, folder, options);
-  return {basic_fitted<Features>(run.fit(earlier)), run.report()};
+  return {run.fit(earlier), run.report()};
+}
+
+template <class Features>
+cached_fit<basic_fitted<Features>> with_type(cached_fit<statistics> result) {
+  return {basic_fitted<Features>(std::move(result.fitted)), std::move(result.report)};
 }
 
 }  // namespace detail
@@ -93,8 +98,8 @@ template <class Features, class Source, class... Params>
                     decltype(detail::cached_fit_result<Features, Source, Params...>::fitted)>) {
     return {};
   } else {
-    return detail::fit_through<Features>(folder, detail::begin_fit<Features>(params), source,
-                                         options);
+    return detail::with_type<Features>(
+        detail::fit_through(folder, detail::begin_fit<Features>(params), source, options));
   }
 }
 
@@ -116,8 +121,8 @@ template <class Features, class Source>
     detail::parts_plan const& plan = detail::parts_plan_for<Features>;
     detail::statistics values = plan.make_statistics();
     values.copy_from(earlier.statistics(), op_kind::parameter);
-    return detail::fit_through<Features>(folder, {plan, std::move(values)}, source, options,
-                                         &earlier.statistics());
+    return detail::with_type<Features>(detail::fit_through(folder, {plan, std::move(values)},
+                                                           source, options, &earlier.statistics()));
   }
 }
 

@@ -284,6 +284,13 @@ template <class Features, int Phase, class OtherFeatures, int OtherPhase>
   }
 }
 
+/// After a mistake, nothing more is reported.
+template <class First, class Second>
+  requires(reported<First> || reported<Second>)
+invalid merge(First const& /*first*/, Second const& /*second*/) {
+  return {};
+}
+
 /// Ends a phase that is not the last, given the merged state of all the parts.
 template <class Start, class Features, int Phase>
 [[nodiscard]] auto finish_phase(Start const& start, basic_state<Features, Phase> const& whole,

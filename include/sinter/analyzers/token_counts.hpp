@@ -124,13 +124,20 @@ class token_counts {
   }
   void read(byte_reader& in) {
     map_ = {};
-    for (std::size_t left = in.count(sizeof(std::int64_t)); left != 0; --left) {
-      T token{};
-      std::int64_t count = 0;
-      in(token, count);
-      if (count < 1 || count >= std::int64_t{1} << 54U) return in.reject();
-      auto const wide = static_cast<map_token<T>>(token);
-      map_.add(&wide, 1, &count);
+    std::size_t const total = in.count(sizeof(std::int64_t));
+    map_.reserve(total);
+    map_token<T> tokens[token_run];
+    std::int64_t counts[token_run];
+    for (std::size_t first = 0; first < total; first += token_run) {
+      stop_point(first + token_run - 1);
+      std::size_t const run = std::min(token_run, total - first);
+      for (std::size_t i = 0; i < run; ++i) {
+        T token{};
+        in(token, counts[i]);
+        if (counts[i] < 1 || counts[i] >= std::int64_t{1} << 54U) return in.reject();
+        tokens[i] = static_cast<map_token<T>>(token);
+      }
+      map_.add(tokens, run, counts);
     }
   }
 
