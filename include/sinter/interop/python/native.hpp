@@ -1,0 +1,268 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <sinter/cache.hpp>
+#include <sinter/graph/dot.hpp>
+#include <sinter/interop/python/input.hpp>
+#include <sinter/interop/python/outputs.hpp>
+#include <sinter/summary.hpp>
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+// What the Python half calls. None of it is a template, so pybind11's code is compiled once for any
+// number of pipelines.
+
+namespace sinter::detail::python {
+
+using names = std::vector<std::string>;
+
+/// Takes a param's value from Python, and gives it back.
+struct param_kernel {
+  box (*from_python)(py::handle value) = nullptr;
+  py::object (*to_python)(box const& value) = nullptr;
+
+  template <class Op>
+  static constexpr param_kernel of() {
+    if constexpr (Op::info.kind == op_kind::parameter) {
+      return {
+          [](py::handle value) { return box::of_statistic(value.cast<typename Op::stored>()); },
+          [](box const& value) { return py::cast(value.as<typename Op::value::type const>()); }};
+    } else {
+      return {};
+    }
+  }
+};
+
+/// All that depends on the type of a pipeline.
+struct pipeline_code {
+  parts_plan const* plan;
+  /// Those of a plain `fit`.
+  fit_kernels kernels;
+  param_kernel const* params;
+  summary_kernel const* summaries;
+  bool is_selection;
+  /// Whether `fit_transform` differs from `fit` then `transform`.
+  bool has_folds;
+  std::span<column_spec const> output_schema;
+
+  [[nodiscard]] graph_view const& graph() const { return plan->graph; }
+};
+
+class native_fitted {
+ public:
+  native_fitted(pipeline_code const& code, statistics values)
+      : code_(&code), values_(std::move(values)) {}
+  // A vector of boxes looks copyable to pybind11.
+  native_fitted(native_fitted const&) = delete;
+  native_fitted(native_fitted&&) noexcept = default;
+
+  [[nodiscard]] outputs transform(py::handle rows, std::size_t threads) const {
+    table_data table(code_->output_schema);
+    // Holding a stream tells its length, so that threads can write straight into the table.
+    with_source(rows, false, threads, [&](any_source source, run_options const& options) {
+      transform_into(values_, code_->kernels.rows, source, table, options);
+    });
+    return outputs(std::move(table));
+  }
+
+  [[nodiscard]] py::dict params() const {
+    py::dict all;
+    graph_view const& graph = code_->graph();
+    for (int const node : graph.find_all(op_kind::parameter))
+      all[py::cast(graph.name(node))] =
+          code_->params[graph.nodes[node].op].to_python(values_[node]);
+    return all;
+  }
+
+  [[nodiscard]] std::string summary(std::size_t top, bool as_json) const {
+    fit_summary const shown(values_, code_->summaries, {.top = top});
+    return as_json ? shown.to_json() : shown.to_string();
+  }
+
+  [[nodiscard]] statistics const& values() const { return values_; }
+
+ private:
+  pipeline_code const* code_;
+  statistics values_;
+};
+
+class native_pipeline {
+ public:
+  explicit native_pipeline(pipeline_code const& code) : code_(&code) {}
+
+  [[nodiscard]] pipeline_code const& code() const { return *code_; }
+  [[nodiscard]] graph_view const& graph() const { return code_->graph(); }
+
+  [[nodiscard]] names names_of(growable<int> const& nodes) const {
+    names all;
+    for (int const node : nodes) all.emplace_back(graph().name(node));
+    return all;
+  }
+
+  /// The columns that each phase reads. A pipeline without statistics has none.
+  [[nodiscard]] std::vector<names> phase_inputs() const {
+    std::vector<names> phases;
+    for (int phase = 0; phase < count_phases(graph()); ++phase) {
+      growable<int> sinks;
+      for (int const node : graph().find_all(op_kind::accumulate)) {
+        if (graph().phase(node) == phase) sinks.push_back(node);
+      }
+      phases.push_back(names_of(
+          sources_of(graph(), sinks, {.follow = controls::included, .through_statistics = false})));
+    }
+    return phases;
+  }
+
+  /// Each pass over the data: its name, what it reads, and what it computes.
+  [[nodiscard]] std::vector<std::tuple<std::string, names, names>> steps() const {
+    std::vector<std::tuple<std::string, names, names>> all;
+    for (names const& columns : phase_inputs()) {
+      names computed;
+      for (int const node : graph().find_all(op_kind::extract)) {
+        if (std::cmp_equal(graph().phase(node), all.size()))
+          computed.push_back(describe(graph(), {node, 0}));
+      }
+      all.emplace_back(join({"fit, phase ", std::to_string(all.size())}), columns, computed);
+    }
+    names formulas;
+    for (int const node : output_nodes(graph())) {
+      formulas.push_back(
+          join({graph().name(node), " = ", describe(graph(), graph().regular_fanin({node, 0}))}));
+    }
+    all.emplace_back("transform", names_of(columns_to_transform(graph())), formulas);
+    return all;
+  }
+
+  [[nodiscard]] native_fitted fit(py::handle rows, py::dict const& params,
+                                  std::size_t threads) const {
+    statistics values = with_params(params);
+    with_source(rows, count_scans(graph()) <= 1, threads,
+                [&](any_source source, run_options const& options) {
+                  fit_whole(values, code_->kernels, source, options, nullptr);
+                });
+    return {*code_, std::move(values)};
+  }
+
+  [[nodiscard]] py::tuple fit_cached(py::handle files, std::string const& folder,
+                                     py::dict const& params, std::size_t threads) const {
+    csv_source const source = csv_source_of(files);
+    std::optional<cached_fit<statistics>> result;
+    partial_fit start(*code_->plan, with_params(params));
+    run_interruptibly(threads, [&](run_options const& options) {
+      result = fit_through(folder, std::move(start), source, options);
+    });
+    cache_report const& report = result->report;
+    return py::make_tuple(native_fitted(*code_, std::move(result->fitted)), report.hits,
+                          report.misses, report.damaged, report.parts_read);
+  }
+
+  [[nodiscard]] py::tuple fit_transform(py::handle rows, py::dict const& params,
+                                        std::size_t threads) const {
+    statistics values = with_params(params);
+    table_data table(code_->output_schema);
+    with_source(rows, false, threads, [&](any_source source, run_options const& options) {
+      fit_and_transform(values, code_->kernels, source, table, options);
+    });
+    return py::make_tuple(native_fitted(*code_, std::move(values)), outputs(std::move(table)));
+  }
+
+  /// Called without the GIL, as are `from_bytes` and `finish`.
+  [[nodiscard]] native_fitted load(std::string const& path) const {
+    return loaded([&](file_loader& loader) { return loader.load(path); });
+  }
+  [[nodiscard]] native_fitted from_bytes(std::string_view bytes) const {
+    return loaded([&](file_loader& loader) { return loader.load_bytes(bytes); });
+  }
+
+  // Fitting in parts. `known` is the bytes of a `partial_fit`, and a state is bytes too.
+
+  [[nodiscard]] py::bytes begin(py::dict const& params) const {
+    return encode(partial_fit(*code_->plan, with_params(params)));
+  }
+
+  [[nodiscard]] py::bytes accumulate(std::string_view known, py::handle rows,
+                                     std::size_t threads) const {
+    partial_fit const so_far = read_known(known);
+    std::string state;
+    with_source(rows, count_scans(graph(), so_far.phase()) <= 1, threads,
+                [&](any_source source, run_options const& options) {
+                  state = encode(so_far.accumulate(source, options));
+                });
+    return state;
+  }
+
+  [[nodiscard]] py::bytes merge(int phase, std::vector<std::string_view> const& states,
+                                std::size_t threads) const {
+    return bytes_from(threads, [&](run_options const& options) {
+      return encode(merged(phase, states, options));
+    });
+  }
+
+  [[nodiscard]] py::bytes finish_phase(std::string_view known,
+                                       std::vector<std::string_view> const& states,
+                                       std::size_t threads) const {
+    return bytes_from(threads, [&](run_options const& options) {
+      partial_fit so_far = read_known(known);
+      so_far.finish_phase(merged(so_far.phase(), states, options), options);
+      return encode(so_far);
+    });
+  }
+
+  [[nodiscard]] native_fitted finish(std::string_view known) const {
+    partial_fit so_far = read_known(known);
+    if (so_far.phase() < count_phases(graph())) fail({"the fit has phases left"});
+    return {*code_, std::move(so_far).take_statistics()};
+  }
+
+ private:
+  [[nodiscard]] statistics with_params(py::dict const& given) const {
+    statistics values = code_->plan->make_statistics();
+    for (int const node : graph().find_all(op_kind::parameter)) {
+      py::object const value = given[py::cast(graph().name(node))];
+      try {
+        values[node] = code_->params[graph().nodes[node].op].from_python(value);
+      } catch (py::cast_error const&) {
+        std::string_view const type = name_of(graph().op(node).element);
+        fail({describe_given(graph(), node), " is ", std::string(py::repr(value)),
+              ", which does not convert to ", type.empty() ? "its type" : type});
+      }
+    }
+    return values;
+  }
+
+  template <class Read>
+  [[nodiscard]] native_fitted loaded(Read read) const {
+    statistics values = code_->plan->make_statistics();
+    file_loader loader(values, code_->is_selection, limits{});
+    if (std::string const failure = read(loader); !failure.empty()) fail({failure});
+    return {*code_, std::move(values)};
+  }
+
+  [[nodiscard]] partial_fit read_known(std::string_view bytes) const {
+    return parts_loader(*code_->plan, "the earlier phases", bytes).load_partial_fit();
+  }
+
+  [[nodiscard]] phase_state merged(int phase, std::vector<std::string_view> const& states,
+                                   run_options const& options) const {
+    phase_state whole(*code_->plan, phase);
+    for (std::string_view const bytes : states)
+      whole.merge(parts_loader(*code_->plan, "a state", bytes).load_state(phase), options);
+    return whole;
+  }
+
+  static py::bytes bytes_from(std::size_t threads,
+                              std::function<std::string(run_options const&)> const& work) {
+    std::string made;
+    run_interruptibly(threads, [&](run_options const& options) { made = work(options); });
+    return made;
+  }
+
+  pipeline_code const* code_;
+};
+
+}  // namespace sinter::detail::python

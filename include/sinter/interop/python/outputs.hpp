@@ -1,0 +1,97 @@
+#pragma once
+
+#include <sinter/interop/python/interruptible.hpp>
+#include <sinter/io/arrow.hpp>
+#include <sinter/io/npy/matrix.hpp>
+#include <sinter/runtime/threads.hpp>
+
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::python {
+
+/// The result of a transform, which Python takes as an Arrow stream or as a matrix.
+class outputs {
+ public:
+  explicit outputs(table_data table) : table_(std::make_shared<held const>(std::move(table))) {}
+
+  [[nodiscard]] std::size_t rows() const { return table_->data().rows(); }
+
+  /// The stream shares the table's memory, and keeps it alive.
+  [[nodiscard]] py::capsule to_capsule() const {
+    auto stream = std::make_unique<ArrowArrayStream>();
+    {
+      py::gil_scoped_release const unlocked;
+      to_arrow(table_, stream.get());
+    }
+    return py::capsule(stream.release(), "arrow_array_stream", &release_stream);
+  }
+
+  /// How many columns of a matrix each output takes.
+  [[nodiscard]] std::vector<std::size_t> widths() const {
+    table_data const& table = table_->data();
+    for (column_spec const& spec : table.schema()) {
+      if (!npy::is_refused(spec.type)) continue;
+      fail({"output '", spec.name, "' is ", name_of(spec.type),
+            ", which a matrix of numbers cannot hold; ask for a table, as with output='arrow'"});
+    }
+    spread_widths found(table.schema());
+    if (rows() != 0) found.note({table, 0, rows(), 0}, where);
+    return {found.each().begin(), found.each().end()};
+  }
+
+  /// `matrix` is a C-contiguous array of float32 or float64, of the right shape.
+  void stack_into(py::buffer const& matrix, std::size_t threads) const {
+    py::buffer_info const memory = matrix.request(true);
+    std::vector<std::size_t> const each = widths();
+    std::size_t const width = std::reduce(each.begin(), each.end());
+    bool const is_single = memory.format == "f";
+    if ((!is_single && memory.format != "d") || std::cmp_not_equal(memory.size, rows() * width) ||
+        PyBuffer_IsContiguous(memory.view(), 'C') == 0) {
+      fail({"the matrix has the wrong shape or type"});
+    }
+    run_interruptibly(threads, [&](run_options const& options) {
+      is_single ? stack(static_cast<float*>(memory.ptr), width, options)
+                : stack(static_cast<double*>(memory.ptr), width, options);
+    });
+  }
+
+ private:
+  static constexpr std::string_view where = "the matrix";
+
+  class held {
+   public:
+    explicit held(table_data table) : table_(std::move(table)) {}
+    [[nodiscard]] table_data const& data() const { return table_; }
+
+   private:
+    table_data table_;
+  };
+
+  static void release_stream(PyObject* capsule) {
+    std::unique_ptr<ArrowArrayStream> const stream(
+        static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, "arrow_array_stream")));
+    if (stream && stream->release != nullptr) stream->release(stream.get());
+  }
+
+  template <class T>
+  void stack(T* matrix, std::size_t width, run_options const& options) const {
+    // Large pieces, so that two threads seldom fault on the same huge page.
+    constexpr std::size_t piece = 8 * chunk_rows;
+    std::size_t const pieces = (rows() + piece - 1) / piece;
+    spread_widths first(table_->data().schema());
+    if (rows() != 0) first.note({table_->data(), 0, rows(), 0}, where);
+    for_each_index(options, threads_for(options, pieces), pieces, [&](std::size_t index) {
+      std::size_t const begin = index * piece;
+      output_chunk const chunk{table_->data(), begin, std::min(begin + piece, rows()), begin};
+      spread_widths(first).note(chunk, where);
+      npy::matrix_filler<T>(chunk, where).fill(matrix + begin * width);
+    });
+  }
+
+  std::shared_ptr<held const> table_;
+};
+
+}  // namespace sinter::detail::python

@@ -1,0 +1,317 @@
+"""The module of docs/examples/python, used as people use it."""
+
+import copy
+import gc
+import itertools
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.dataset as datasets
+import pytest
+from census_features import Census, Error, Income, NotFittedError, Trips, csv
+from people import (
+    CATEGORIES,
+    NUMBERS,
+    assert_close,
+    expected_census,
+    expected_income,
+    people,
+    target_means,
+    with_gaps,
+)
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+TRAIN = people(40_000)
+TEST = people(300, seed=1).replace("race-2", "unseen")
+TRIPS = pa.table(
+    {
+        "note": ["To the  Airport", "home"],
+        "start": pa.array([0, 90_000], pa.timestamp("s")),
+        "stops": pa.array([[1.0, 3.0], [3.0, 3.0]], pa.list_(pa.float32(), 2)),
+    }
+)
+
+
+def in_batches(frame):
+    return pa.Table.from_pandas(frame).to_reader(max_chunksize=999)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda frame: frame,
+        lambda frame: frame.astype(dict.fromkeys(CATEGORIES, "category")),
+        lambda frame: frame.astype(dict.fromkeys(NUMBERS, float) | dict.fromkeys(CATEGORIES, "O")),
+        lambda frame: frame.assign(unused=object()).set_index(frame.index[::-1]),
+        pl.from_pandas,
+        pa.Table.from_pandas,
+        pa.RecordBatch.from_pandas,
+        in_batches,
+        lambda frame: datasets.dataset(pa.Table.from_pandas(frame)),
+    ],
+)
+def test_every_kind_of_table_gives_the_same(convert):
+    fitted = Census().fit(convert(TRAIN))
+    assert fitted.digest() == Census(threads=1).fit(TRAIN).digest()
+    table = fitted.transform(convert(TEST))
+    assert table.schema.types == [pa.float32()] * 5 + [pa.int32()] * 8
+    assert_close(table.to_pandas(), expected_census(TRAIN, TEST))
+    assert Census().fit_transform(convert(TRAIN)).equals(fitted.transform(TRAIN))
+
+
+def test_each_kind_of_output():
+    rows = with_gaps(TEST).set_index(TEST.index + 1000)
+    fitted = Income(full_time=40).fit(in_batches(with_gaps(TRAIN)))
+    expected = expected_income(with_gaps(TRAIN), rows, 40)
+
+    assert fitted.transform(rows)["job"].null_count == rows["occupation"].isna().sum() > 0
+    frame = fitted.set_params(output="pandas").transform(rows)
+    assert frame.index.equals(rows.index)
+    assert_close(frame, expected)
+    assert_close(fitted.set_params(output="polars").transform(rows).to_pandas(), expected)
+    for dtype in ("float32", np.float64):
+        matrix = fitted.set_params(output="numpy", dtype=dtype).transform(rows)
+        assert matrix.dtype == dtype and matrix.flags.c_contiguous
+        np.testing.assert_allclose(matrix, expected.to_numpy(float), atol=1e-5)
+    assert fitted.transform(rows.head(0)).shape == (0, 4)
+
+
+def test_a_large_matrix_equals_the_table():
+    rows = pa.concat_tables([pa.Table.from_pandas(TRAIN)] * 8)
+    matrix = Census(output="numpy").fit_transform(rows)
+    np.testing.assert_array_equal(matrix, np.column_stack(Census().fit_transform(rows).columns))
+
+
+def test_text_lists_and_vecs():
+    table = Trips().fit_transform(TRIPS)
+    assert table.to_pydict() == {
+        "words": [["to", "the", "airport"], ["home"]],
+        "hour": [0, 1],
+        "stops": [[0.0, 1.0], [1.0, 1.0]],
+    }
+    with pytest.raises(Error, match="output 'words' is list<string>, which a matrix"):
+        Trips(output="numpy").fit_transform(TRIPS)
+
+
+def test_results_outlive_their_input_and_their_pipeline():
+    table = Trips().fit_transform(pickle.loads(pickle.dumps(TRIPS)))
+    gc.collect()
+    Trips().fit_transform(TRIPS.slice(1))
+    assert table["words"].to_pylist() == [["to", "the", "airport"], ["home"]]
+
+
+def test_csv_files_with_options(tmp_path):
+    rows = with_gaps(TEST)
+    text = rows.to_csv(sep="|", header=False, index=False, na_rep="-")
+    (tmp_path / "rows.csv").write_text("an export\n" + text)
+    for missing in ("-", {"capital-gain": "-", "occupation": ["-", "none"]}):
+        files = csv(tmp_path / "rows.csv", names=rows.columns, skip=1, missing=missing)
+        result = Income(full_time=40).fit(files).transform(pickle.loads(pickle.dumps(files)))
+        assert_close(result.to_pandas(), expected_income(rows, rows, 40))
+    with pytest.raises(Error, match="rows.csv, line 2, column 'capital-gain'"):
+        Census().fit(csv(tmp_path / "rows.csv", names=rows.columns, skip=1, separator="|"))
+
+
+def test_a_new_day_reads_one_file(tmp_path):
+    days = [str(tmp_path / f"{day}.csv") for day in range(3)]
+    for day, path in enumerate(days):
+        TEST[day * 100 : day * 100 + 100].to_csv(path, index=False)
+    Census().fit(csv(days[:2]), cache=tmp_path / "cache")
+    fitted = Census().fit(csv(days), cache=tmp_path / "cache")
+    report = {"hits": 26, "misses": 13, "damaged": 0, "files_read": days[2:]}
+    assert vars(fitted.cache_report_) == report
+    assert_close(fitted.transform(TEST).to_pandas(), expected_census(TEST, TEST))
+
+
+def test_fit_transform_keeps_a_label_from_its_own_row():
+    rows = TRAIN.head(500)
+    features = Income(full_time=40, output="pandas")
+    encoded = features.fit_transform(rows.drop(columns="rich"), rows["rich"])["country"]
+    for fold in range(5):
+        inside = rows.index % 5 == fold
+        expected = target_means(rows[~inside], rows[inside])
+        np.testing.assert_allclose(encoded[inside], expected, atol=1e-6)
+    np.testing.assert_allclose(features.transform(rows)["country"], target_means(rows, rows), 1e-6)
+
+
+def test_save_load_pickle_and_copy(tmp_path):
+    fitted = Income(full_time=37.5, threads=1).fit(TRAIN)
+    fitted.save(tmp_path / "é.sinter")
+    loaded = Income.load(tmp_path / "é.sinter", threads=1)
+    for other in (loaded, pickle.loads(pickle.dumps(fitted)), copy.deepcopy(fitted)):
+        assert type(other) is Income and other.get_params() == fitted.get_params()
+        assert other.transform(TEST).equals(fitted.transform(TEST))
+    assert repr(pickle.loads(pickle.dumps(Income(full_time=3)))) == "Income(full_time=3)"
+
+    reader = "import pickle, sys; print(pickle.load(sys.stdin.buffer).digest())"
+    printed = subprocess.check_output([sys.executable, "-c", reader], input=pickle.dumps(fitted))
+    assert printed.decode().strip() == fitted.digest()
+
+
+def test_a_file_fitted_in_python_serves_in_cpp_with_the_same_values(tmp_path):
+    fitted = Income(full_time=40).fit(with_gaps(TRAIN))
+    fitted.save(tmp_path / "income.sinter")
+    rows = with_gaps(TEST).replace("native-country-3", "unseen")
+    inputs = rows[["capital-gain", "hours-per-week", "occupation", "native-country"]]
+    lines = subprocess.check_output(
+        [os.environ["SINTER_SERVER"], tmp_path / "income.sinter"],
+        input=inputs.to_csv(sep=" ", na_rep="-", header=False, index=False),
+        text=True,
+    ).splitlines()
+
+    assert lines[0] == fitted.digest()
+    served = [
+        [float.fromhex(gain), float.fromhex(unusual), int(job), float.fromhex(country)]
+        for gain, unusual, job, country in map(str.split, lines[1:])
+    ]
+    expected = fitted.transform(rows).to_pandas().fillna({"job": -2}).to_numpy(float)
+    np.testing.assert_array_equal(served, expected)
+
+
+def test_inside_a_scikit_learn_pipeline():
+    rows, labels = TRAIN.head(2000).drop(columns="rich"), TRAIN["rich"].head(2000)
+    model = Pipeline([("features", Income(full_time=45)), ("model", LogisticRegression())])
+    # Labels rise with the hours, so the distance from 0 tells them and that from 45 hardly does.
+    search = GridSearchCV(model, {"features__full_time": [45, 0]}, cv=2, error_score="raise")
+    search.fit(rows, labels)
+    assert search.best_params_ == {"features__full_time": 0}
+    assert search.best_score_ > 0.85
+
+    best = search.best_estimator_
+    check_is_fitted(best["features"])
+    assert list(best[:-1].get_feature_names_out()) == ["gain", "unusual", "job", "country"]
+    assert (pickle.loads(pickle.dumps(best)).predict(TEST) == best.predict(TEST)).all()
+    assert "Income" in best._repr_html_()
+
+    fresh = clone(best["features"])
+    assert fresh.get_params() == best["features"].get_params()
+    with pytest.raises(NotFittedError, match="Income is not fitted"):
+        fresh.transform(TEST)
+
+
+def test_inside_a_column_transformer_with_set_output():
+    rows = TEST.set_index(TEST.index[::-1])
+    both = ColumnTransformer([("c", Census(), NUMBERS + CATEGORIES)], remainder="passthrough")
+    frame = both.set_output(transform="pandas").fit_transform(rows)
+    assert frame.index.equals(rows.index)
+    expected = expected_census(rows, rows).add_prefix("c__").assign(remainder__rich=rows["rich"])
+    assert_close(frame, expected)
+
+
+@pytest.mark.parametrize(
+    ("action", "kind", "message"),
+    [
+        (lambda: Census().fit(TEST.drop(columns="sex")), Error, "no column is named 'sex'; found"),
+        (lambda: Census().fit(with_gaps(TEST)), Error, "row 0, column 'capital-gain': .* missing"),
+        (lambda: Census().fit(TEST.assign(age="old")), Error, "column 'age': it is stored as"),
+        (lambda: Census().fit(TEST.head(0)), Error, r"\(age\): there are no values to fit"),
+        (lambda: Census().fit(TEST.to_numpy()), TypeError, "ndarray is not a table"),
+        (lambda: Census(output="list").fit_transform(TEST), Error, "output is 'list'"),
+        (lambda: Census(output="numpy", dtype=int).fit_transform(TEST), Error, "dtype is"),
+        (lambda: Census(threads=-1).fit(TEST), Error, "threads is -1"),
+        (lambda: Census(top_k=3), TypeError, "Census has no setting 'top_k'"),
+        (lambda: Census().fit_transform(TEST, keep=["age"]), TypeError, "keep is for Spark"),
+        (lambda: Census().fit(TEST, cache="never"), TypeError, "cannot tell when a table changes"),
+        (lambda: csv("never", separator=";;"), ValueError, "separator is ';;'"),
+        (lambda: Census().save("never"), NotFittedError, "Census is not fitted"),
+        (lambda: Census.load("/no/\udcff"), Error, r"/no/\\xff: cannot open"),
+        (lambda: Income().fit(TEST), Error, "param 'full_time' has no value"),
+        (lambda: Income(full_time="x").fit(TEST), Error, "param 'full_time' is 'x', which does"),
+        (lambda: Income(full_time=1).fit(TEST.iloc[:, :-1], [1]), ValueError, "but y has 1"),
+    ],
+)
+def test_mistakes_raise_exceptions_that_say_why(action, kind, message):
+    with pytest.raises(kind, match=message):
+        action()
+
+
+def test_a_file_of_another_pipeline_is_refused(tmp_path):
+    Census().fit(TEST).save(tmp_path / "census.sinter")
+    with pytest.raises(Error, match="the file has an output 'age' that this pipeline lacks"):
+        Income.load(tmp_path / "census.sinter")
+
+
+def test_a_failure_of_the_producer_is_reported():
+    def batches():
+        yield pa.RecordBatch.from_pandas(TEST)
+        raise OSError("the disk is gone")
+
+    with pytest.raises(Error, match="the disk is gone"):
+        Census().fit(pa.RecordBatchReader.from_batches(pa.Schema.from_pandas(TEST), batches()))
+
+
+def test_other_threads_run_during_a_fit():
+    """The stream ends only when the main thread has run, which needs the GIL to be free."""
+    batch = pa.RecordBatch.from_pandas(TEST)
+    started, seen = threading.Event(), threading.Event()
+
+    def batches():
+        yield batch
+        started.set()
+        assert seen.wait(60)
+
+    with ThreadPoolExecutor(1) as pool:
+        fit = pool.submit(Census().fit, pa.RecordBatchReader.from_batches(batch.schema, batches()))
+        assert started.wait(60)
+        seen.set()
+        assert fit.result().digest() == Census().fit(batch).digest()
+
+
+def test_threads_can_share_a_fitted_pipeline():
+    fitted, rows = Census().fit(TRAIN), pa.Table.from_pandas(TRAIN)
+    with ThreadPoolExecutor(4) as pool:
+        tables = list(pool.map(fitted.transform, [rows] * 8))
+    assert all(table.equals(fitted.transform(rows)) for table in tables)
+
+
+@pytest.mark.parametrize("features", [Census(), Income(full_time=40)], ids=["read", "held"])
+def test_ctrl_c_ends_an_endless_fit_and_leaves_the_old_one(features):
+    before = features.fit(TEST).digest()
+    batch = pa.RecordBatch.from_pandas(TEST)
+
+    def batches():
+        for count in itertools.count():
+            if count == 100:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            yield batch
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            features.fit(pa.RecordBatchReader.from_batches(batch.schema, batches()))
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert features.digest() == before
+
+
+def test_a_notebook_shows_the_plan_and_the_summary_as_text():
+    features = Income(full_time=40)
+    page = features._repr_html_()
+    assert "fit, phase 1" in page and "mean(capital-gain)" in page and "Not fitted" in page
+    assert Income.to_dot().startswith("digraph")
+
+    features.fit(TEST.assign(occupation="<script>alert(1)</script>"))
+    assert "<script>" in features.summary()
+    assert json.loads(features.summary_json())["digest"] == features.digest()
+    page = features._repr_html_()
+    assert "<script>" not in page and "&lt;script&gt;" in page
+
+
+def test_importing_the_module_imports_no_library():
+    heavy = "{'numpy', 'pandas', 'polars', 'pyarrow', 'pyspark', 'sklearn'}"
+    script = f"import sys, census_features; sys.exit(bool({heavy} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", script], check=True)
