@@ -1,0 +1,90 @@
+"""`python -m peers.spark_ml CSV NAME`: the census fit on Spark, by sinter and by Spark ML."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow.dataset as datasets
+from census_features import Census
+from pyspark.ml.feature import StandardScaler, StringIndexer, VectorAssembler
+from pyspark.sql import SparkSession
+
+from measure import print_table, show_time
+
+from .categories import CENSUS_CATEGORIES, CENSUS_COLUMNS, CENSUS_NUMBERS
+from .frames import best_of
+
+
+def fit_spark_ml(frame: Any) -> tuple[Any, Any]:
+    """One job for all the numbers, and one for all the strings."""
+    vectors = VectorAssembler(inputCols=CENSUS_NUMBERS, outputCol="numbers").transform(frame)
+    scaler = StandardScaler(inputCol="numbers", outputCol="scaled", withMean=True).fit(vectors)
+    ids = [f"{name} id" for name in CENSUS_CATEGORIES]
+    return scaler, StringIndexer(inputCols=CENSUS_CATEGORIES, outputCols=ids).fit(frame)
+
+
+def as_dataset(folder: Path) -> Any:
+    """Strings stay dictionary-encoded, as they do in Spark's reader."""
+    encoded = datasets.ParquetFileFormat(dictionary_columns=CENSUS_CATEGORIES)
+    return datasets.dataset(folder, format=encoded)
+
+
+def require_same(ours: Any, scaler: Any, indexer: Any, rows: pl.DataFrame) -> None:
+    """Spark ML breaks ties the other way, so the ids are compared by their tokens' counts."""
+    result = ours.set_params(output="polars").transform(rows)
+    scaled = (rows[CENSUS_NUMBERS].to_numpy() - scaler.mean.toArray()) / scaler.std.toArray()
+    np.testing.assert_allclose(result[CENSUS_NUMBERS].to_numpy(), scaled, rtol=1e-4, atol=1e-4)
+    for name, tokens in zip(CENSUS_CATEGORIES, indexer.labelsArray, strict=True):
+        theirs = rows[name].replace_strict(list(tokens), list(range(len(tokens))))
+        counts = np.bincount(theirs.to_numpy())
+        np.testing.assert_array_equal(np.bincount(result[name].to_numpy()), counts)
+        np.testing.assert_array_equal(counts[result[name].to_numpy()], counts[theirs.to_numpy()])
+
+
+def main() -> None:
+    path = Path(sys.argv[1])
+    cores = os.cpu_count() or 1
+    schema = {c: pl.Float32() if c in CENSUS_NUMBERS else pl.String() for c in CENSUS_COLUMNS}
+    rows = pl.read_csv(path, has_header=False, schema=schema)
+    rows = rows.select(*CENSUS_NUMBERS, *CENSUS_CATEGORIES)
+    stored = path.parent / "parquet"
+    stored.mkdir()
+    for index, part in enumerate(rows.iter_slices(-(-len(rows) // cores))):
+        part.write_parquet(stored / f"{index}.parquet")
+
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    settings: dict[str, Any] = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.driver.memory": "4g",
+        "spark.sql.shuffle.partitions": str(cores),
+        "spark.sql.warehouse.dir": str(path.parent / "warehouse"),
+    }
+    with SparkSession.builder.master(f"local[{cores}]").config(map=settings).getOrCreate() as spark:
+        frame = spark.read.parquet(str(stored))
+        # The first run of each warms the JVM up.
+        peer_seconds, (scaler, indexer) = best_of(3, lambda: fit_spark_ml(frame))
+        ways = {
+            "files, each read by its task": lambda: Census().fit(as_dataset(stored), spark=spark),
+            "a DataFrame, through `mapInArrow`": lambda: Census().fit(frame),
+        }
+        table = []
+        for name, work in ways.items():
+            seconds, ours = best_of(3, work)
+            require_same(ours, scaler, indexer, rows)
+            times = [show_time(seconds), show_time(peer_seconds)]
+            table.append([name, *times, f"{peer_seconds / seconds:.2f}x", "5x"])
+        about = f"{sys.argv[2]}, {len(rows):,} rows of Parquet (Spark {spark.version})"
+
+    print_table(
+        f"`fit` on Spark: {about}",
+        ["Input", "sinter", "StandardScaler and StringIndexer", "Ratio", "Target"],
+        table,
+    )
+
+
+if __name__ == "__main__":
+    main()
