@@ -16,10 +16,11 @@ class buffer {
  public:
   buffer() = default;
   [[gnu::noinline]] explicit buffer(std::size_t bytes)
-      : data_(static_cast<std::byte*>(::operator new(bytes, alignment_for(bytes)))),
+      : data_(static_cast<std::byte*>(::operator new(allocated_for(bytes), alignment_for(bytes)))),
         capacity_(bytes) {
 #if defined(MADV_HUGEPAGE)
-    if (bytes >= huge_page) ::madvise(data_, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    if (bytes >= huge_page)
+      ::madvise(data_, allocated_for(bytes) / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
   }
   buffer(buffer&& other) noexcept { swap(other); }
@@ -48,6 +49,11 @@ class buffer {
  private:
   static constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
+  /// Small pages for the last part would take as long as all the huge ones before it.
+  static std::size_t allocated_for(std::size_t bytes) {
+    std::size_t const rest = (0 - bytes) % huge_page;
+    return bytes >= huge_page && rest <= bytes / 4 ? bytes + rest : bytes;
+  }
   static std::align_val_t alignment_for(std::size_t bytes) {
     return std::align_val_t{bytes >= huge_page ? huge_page : 64};
   }

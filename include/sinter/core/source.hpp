@@ -84,4 +84,9 @@ concept scannable = requires(Source const& source, std::span<column_spec const> 
   { source.open(columns) } -> std::same_as<std::unique_ptr<scan>>;
 };
 
+/// A source whose columns lie apart in memory, so that a scan of some costs nothing for the others.
+/// A pass may then open it several times, each for other columns. Its extent is exact.
+template <class Source>
+concept columnar = Source::is_columnar;
+
 }  // namespace sinter

@@ -35,9 +35,6 @@ class accumulate_job final : public schedule_job {
         states_(static_cast<std::size_t>(combiners_.size()) * (lanes_ + 1)),
         scratch_(std::make_unique<buffer[]>(runner().workers())) {}
 
-  /// Returns the number of rows.
-  std::uint64_t run() { return runner().run(*this); }
-
   /// What is left to merge for a sink: at least one state.
   std::vector<box> take_states(int sink) {
     std::vector<box> taken;

@@ -52,6 +52,25 @@ class chunk_runner {
   std::uint64_t run(chunk_job& job) {
     std::stop_callback const on_stop(options_.stop, [this] { source_.interrupt(); });
     run_tasks(options_, workers_, [&](std::size_t worker) { work(job, worker); });
+    return finish();
+  }
+
+  /// One thread's part of `run`. It returns when no chunk is left to claim.
+  void work(chunk_job& job, std::size_t worker) noexcept {
+    std::unique_ptr<chunk_reader> reader;
+    while (slot* const mine = claim(reader, worker)) {
+      try {
+        if (!mine->failure) job.process(mine->work, *reader);
+      } catch (...) {
+        mine->failure = std::current_exception();
+        finished_ = true;
+      }
+      commit_ready(job, *mine);
+    }
+  }
+
+  /// The rest of `run`, for when every thread's work has returned.
+  [[nodiscard]] std::uint64_t finish() const {
     if (failure_) std::rethrow_exception(failure_);
     return next_row_;
   }
@@ -66,19 +85,6 @@ class chunk_runner {
   static std::uint64_t expected_chunks(scan_extent const& extent) {
     if (!extent.exact && extent.rows == 0) return std::numeric_limits<std::uint64_t>::max();
     return (extent.rows + chunk_rows - 1) / chunk_rows;
-  }
-
-  void work(chunk_job& job, std::size_t worker) noexcept {
-    std::unique_ptr<chunk_reader> reader;
-    while (slot* const mine = claim(reader, worker)) {
-      try {
-        if (!mine->failure) job.process(mine->work, *reader);
-      } catch (...) {
-        mine->failure = std::current_exception();
-        finished_ = true;
-      }
-      commit_ready(job, *mine);
-    }
   }
 
   slot* claim(std::unique_ptr<chunk_reader>& reader, std::size_t worker) {

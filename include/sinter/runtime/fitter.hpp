@@ -2,6 +2,7 @@
 
 #include <sinter/graph/count.hpp>
 #include <sinter/runtime/accumulate_job.hpp>
+#include <sinter/runtime/column_groups.hpp>
 
 #include <optional>
 #include <vector>
@@ -98,21 +99,31 @@ class scanner {
                 std::vector<lanes>& states) {
     if (chosen.empty()) return;
     growable<tile_sink> sinks;
-    growable<combiner_kernel> combiners;
-    for (int const i : chosen) {
-      sinks.push_back({wanted[i].output.node, wanted[i].inputs});
-      combiners.push_back(kernels_.combiners[wanted[i].op]);
+    for (int const i : chosen) sinks.push_back({wanted[i].output.node, wanted[i].inputs});
+    progress const position{.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)};
+
+    std::vector<growable<int>> const groups = sink_groups(graph_, sinks, source_, options_);
+    std::vector<std::unique_ptr<accumulate_job>> jobs;
+    for (growable<int> const& group : groups) {
+      growable<tile_sink> own_sinks;
+      growable<combiner_kernel> combiners;
+      for (int const sink : group) {
+        own_sinks.push_back(sinks[sink]);
+        combiners.push_back(kernels_.combiners[wanted[chosen[sink]].op]);
+      }
+      jobs.push_back(std::make_unique<accumulate_job>(
+          known_, kernels_.rows, own_sinks, std::move(combiners), source_, options_, position));
     }
-    accumulate_job job(known_, kernels_.rows, sinks, std::move(combiners), source_, options_,
-                       {.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)});
-    std::uint64_t const rows = job.run();
+    std::uint64_t const rows = run_together(jobs, options_);
     if (rows != rows_.value_or(rows)) {
       fail({"the source changed between passes: it had ", std::to_string(*rows_),
             " rows, and then ", std::to_string(rows)});
     }
     rows_ = rows;
-    for (int sink = 0; sink < chosen.size(); ++sink)
-      states[static_cast<std::size_t>(chosen[sink])] = job.take_states(sink);
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      for (int i = 0; i < groups[job].size(); ++i)
+        states[static_cast<std::size_t>(chosen[groups[job][i]])] = jobs[job]->take_states(i);
+    }
   }
 
   statistics const& known_;

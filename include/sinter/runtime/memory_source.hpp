@@ -85,6 +85,7 @@ template <class... Columns>
 class column_source {
  public:
   static constexpr std::array<column_spec, sizeof...(Columns)> schema{Columns::spec...};
+  static constexpr bool is_columnar = true;
 
   explicit column_source(std::vector<detail::bound_column> bound)
       : bound_(std::move(bound)), rows_(detail::common_length(schema, bound_)) {}

@@ -115,6 +115,7 @@ template <class Features>
 class basic_table {
  public:
   static constexpr auto const& schema = detail::outputs_in<detail::plan_for<Features>>::schema;
+  static constexpr bool is_columnar = true;
 
   [[nodiscard]] std::size_t size() const { return data_.rows(); }
   [[nodiscard]] bool empty() const { return size() == 0; }

@@ -166,12 +166,15 @@ class tile_runner {
 struct any_source {
   void const* source;
   std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns);
+  bool is_columnar = false;
 
   template <scannable Source>
   static any_source of(Source const& given) {
-    return {&given, [](void const* erased, std::span<column_spec const> columns) {
+    return {&given,
+            [](void const* erased, std::span<column_spec const> columns) {
               return static_cast<Source const*>(erased)->open(columns);
-            }};
+            },
+            columnar<Source>};
   }
 };
 
@@ -190,6 +193,8 @@ class schedule_job : public chunk_job, public tile_consumer {
         static_cast<std::size_t>(schedule_.columns.size()));
   }
 
+  [[nodiscard]] chunk_runner& runner() { return runner_; }
+
   /// The rows are those that were fitted, in the same order.
   void mark_as_training() { facts_.is_training = true; }
 
@@ -203,7 +208,7 @@ class schedule_job : public chunk_job, public tile_consumer {
   ~schedule_job() = default;
 
   [[nodiscard]] graph_view const& graph() const { return fitted_.graph(); }
-  [[nodiscard]] chunk_runner& runner() { return runner_; }
+
   [[nodiscard]] scan_extent extent() const { return scan_->extent(); }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/graph/count.hpp>
+#include <sinter/runtime/column_groups.hpp>
 #include <sinter/runtime/fitted.hpp>
 #include <sinter/runtime/source_check.hpp>
 #include <sinter/runtime/table.hpp>
@@ -10,66 +11,66 @@
 
 namespace sinter::detail {
 
-/// One scan that fills a table. If the source knows its size, threads write numbers straight into
-/// their rows. Anything else is staged for each chunk, and appended in the source's order.
+inline growable<tile_sink> output_sinks(graph_view const& graph) {
+  growable<tile_sink> sinks;
+  for (int const node : output_nodes(graph)) sinks.push_back({node, {0, 1}});
+  return sinks;
+}
+
+/// One scan that fills some columns of a table. If the source knows its size, threads write numbers
+/// straight into their rows. Anything else is staged for each chunk, and appended in the source's
+/// order.
 class transform_job final : public schedule_job {
  public:
-  transform_job(statistics const& fitted, tile_kernels const& kernels, any_source source,
+  /// `columns` has the table's column for each sink.
+  transform_job(statistics const& fitted, tile_kernels const& kernels,
+                growable<tile_sink> const& sinks, growable<int> const& columns, any_source source,
                 table_data& table, run_options const& options, int phases)
-      : schedule_job(fitted, kernels, output_sinks(fitted.graph()), source, options,
-                     {.phase = phases, .phases = phases}),
+      : schedule_job(fitted, kernels, sinks, source, options, {.phase = phases, .phases = phases}),
         table_(table),
-        columns_(static_cast<int>(table.schema().size())),
-        sized_(extent().exact) {
-    for (std::size_t slot = 0; slot < runner().slots(); ++slot)
-      staging_.emplace_back(table.schema());
+        columns_(columns),
+        sized_(extent().exact),
+        staging_(runner().slots()) {
     if (sized_) make_room(extent().rows, options);
   }
 
-  void run() { table_.set_rows(runner().run(*this)); }
-
  private:
-  static growable<tile_sink> output_sinks(graph_view const& graph) {
-    growable<tile_sink> sinks;
-    for (int const node : output_nodes(graph)) sinks.push_back({node, {0, 1}});
-    return sinks;
-  }
+  column_data& column_of(int sink) { return table_.column(columns_[sink]); }
 
-  /// Fresh memory is touched first, a column to a thread. Threads that write neighbouring chunks
-  /// would both fault on each huge page, and both clear it.
+  /// Threads that write neighbouring chunks of fresh memory would both fault on each huge page, and
+  /// both clear it. So if they will share the columns, those are touched first, one to a thread.
   void make_room(std::size_t rows, run_options const& options) {
     constexpr std::size_t cache_bytes = std::size_t{32} << 20U;
     std::size_t bytes = 0;
     for (column_spec const& spec : table_.schema()) bytes += rows * size_of(spec.type);
-    outgrows_cache_ = bytes > cache_bytes;
     capacity_ = rows;
 
-    std::size_t const columns = table_.schema().size();
-    bool const ahead = runner().workers() > 1 && columns >= runner().workers();
-    for_each_index(options, ahead && outgrows_cache_ ? runner().workers() : 1, columns,
-                   [&](std::size_t i) {
-                     column_data& column = table_.column(static_cast<int>(i));
-                     if (column.reserve(rows, 0) && ahead && outgrows_cache_) column.touch(rows);
-                   });
+    bool is_fresh = false;
+    for (int const column : columns_) is_fresh = table_.column(column).reserve(rows, 0) || is_fresh;
+    auto const count = static_cast<std::size_t>(columns_.size());
+    bool const touches = is_fresh && count == table_.schema().size() && runner().workers() > 1 &&
+                         count >= runner().workers();
+    is_distant_ = bytes > cache_bytes && (touches || !is_fresh);
+    if (!is_distant_ || !touches) return;
+    for_each_index(options, runner().workers(), count,
+                   [&](std::size_t i) { column_of(static_cast<int>(i)).touch(rows); });
   }
 
-  [[nodiscard]] bool is_staged(int column) const {
-    return !sized_ || table_.column(column).is_ragged();
-  }
+  [[nodiscard]] bool is_staged(int sink) { return !sized_ || column_of(sink).is_ragged(); }
 
   struct place {
     column_data& column;
     std::size_t row;
   };
 
-  place place_for(int column, tile_position const& at) {
-    if (!is_staged(column)) return {table_.column(column), at.within.first_row + at.offset};
-    table_data& staged = staging_[at.within.slot];
-    if (at.offset == 0) {
-      staged.clear();
-      staged.column(column).reserve(at.within.rows, 0);
-    }
-    return {staged.column(column), at.offset};
+  place place_for(int sink, tile_position const& at) {
+    if (!is_staged(sink)) return {column_of(sink), at.within.first_row + at.offset};
+    std::vector<column_data>& staged = staging_[at.within.slot];
+    for (auto next = static_cast<int>(staged.size()); next < columns_.size(); ++next)
+      staged.emplace_back(table_.schema()[static_cast<std::size_t>(columns_[next])]);
+    column_data& column = staged[static_cast<std::size_t>(sink)];
+    if (at.offset == 0) column.reserve(at.within.rows, 0);
+    return {column, at.offset};
   }
 
   void process(chunk const& claimed, chunk_reader& reader) override {
@@ -82,7 +83,7 @@ class transform_job final : public schedule_job {
   tile_target destination(int sink, tile_position const& at) override {
     place const target = place_for(sink, at);
     if (target.column.is_ragged()) return {};
-    return {.values = target.column.value_at(target.row), .is_distant = outgrows_cache_};
+    return {.values = target.column.value_at(target.row), .is_distant = is_distant_};
   }
 
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
@@ -97,29 +98,40 @@ class transform_job final : public schedule_job {
     // Memory that is never written costs nothing, so it pays to trust the estimate and add to it.
     if (grows)
       capacity_ = std::max(end + end / 2, processed.extent.rows + processed.extent.rows / 4);
-    for (int i = 0; i < columns_; ++i) {
-      if (!is_staged(i)) continue;
-      if (grows) table_.column(i).reserve(capacity_, processed.first_row);
-      table_.column(i).append(processed.first_row, staging_[processed.slot].column(i),
-                              processed.rows, growth);
+    for (int sink = 0; sink < columns_.size(); ++sink) {
+      if (!is_staged(sink)) continue;
+      if (grows) column_of(sink).reserve(capacity_, processed.first_row);
+      column_data const& staged = staging_[processed.slot][static_cast<std::size_t>(sink)];
+      column_of(sink).append(processed.first_row, staged, processed.rows, growth);
     }
   }
 
   table_data& table_;
-  int columns_;
+  growable<int> columns_;
   bool sized_;
-  bool outgrows_cache_ = false;
+  /// The output is large, and not in the cache.
+  bool is_distant_ = false;
   std::size_t capacity_ = 0;
-  std::vector<table_data> staging_;
+  /// For each slot, a column for each sink.
+  std::vector<std::vector<column_data>> staging_;
 };
 
+/// `is_training`: the rows are those that were just fitted.
 inline void transform_into(statistics const& fitted, tile_kernels const& kernels, any_source source,
                            table_data& table, run_options const& options,
                            bool is_training = false) {
   table.clear();
-  transform_job job(fitted, kernels, source, table, options, count_phases(fitted.graph()));
-  if (is_training) job.mark_as_training();
-  job.run();
+  growable<tile_sink> const sinks = output_sinks(fitted.graph());
+  int const phases = count_phases(fitted.graph());
+  std::vector<std::unique_ptr<transform_job>> jobs;
+  for (growable<int> const& group : sink_groups(fitted.graph(), sinks, source, options)) {
+    growable<tile_sink> own_sinks;
+    for (int const sink : group) own_sinks.push_back(sinks[sink]);
+    jobs.push_back(std::make_unique<transform_job>(fitted, kernels, own_sinks, group, source, table,
+                                                   options, phases));
+    if (is_training) jobs.back()->mark_as_training();
+  }
+  table.set_rows(run_together(jobs, options));
 }
 
 template <class Features, class Source>

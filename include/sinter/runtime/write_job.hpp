@@ -43,12 +43,6 @@ class write_job final : public schedule_job {
   void run() { runner().run(*this); }
 
  private:
-  static growable<tile_sink> output_sinks(graph_view const& graph) {
-    growable<tile_sink> sinks;
-    for (int const node : output_nodes(graph)) sinks.push_back({node, {0, 1}});
-    return sinks;
-  }
-
   [[nodiscard]] output_chunk staged(chunk const& work) const {
     return {staging_[work.slot], 0, work.rows, work.first_row};
   }
