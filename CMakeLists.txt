@@ -35,12 +35,20 @@ target_include_directories(sinter INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(sinter INTERFACE sinter::dependencies)
 
+# Functions that look for Python and Arrow only when they are called.
+set(helpers include/sinter/interop/python.cmake include/sinter/io/parquet/find_arrow.cmake)
+foreach(helper ${helpers})
+  include(${helper})
+endforeach()
+
 if(SINTER_INSTALL)
   include(CMakePackageConfigHelpers)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/sinter)
   file(CONFIGURE OUTPUT sinterConfig.cmake @ONLY CONTENT [[
 @SINTER_FIND_DEPENDENCIES@
 include("${CMAKE_CURRENT_LIST_DIR}/sinterTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/find_arrow.cmake")
 ]])
   write_basic_package_version_file(sinterConfigVersion.cmake
     COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
@@ -48,7 +56,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/sinterTargets.cmake")
   install(TARGETS sinter EXPORT sinterTargets)
   install(EXPORT sinterTargets NAMESPACE sinter:: DESTINATION ${package_dir})
   install(FILES ${PROJECT_BINARY_DIR}/sinterConfig.cmake
-                ${PROJECT_BINARY_DIR}/sinterConfigVersion.cmake
+                ${PROJECT_BINARY_DIR}/sinterConfigVersion.cmake ${helpers}
           DESTINATION ${package_dir})
 endif()
 

@@ -11,6 +11,12 @@ foreach(source ${sources})
   include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)  # its further libraries
 endforeach()
 
+# The workloads that are also timed with plain -O2.
+add_custom_target(compared_with_plain)
+foreach(name moments zscore clicks census quantiles serve stream)
+  add_dependencies(compared_with_plain bench_${name})
+endforeach()
+
 # Only timed by report.py, but listed here so that the linters know how to compile them.
 file(GLOB sources CONFIGURE_DEPENDS compile_time/*.cpp)
 add_library(compile_time_programs OBJECT EXCLUDE_FROM_ALL ${sources})

@@ -1,7 +1,6 @@
 find_library(ISAL_LIBRARY isal REQUIRED)
 target_link_libraries(${target} PRIVATE ${ISAL_LIBRARY})
 if(Python_EXECUTABLE)
-  include(${PROJECT_SOURCE_DIR}/include/sinter/io/parquet/find_arrow.cmake)
   sinter_find_parquet()
   target_link_libraries(${target} PRIVATE sinter::parquet)
   target_compile_definitions(${target} PRIVATE WITH_PARQUET)

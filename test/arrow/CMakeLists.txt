@@ -5,7 +5,6 @@ if(NOT SINTER_INTEROP)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
-include(${PROJECT_SOURCE_DIR}/include/sinter/io/parquet/find_arrow.cmake)
 sinter_find_parquet()
 
 add_library(arrow_bridge MODULE bridge.cpp)

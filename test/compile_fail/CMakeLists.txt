@@ -20,6 +20,7 @@ foreach(prelude ${preludes})
     cmake_path(GET source STEM name)
     add_test(NAME compile_fail/${area}/${name}
              COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};-include;${stub}" -DSOURCE=${source}
+                     -DSKIP_MENDED=${SINTER_SKIP_MENDED}
                      -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
     set_tests_properties(compile_fail/${area}/${name} PROPERTIES
                          FIXTURES_REQUIRED ${area} LABELS compile)

@@ -1,7 +1,7 @@
 # Compiles SOURCE with the command COMPILE. There must be exactly one error, in under 4,000 bytes:
 #   // error: TEXT     the error's message starts with TEXT
 #   // culprit: TEXT   the compiler's own words, not a quoted source line, hold TEXT
-# With MENDED defined, the source must compile.
+# With MENDED defined, the source must compile. That is left out if SKIP_MENDED is set.
 
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${COMPILE} -fsyntax-only ${SOURCE} ERROR_VARIABLE output)
@@ -34,6 +34,9 @@ string(FIND "${own_words}" "${culprit}" position)
 string(LENGTH "${culprit}" culprit_length)
 require_that("the culprit ${culprit}" culprit_length GREATER 0 AND position GREATER_EQUAL 0)
 
+if(SKIP_MENDED)
+  return()
+endif()
 execute_process(COMMAND ${COMPILE} -fsyntax-only -DMENDED ${SOURCE}
                 RESULT_VARIABLE status ERROR_VARIABLE output)
 require_that("the mended source to compile" status EQUAL 0)

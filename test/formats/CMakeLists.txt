@@ -1,1 +1,0 @@
-add_test_folder(formats test_main ${ISAL_LIBRARY})

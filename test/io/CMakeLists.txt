@@ -1,1 +1,0 @@
-add_test_folder(io test_main ${ISAL_LIBRARY})

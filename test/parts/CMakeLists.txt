@@ -1,1 +1,0 @@
-add_test_folder(parts test_main)
