@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
+#include <sinter/core/simd.hpp>
 #include <sinter/io/arrow/data_type.hpp>
 
 #include <algorithm>
@@ -153,15 +155,22 @@ void with_text_of(data_type const& type, array_slice const& slice, Use use) {
     // array's last buffer holds the sizes of those buffers.
     auto const buffers = static_cast<std::size_t>(slice.array->n_buffers - 3);
     void const* const* const texts = slice.array->buffers + 2;
-    use([start, values, buffers, texts](std::size_t row, std::size_t blamed) {
+    static constexpr std::uint64_t no_size = 0;
+    void const* const sizes = buffers == 0 ? &no_size : texts[buffers];
+    use([start, values, buffers, texts, sizes](std::size_t row, std::size_t blamed) {
       char const* const view = static_cast<char const*>(values) + (start + row) * 16;
+      prefetch_beyond<16>(view);
+      // Short and long texts come mixed, so a short one is taken for no bytes of buffer 0.
       std::size_t const size = load<std::uint32_t>(view, 0);
-      if (size <= 12) return std::string_view(view + 4, size);
-      std::size_t const buffer = load<std::uint32_t>(view, 2);
-      std::size_t const offset = load<std::uint32_t>(view, 3);
-      if (buffer >= buffers || offset + size > load<std::uint64_t>(texts[buffers], buffer))
+      std::size_t const if_long = 0 - std::size_t{size > 12};
+      std::size_t const buffer = load<std::uint32_t>(view, 2) & if_long;
+      std::size_t const offset = load<std::uint32_t>(view, 3) & if_long;
+      if (buffer >= std::max<std::size_t>(buffers, 1) ||
+          offset + (size & if_long) > load<std::uint64_t>(sizes, buffer)) {
         fail_as_malformed(blamed, "a view points outside its buffers");
-      return std::string_view(static_cast<char const*>(texts[buffer]) + offset, size);
+      }
+      char const* const apart = static_cast<char const*>(texts[buffer]) + offset;
+      return std::string_view(choose(size > 12, apart, view + 4), size);
     });
   }
 }
