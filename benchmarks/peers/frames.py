@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -31,7 +31,7 @@ def best_of(runs: int, work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def compared(
-    work: str, ours: Callable[[], Any], peers: dict[str, Callable[[], Any]], target: str
+    work: str, ours: Callable[[], Any], peers: Mapping[str, Callable[[], Any]], target: str
 ) -> list[str]:
     """Results are columns, as a table or a list."""
     seconds, table = best_of(5, ours)

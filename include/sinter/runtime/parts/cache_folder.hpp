@@ -44,10 +44,13 @@ class cache_shelf {
         identity_(std::move(identity)),
         shelf_(join({folder_, "/", in_hex(xxh3(identity_))})) {}
 
+  /// `result` must be fresh.
   void find(cache_key wanted, entry& result) const {
     std::string const path = path_of(wanted);
+    // Asked first, since another process may put the entry there at any moment.
+    if (::access(path.c_str(), F_OK) != 0) return;
     if (!result.frame.open_file(path).empty()) {
-      result.status = ::access(path.c_str(), F_OK) == 0 ? lookup::damaged : lookup::absent;
+      result.status = lookup::damaged;
       return;
     }
     std::string_view identity;
