@@ -6,122 +6,38 @@
 
 #include <chrono>
 
-// The parts of a time point, in UTC and the Gregorian calendar.
+// The parts of a time point, in UTC and the Gregorian calendar. A time is first cut down to its day
+// or to its second of the day. The parts share that step, and the rest is 32-bit work that
+// vectorises.
 
 namespace sinter {
-/// A part has a name, is below `end`, and is worked out from the time in whole seconds. `is_date`
-/// says that it needs a year that the standard calendar has.
-namespace detail::calendar {
-
-using std::chrono::days;
-using std::chrono::floor;
-using std::chrono::sys_seconds;
-
-inline std::chrono::year_month_day date_of(sys_seconds time) { return floor<days>(time); }
-
-/// The seconds since midnight.
-inline std::int32_t clock_of(sys_seconds time) {
-  auto const rest = static_cast<std::int32_t>(time.time_since_epoch().count() % 86400);
-  return rest < 0 ? rest + 86400 : rest;
-}
-
-struct year {
-  static constexpr std::string_view name = "year";
-  static constexpr bool is_date = true;
-  static std::int32_t of(sys_seconds time) { return int{date_of(time).year()}; }
-};
-
-struct month {
-  static constexpr std::string_view name = "month";
-  static constexpr bool is_date = true;
-  static constexpr std::int64_t end = 13;
-  static unsigned of(sys_seconds time) { return unsigned{date_of(time).month()}; }
-};
-
-struct day {
-  static constexpr std::string_view name = "day";
-  static constexpr bool is_date = true;
-  static constexpr std::int64_t end = 32;
-  static unsigned of(sys_seconds time) { return unsigned{date_of(time).day()}; }
-};
-
-struct day_of_year {
-  static constexpr std::string_view name = "day_of_year";
-  static constexpr bool is_date = true;
-  static constexpr std::int64_t end = 367;
-  static auto of(sys_seconds time) {
-    std::chrono::sys_days const new_year = date_of(time).year() / 1 / 1;
-    return (floor<days>(time) - new_year).count() + 1;
-  }
-};
-
-struct weekday {
-  static constexpr std::string_view name = "weekday";
-  static constexpr bool is_date = true;
-  static constexpr std::int64_t end = 8;
-  static unsigned of(sys_seconds time) {
-    return std::chrono::weekday(floor<days>(time)).iso_encoding();
-  }
-};
-
-struct hour {
-  static constexpr std::string_view name = "hour";
-  static constexpr bool is_date = false;
-  static constexpr std::int64_t end = 24;
-  static std::int32_t of(sys_seconds time) { return clock_of(time) / 3600; }
-};
-
-struct minute {
-  static constexpr std::string_view name = "minute";
-  static constexpr bool is_date = false;
-  static constexpr std::int64_t end = 60;
-  static std::int32_t of(sys_seconds time) { return clock_of(time) / 60 % 60; }
-};
-
-struct second {
-  static constexpr std::string_view name = "second";
-  static constexpr bool is_date = false;
-  static constexpr std::int64_t end = 60;
-  static std::int32_t of(sys_seconds time) { return clock_of(time) % 60; }
-};
+namespace detail {
 
 /// Rounds down. `std::chrono::floor` would overflow at the lowest times.
-template <class Time>
-std::int64_t whole_seconds(Time time) {
-  constexpr std::int64_t per_second = Time::period::den;
+template <std::int64_t Seconds, class Time>
+std::int64_t whole_periods(Time time) {
+  constexpr std::int64_t length = Seconds * Time::period::den;
   std::int64_t const count = time.time_since_epoch().count();
-  return count / per_second - (count % per_second < 0 ? 1 : 0);
+  return count / length - (count % length < 0 ? 1 : 0);
 }
 
-}  // namespace detail::calendar
+inline constexpr std::int32_t seconds_in_day = 86'400;
+
+/// About 30,000 years, which the standard calendar can hold, and a whole number of weeks.
+inline constexpr std::int32_t farthest_day = 7 * 1'565'325;
+
+[[gnu::always_inline]] inline std::chrono::year_month_day date_of(std::int32_t day) {
+  return std::chrono::sys_days(std::chrono::days(day));
+}
+
+}  // namespace detail
 
 namespace functions {
-
-template <class Part, class Time>
-struct calendar_part : row_function<checked<std::int32_t>(Time), evaluation::guarded> {
-  static constexpr std::string_view name = Part::name;
-  static constexpr std::string_view failure =
-      "the time is over 30,000 years from 1970; is it in another unit than its type says?";
-
-  static constexpr std::int64_t cardinality()
-    requires requires { Part::end; }
-  {
-    return Part::end;
-  }
-
-  static checked<std::int32_t> eval(Time time) {
-    constexpr std::int64_t farthest = 30'000 * std::chrono::seconds(std::chrono::years(1)).count();
-    std::int64_t const seconds = detail::calendar::whole_seconds(time);
-    if (Part::is_date && (seconds < -farthest || seconds > farthest)) return {0, false};
-    std::chrono::sys_seconds const whole{std::chrono::seconds(seconds)};
-    return {static_cast<std::int32_t>(Part::of(whole)), true};
-  }
-};
 
 template <class Time>
 struct epoch_seconds : row_function<std::int64_t(Time)> {
   static constexpr std::string_view name = "epoch_seconds";
-  static std::int64_t eval(Time time) { return detail::calendar::whole_seconds(time); }
+  static std::int64_t eval(Time time) { return detail::whole_periods<1>(time); }
 };
 
 struct from_epoch_seconds : row_function<std::chrono::sys_seconds(std::int64_t)> {
@@ -129,6 +45,82 @@ struct from_epoch_seconds : row_function<std::chrono::sys_seconds(std::int64_t)>
   static std::chrono::sys_seconds eval(std::int64_t seconds) {
     return std::chrono::sys_seconds(std::chrono::seconds(seconds));
   }
+};
+
+/// The days since 1970.
+template <class Time>
+struct date : row_function<checked<std::int32_t>(Time), evaluation::guarded> {
+  static constexpr std::string_view name = "date";
+  static constexpr std::string_view failure =
+      "the time is over 30,000 years from 1970; is it in another unit than its type says?";
+
+  static checked<std::int32_t> eval(Time time) {
+    std::int64_t const day = detail::whole_periods<detail::seconds_in_day>(time);
+    bool const fits = std::abs(day) <= detail::farthest_day;
+    return {fits ? static_cast<std::int32_t>(day) : 0, fits};
+  }
+};
+
+/// The seconds since midnight.
+template <class Time>
+struct time_of_day : row_function<std::int32_t(Time)> {
+  static constexpr std::string_view name = "time_of_day";
+
+  static std::int32_t eval(Time time) {
+    std::int64_t const rest = detail::whole_periods<1>(time) % detail::seconds_in_day;
+    return static_cast<std::int32_t>(rest < 0 ? rest + detail::seconds_in_day : rest);
+  }
+};
+
+struct year : row_function<std::int32_t(std::int32_t)> {
+  static constexpr std::string_view name = "year";
+  static std::int32_t eval(std::int32_t day) { return int{detail::date_of(day).year()}; }
+};
+
+/// A part that is always below `End`.
+template <text Name, std::int64_t End>
+struct calendar_part : row_function<std::int32_t(std::int32_t)> {
+  static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr std::int64_t cardinality() { return End; }
+};
+
+struct month : calendar_part<"month", 13> {
+  static std::int32_t eval(std::int32_t day) {
+    return static_cast<std::int32_t>(unsigned{detail::date_of(day).month()});
+  }
+};
+
+struct day : calendar_part<"day", 32> {
+  static std::int32_t eval(std::int32_t number) {
+    return static_cast<std::int32_t>(unsigned{detail::date_of(number).day()});
+  }
+};
+
+struct day_of_year : calendar_part<"day_of_year", 367> {
+  static std::int32_t eval(std::int32_t day) {
+    std::chrono::sys_days const new_year = detail::date_of(day).year() / 1 / 1;
+    return static_cast<std::int32_t>(day - new_year.time_since_epoch().count() + 1);
+  }
+};
+
+struct weekday : calendar_part<"weekday", 8> {
+  /// 1970 began on a Thursday.
+  static std::int32_t eval(std::int32_t day) {
+    std::uint32_t const since_monday = static_cast<std::uint32_t>(day) + detail::farthest_day + 3;
+    return static_cast<std::int32_t>(since_monday % 7 + 1);
+  }
+};
+
+struct hour : calendar_part<"hour", 24> {
+  static std::int32_t eval(std::int32_t seconds) { return seconds / 3600; }
+};
+
+struct minute : calendar_part<"minute", 60> {
+  static std::int32_t eval(std::int32_t seconds) { return seconds / 60 % 60; }
+};
+
+struct second : calendar_part<"second", 60> {
+  static std::int32_t eval(std::int32_t seconds) { return seconds % 60; }
 };
 
 }  // namespace functions
@@ -157,28 +149,30 @@ constexpr auto find_time_work() {
   }
 }
 
-template <class Part>
+template <class Part, template <class> class FirstStep>
 struct calendar_mapper {
-  template <class Time>
-  using function = functions::calendar_part<Part, Time>;
-
   template <class X>
   constexpr auto operator()(X /*time*/) const {
-    return typename decltype(find_time_work<function, X>())::type{};
+    using first = typename decltype(find_time_work<FirstStep, X>())::type;
+    if constexpr (reported<first>) {
+      return first{};
+    } else {
+      return call<Part, first>{};
+    }
   }
 };
 
 }  // namespace detail
 
 /// Each gives an int32. Months and days count from 1, and weekdays from 1 for Monday to 7.
-inline constexpr detail::calendar_mapper<detail::calendar::year> year;
-inline constexpr detail::calendar_mapper<detail::calendar::month> month;
-inline constexpr detail::calendar_mapper<detail::calendar::day> day;
-inline constexpr detail::calendar_mapper<detail::calendar::day_of_year> day_of_year;
-inline constexpr detail::calendar_mapper<detail::calendar::weekday> weekday;
-inline constexpr detail::calendar_mapper<detail::calendar::hour> hour;
-inline constexpr detail::calendar_mapper<detail::calendar::minute> minute;
-inline constexpr detail::calendar_mapper<detail::calendar::second> second;
+inline constexpr detail::calendar_mapper<functions::year, functions::date> year;
+inline constexpr detail::calendar_mapper<functions::month, functions::date> month;
+inline constexpr detail::calendar_mapper<functions::day, functions::date> day;
+inline constexpr detail::calendar_mapper<functions::day_of_year, functions::date> day_of_year;
+inline constexpr detail::calendar_mapper<functions::weekday, functions::date> weekday;
+inline constexpr detail::calendar_mapper<functions::hour, functions::time_of_day> hour;
+inline constexpr detail::calendar_mapper<functions::minute, functions::time_of_day> minute;
+inline constexpr detail::calendar_mapper<functions::second, functions::time_of_day> second;
 
 /// The whole seconds since 1970, rounded down: an int64.
 template <class X>
