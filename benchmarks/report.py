@@ -1,6 +1,7 @@
 """`report.py BUILD_FOLDER [SECTION...]` prints each ratio beside its target, as Markdown."""
 
 import math
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import compile_times
 import inputs
-from measure import Timing, print_table, run, show_time, time_peers, time_sinter
+from measure import HERE, Timing, print_table, run, show_time, time_peers, time_sinter
 
 # For each workload: sinter's benchmarks that have a target.
 TARGETS = {
@@ -20,6 +21,7 @@ TARGETS = {
     "census": {"fit_transform": 3.0, "fit, then transform": 3.0},
     "quantiles": {"sinter": 3.0},
 }
+SCRIPTS = ("tft", "text_formats", "binary_formats", "parts")
 
 
 def require_same(name: str, ours: Timing, theirs: Timing) -> None:
@@ -107,7 +109,9 @@ class Report:
         print_table("What each pass gains", ["Workload", "Plan", "Time", "Slower by"], rows)
 
     def width(self) -> None:
-        timings, _ = time_sinter(self.program("width"), self.folder)
+        timings: dict[str, Timing] = {}
+        for program in ("width", "width_scopes"):
+            timings |= time_sinter(self.program(program), self.folder)[0]
         cases: dict[str, dict[str, str]] = {}
         for name, timing in timings.items():
             case, size, who = name.split("|")
@@ -120,6 +124,11 @@ class Report:
         header = ["Case", "1,000 rows", "10M rows", "Row path"]
         print_table("Speed beside a plain loop, on one thread", header, rows)
 
+    def script(self, name: str, *arguments: str) -> None:
+        """Those that make their own inputs and have their own peers."""
+        sys.stdout.flush()
+        subprocess.run([sys.executable, HERE / f"{name}.py", self.build, *arguments], check=True)
+
     def sections(self) -> dict[str, Callable[[], None]]:
         return {
             **{name: partial(self.workload, name) for name in TARGETS},
@@ -129,6 +138,8 @@ class Report:
             "passes": self.passes,
             "width": self.width,
             "compile": partial(compile_times.report, self.folder),
+            **{name: partial(self.script, name) for name in SCRIPTS},
+            "spark": partial(self.script, "parts", "spark"),
         }
 
 
