@@ -113,6 +113,19 @@ TEST_CASE("lists come from ranges of ranges, a matrix, or one row's values") {
         "a matrix of 4 values cannot have rows of 3");
 }
 
+TEST_CASE("one condition chooses between whole lists") {
+  constexpr auto others = sn::column<"others", sn::list<float>>;
+  constexpr auto chosen =
+      sn::pipeline(sn::output<"x">(sn::where(sn::is_missing(rate), prices, others)));
+  std::vector<floats> const first{{1, 2}, {3}};
+  std::vector<floats> const second{{}, {4, 5, 6}};
+  std::vector<std::optional<float>> const rates{std::nullopt, 1};
+  auto const [fitted, table] =
+      sn::fit_transform(chosen, sn::columns(prices = first, others = second, rate = rates));
+  CHECK(support::to_vector(sn::get<"x">(table)[0]) == first[0]);
+  CHECK(support::to_vector(sn::get<"x">(table)[1]) == second[1]);
+}
+
 TEST_CASE("a vec keeps one width") {
   std::vector<basket> data = baskets();
   data[2].point.push_back(0);

@@ -45,4 +45,31 @@ TEST_CASE("the same bits for any thread count, executor, plan, source and path")
   CHECK((bytes_of(reused) == bytes_of(support::transform_both_ways(fitted, few))));
 }
 
+template <class Source>
+struct counting_columns : support::counting_source<Source> {
+  static constexpr bool is_columnar = true;
+};
+
+TEST_CASE("long columns are taken apart, each once in a pass, and give the same bits") {
+  constexpr auto apart = sn::pipeline(
+      sn::output<"city">(sn::compute_and_apply_vocabulary(city)), sn::output<"name">(city),
+      sn::output<"visits">(sn::after(sn::scale_to_0_1(visits), sn::check<"paid">(price > 0_k))),
+      sn::output<"price">(price - sn::mean(price)));
+  std::vector<record> const data = rows(16 * sn::chunk_rows + 5);
+  auto const member = [&](auto pointer) { return std::views::transform(data, pointer); };
+  auto const prices = member(&record::price);
+  auto const counts = member(&record::visits);
+  auto const cities = member(&record::city);
+  auto const source = sn::columns(price = prices, visits = counts, city = cities);
+  counting_columns<decltype(source)> const counted{{source}};
+
+  auto const [fitted, table] = sn::fit_transform(apart, counted, {.threads = 3});
+  // The first scan of a pass asks only for the number of rows.
+  CHECK(counted.scans ==
+        std::vector<std::string>{"", "city", "visits", "price", "", "city", "price visits"});
+  auto const [by_rows, expected] = sn::fit_transform(apart, data, {.threads = 1});
+  CHECK(fitted.digest() == by_rows.digest());
+  CHECK((bytes_of(table) == bytes_of(expected)));
+}
+
 }  // namespace

@@ -139,7 +139,11 @@ constexpr auto where(Condition /*condition*/, A /*a*/, B /*b*/) {
   } else if constexpr (!meeting_expressions<A, B>) {
     return detail::pair_mistake<"where", A, B>{};
   } else {
-    using cell = detail::maybe_if<detail::common_t<A, B>, A::value::optional || B::value::optional>;
+    // One condition chooses between whole lists, which may differ in length.
+    constexpr bool whole =
+        scalar_expression<Condition> && list_cell<cell_t<A>> && std::same_as<cell_t<A>, cell_t<B>>;
+    using chosen = std::conditional_t<whole, cell_t<A>, detail::common_t<A, B>>;
+    using cell = detail::maybe_if<chosen, A::value::optional || B::value::optional>;
     return call<functions::where<cell>, Condition, A, B>{};
   }
 }
