@@ -56,7 +56,11 @@ std::map<std::string_view, std::int64_t> count_exactly(std::vector<std::string> 
 }
 
 TEST_CASE("a large vocabulary equals one counted with std::map") {
-  std::vector<std::string> const words = awkward_tokens(70'000);
+  std::vector<std::string> words = awkward_tokens(70'000);
+  SUBCASE("in any order") {}
+  SUBCASE("when the first token of over 8 bytes comes late") {
+    std::partition(words.begin(), words.end(), [](auto const& each) { return each.size() <= 8; });
+  }
   std::vector<std::pair<std::int64_t, std::string_view>> expected;
   for (auto const& [token, count] : count_exactly(words)) expected.emplace_back(count, token);
   std::sort(expected.begin(), expected.end(), std::greater{});
@@ -71,6 +75,23 @@ TEST_CASE("a large vocabulary equals one counted with std::map") {
     REQUIRE(found.id_of(expected[id].second) == static_cast<std::int32_t>(id));
   }
   CHECK(std::equal(top.begin(), top.end(), found.begin()));
+}
+
+TEST_CASE("a vocabulary of short tokens knows no longer one that starts the same") {
+  std::vector<std::string> const words = awkward_tokens(70'000);
+  std::vector<std::string> short_words = words;
+  std::erase_if(short_words, [](std::string const& each) { return each.size() > 8; });
+  auto const [found] = sn::analyze(sn::columns(word = short_words), sn::vocabulary(word));
+  REQUIRE(found.size() == count_exactly(short_words).size());
+
+  tokens const asked(words.begin(), words.end());
+  std::vector<std::int32_t> ids(asked.size());
+  found.ids_of(asked, ids.data());
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    REQUIRE(ids[i] == found.id_of(asked[i]));
+    REQUIRE((ids[i] >= 0) == (asked[i].size() <= 8));
+    if (ids[i] >= 0) REQUIRE(found[static_cast<std::size_t>(ids[i])] == asked[i]);
+  }
 }
 
 TEST_CASE("an approximate vocabulary is exact for few tokens, and bounded for many") {

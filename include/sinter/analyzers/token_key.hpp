@@ -1,8 +1,8 @@
 #pragma once
 
-#include <sinter/core/choose.hpp>
 #include <sinter/core/fingerprint.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -20,48 +20,38 @@ template <class Word>
 using token_bytes = char[24];
 
 /// A token as three words that can be compared without a loop. They hold all of a short token.
-/// For a long one they hold its hash and its size.
+/// For a long one, `first` is its hash and `last` its size.
 struct token_key {
   static constexpr std::uint64_t long_tag = 255;
+  /// Up to here a token needs only `first`, as an integer does. Such a key is called narrow.
+  static constexpr std::size_t narrow_bytes = 8;
 
   std::uint64_t first;
+  /// The second 8 bytes of a token of over 16, or else 0.
   std::uint64_t middle;
+  /// The last 8 bytes of a token of over 8, or else 0.
   std::uint64_t last;
   /// A short token's size plus 1, or `long_tag`.
   std::uint64_t tag;
   std::uint64_t hash;
 };
 
-// The first and last eight bytes are each read as two halves. The halves overlap in a token of
-// under 8 bytes, so that no size from 4 up takes a branch, which would often be mispredicted.
-
-inline std::size_t half_step(std::size_t size) { return std::size_t{size >= 8} * 4; }
-
-[[gnu::always_inline]] inline token_key pack_short(char const* bytes, std::size_t size) {
-  if (size < 4) [[unlikely]] {
-    std::uint64_t tiny = 0;
-    for (std::size_t const at : {std::size_t{0}, size / 2, size - 1}) {
-      if (size != 0) tiny |= word_at<std::uint8_t>(bytes + at) << (8 * at);
-    }
-    return {tiny, 0, 0, size + 1, 0};
+/// Up to 8 bytes from the start of a token. They are read as two halves that may overlap, so that
+/// no size from 4 up takes a branch, which would often be mispredicted.
+[[gnu::always_inline]] inline std::uint64_t pack_first(char const* bytes, std::size_t size) {
+  if (size >= 4) [[likely]] {
+    std::size_t const second_half_at = std::min<std::size_t>(size - 4, 4);
+    return word_at<std::uint32_t>(bytes) | word_at<std::uint32_t>(bytes + second_half_at) << 32U;
   }
-  std::size_t const step = half_step(size);
-  char const* const end = bytes + size - 4;
-  static constexpr char zeros[8]{};
-  char const* const middle = choose(size > 16, bytes + 2 * step, +zeros);
-  return {word_at<std::uint32_t>(bytes) | word_at<std::uint32_t>(bytes + step) << 32U,
-          word_at<std::uint64_t>(middle),
-          word_at<std::uint32_t>(end - step) | word_at<std::uint32_t>(end) << 32U, size + 1, 0};
+  if (size == 0) return 0;
+  return word_at<std::uint8_t>(bytes) | word_at<std::uint8_t>(bytes + size / 2) << (size / 2 * 8) |
+         word_at<std::uint8_t>(bytes + size - 1) << (size * 8 - 8);
 }
 
-inline void unpack_short(token_key const& key, token_bytes& space) {
-  std::size_t const size = key.tag - 1;
-  std::memcpy(space, &key.first, 4);
-  std::memcpy(space + 8, &key.middle, 8);
-  if (size < 4) return;
-  std::uint64_t const halves[] = {key.first >> 32U, key.last, key.last >> 32U};
-  std::size_t const places[] = {half_step(size), size - 4 - half_step(size), size - 4};
-  for (int i = 0; i < 3; ++i) std::memcpy(space + places[i], &halves[i], 4);
+/// The bytes that `pack_first` took, in their order and followed by zeros.
+inline std::uint64_t unpack_first(std::uint64_t first, std::size_t size) {
+  std::size_t const second_half_at = std::clamp<std::size_t>(size, 4, 8) - 4;
+  return (first & 0xFFFFFFFFU) | (first >> 32U) << (8 * second_half_at);
 }
 
 /// Makes keys. Its seeds come from addresses, which a file cannot know, so that no file can be made
@@ -83,16 +73,35 @@ class token_hasher {
     return {first, middle, last, tag, fold(ends + tag, middle ^ seeds_[2])};
   }
 
+  /// Only the top bits of its hash are good.
+  [[nodiscard, gnu::always_inline]] token_key make_narrow_key(std::uint64_t first,
+                                                              std::uint64_t tag) const {
+    return {first, 0, 0, tag, (fold(first ^ seeds_[0], seeds_[1]) + tag) * seeds_[2]};
+  }
+
   [[nodiscard, gnu::always_inline]] token_key key_of(std::uint64_t token) const {
     return make_key(token, 0, 0, 1);
   }
 
   [[nodiscard, gnu::always_inline]] token_key key_of(std::string_view token) const {
-    if (token.size() > sizeof(token_bytes)) [[unlikely]] {
-      return make_key(hash_long(token.data(), token.size()), token.size(), 0, token_key::long_tag);
-    }
-    token_key packed = pack_short(token.data(), token.size());
-    return make_key(packed.first, packed.middle, packed.last, packed.tag);
+    std::size_t const size = token.size();
+    if (size > sizeof(token_bytes)) [[unlikely]]
+      return make_key(hash_long(token.data(), size), 0, size, token_key::long_tag);
+    // Chosen by an index, because compilers make a branch of a condition.
+    static constexpr token_bytes zeros{};
+    char const* const sources[] = {zeros + 8, token.data()};
+    return make_key(pack_first(token.data(), size),
+                    word_at<std::uint64_t>(sources[std::size_t{size > 16}] + 8),
+                    word_at<std::uint64_t>(sources[std::size_t{size > 8}] + size - 8), size + 1);
+  }
+
+  [[nodiscard, gnu::always_inline]] token_key narrow_key_of(std::uint64_t token) const {
+    return make_narrow_key(token, 1);
+  }
+
+  /// A token that is too long is cut short, but by its tag it still differs from all that fit.
+  [[nodiscard, gnu::always_inline]] token_key narrow_key_of(std::string_view token) const {
+    return make_narrow_key(pack_first(token.data(), token.size()), token.size() + 1);
   }
 
  private:

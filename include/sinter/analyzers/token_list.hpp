@@ -253,7 +253,11 @@ class token_list {
   }
 
   void index() {
-    ids_.reserve(size());
+    std::size_t longest = 0;
+    if constexpr (!integer<T>) {
+      for (T const token : *this) longest = std::max(longest, token.size());
+    }
+    ids_.reserve(size(), longest);
     detail::as_map_tokens<T>(
         {begin(), size()}, [&](std::size_t first, auto const* run, std::size_t count) {
           detail::stop_point(first + count - 1);

@@ -9,22 +9,21 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 namespace sinter::detail {
 
 /// A hash table from tokens to values below 2^55, for counting and for looking up ids. Tokens are
 /// strings, or integers as `std::uint64_t`.
 ///
-/// It is not a library's map, because two things make it several times faster: short tokens are
-/// kept in their slot, so that a look-up is one cache miss; and a run of look-ups prefetches its
-/// slots.
+/// It is not a library's map, because three things make it several times faster: short tokens are
+/// kept in their slot, so that a look-up is one cache miss; slots are half as wide until a token
+/// has over 8 bytes; and a batch of look-ups prefetches its slots and tries them without a branch.
 class token_map {
  public:
   struct slot {
-    /// As in `token_key`, but a long token's `last` says where its bytes are.
     std::uint64_t first;
-    std::uint64_t middle;
-    std::uint64_t last;
     /// The value, above the key's tag in the low byte. 0 if the slot is empty.
     std::int64_t tagged_value;
 
@@ -34,143 +33,276 @@ class token_map {
   };
 
   token_map() {
-    rehash(least_slots);
-    hasher_ = token_hasher(slots());
+    rehash<slot, slot>(least_slots);
+    hasher_ = token_hasher(slots_.data());
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  void reserve(std::size_t tokens) {
+  /// Makes room for that many tokens, of up to `longest` bytes.
+  void reserve(std::size_t tokens, std::size_t longest = 0) {
+    if (!is_wide_ && longest > token_key::narrow_bytes) rehash<slot, wide_slot>(mask_ + 1);
     std::size_t count = mask_ + 1;
     while (limit_for(count) < tokens) count *= 2;
-    if (count != mask_ + 1) rehash(count);
+    if (count == mask_ + 1) return;
+    if (is_wide_) return rehash<wide_slot, wide_slot>(count);
+    rehash<slot, slot>(count);
   }
 
   /// The token's value, or 0.
   template <class Token>
   [[nodiscard, gnu::always_inline]] std::int64_t find(Token token) const {
-    return probe(hasher_.key_of(token), token).value();
+    if constexpr (is_text<Token>) {
+      if (is_wide_) return probe<wide_slot>(hasher_.key_of(token), token).value();
+    }
+    return probe<slot>(hasher_.narrow_key_of(token), token).value();
   }
 
-  /// Calls `use(i, find(tokens[i]))` for each token.
-  template <class Token, class Use>
-  [[gnu::always_inline]] void find_each(Token const* tokens, std::size_t count, Use use) const {
-    for_each_key(tokens, count,
-                 [&](std::size_t i, token_key const& key)
-                     __attribute__((always_inline)) { use(i, probe(key, tokens[i]).value()); });
+  /// Calls `set(i, find(tokens[i]))` for each token, perhaps after a call with a wrong value.
+  template <class Token, class Set>
+  [[gnu::always_inline]] void find_each(Token const* tokens, std::size_t count, Set set) const {
+    if constexpr (is_text<Token>) {
+      if (is_wide_) return find_in<wide_slot>(tokens, count, set);
+    }
+    find_in<slot>(tokens, count, set);
   }
 
-  /// Adds `amounts[i]` to the value of each token, which starts at 0; or 1 if `amounts` is null.
+  /// Adds 1 to the value of each token, which starts at 0.
   template <class Token>
-  [[gnu::noinline]] void add(Token const* tokens, std::size_t count,
-                             std::int64_t const* amounts = nullptr) {
-    for_each_key(tokens, count,
-                 [&](std::size_t i, token_key const& key) __attribute__((always_inline)) {
-                   slot* found = &probe(key, tokens[i]);
-                   if (found->empty()) found = &insert(key, tokens[i], *found);
-                   found->tagged_value += (amounts == nullptr ? 1 : amounts[i]) << 8;
-                 });
+  void add(Token const* tokens, std::size_t count) {
+    add_each(tokens, count, [](std::size_t /*i*/) { return std::int64_t{1}; });
+  }
+
+  /// The same with `amounts[i]` in place of 1.
+  template <class Token>
+  void add(Token const* tokens, std::size_t count, std::int64_t const* amounts) {
+    add_each(tokens, count, [amounts](std::size_t i) { return amounts[i]; });
   }
 
   /// Calls `use(slot)` for each token, in an order that differs from run to run.
   template <class Use>
   void for_each(Use use) const {
-    for (std::size_t i = 0; i <= mask_; ++i) {
-      stop_point(i);
-      if (!slots()[i].empty()) use(slots()[i]);
-    }
+    for_each_in(slots_, is_wide_ ? sizeof(wide_slot) : sizeof(slot), use);
   }
 
   /// The token in a slot. A string may point into `space`.
   template <class Token>
   [[nodiscard]] Token token_in(slot const& held, token_bytes& space) const {
-    if constexpr (std::is_same_v<Token, std::uint64_t>) {
-      return held.first;
-    } else if (held.tag() == token_key::long_tag) {
-      return {long_tokens_.data<char>() + held.last, held.middle};
+    if constexpr (is_text<Token>) {
+      std::size_t const size = held.tag() - 1;
+      std::uint64_t const start = unpack_first(held.first, size);
+      std::memcpy(space, &start, 8);
+      if (size <= token_key::narrow_bytes) return {space, size};
+      auto const& wide = static_cast<wide_slot const&>(held);
+      if (held.tag() == token_key::long_tag)
+        return {long_tokens_.data<char>() + wide.middle, wide.last};
+      std::memcpy(space + 8, &wide.middle, 8);
+      std::memcpy(space + size - 8, &wide.last, 8);
+      return {space, size};
     } else {
-      unpack_short({held.first, held.middle, held.last, held.tag(), 0}, space);
-      return {space, held.tag() - 1};
+      return held.first;
     }
   }
 
  private:
-  static constexpr std::size_t least_slots = 16;
-  /// Up to here the table is in cache, and prefetching only costs.
-  static constexpr std::size_t cached_slots = 16384;
+  struct wide_slot : slot {
+    /// As in the key, but for a long token it says where the bytes are.
+    std::uint64_t middle;
+    std::uint64_t last;
+  };
 
-  /// Small tables stay sparse, since a collision costs a mispredicted branch. Large ones fill up
-  /// further, since there memory is the cost.
+  static constexpr std::size_t least_slots = 16;
+  static constexpr std::size_t sparse_slots = 2048;
+  static constexpr std::size_t batch_size = 128;
+
+  template <class Token>
+  static constexpr bool is_text = std::is_same_v<Token, std::string_view>;
+  template <class Slot>
+  static constexpr bool is_wide = std::is_same_v<Slot, wide_slot>;
+
+  /// An array for each word. GCC would store whole keys through vector registers, which is slower.
+  template <class Slot>
+  struct key_batch {
+    std::uint64_t first[batch_size];
+    std::uint64_t middle[batch_size];
+    std::uint64_t last[batch_size];
+    std::uint64_t tag[batch_size];
+    std::uint64_t hash[batch_size];
+
+    [[gnu::always_inline]] void set(std::size_t i, token_key const& key) {
+      first[i] = key.first;
+      tag[i] = key.tag;
+      hash[i] = key.hash;
+      if constexpr (is_wide<Slot>) {
+        middle[i] = key.middle;
+        last[i] = key.last;
+      }
+    }
+    [[gnu::always_inline]] token_key operator[](std::size_t i) const {
+      return {first[i], is_wide<Slot> ? middle[i] : 0, is_wide<Slot> ? last[i] : 0, tag[i],
+              hash[i]};
+    }
+  };
+
+  /// Small tables stay sparse, since a collision costs a second try. Large ones fill up further,
+  /// since there memory is the cost.
   static std::size_t limit_for(std::size_t slots) {
-    if (slots <= 2048) return slots / 16;
+    if (slots <= sparse_slots) return slots / 16;
     if (slots <= 131072) return slots / 4;
     return slots <= 4194304 ? slots / 2 : slots / 4 * 3;
   }
 
-  [[nodiscard]] slot* slots() const { return slots_.data<slot>(); }
+  /// A sparse table is in cache, and its first tries seldom fail. Long tokens are compared with
+  /// branches anyway, so for them only the prefetching counts.
+  [[nodiscard]] bool gains_from_batches() const {
+    bool const is_mostly_long = long_size_ > 16 * size_;
+    return mask_ >= (is_mostly_long ? 32 * sparse_slots : sparse_slots);
+  }
 
-  template <class Token, class Use>
-  [[gnu::always_inline]] void for_each_key(Token const* tokens, std::size_t count, Use use) const {
+  template <class Slot, class Token>
+  [[gnu::always_inline]] static token_key key_for(token_hasher const& hasher, Token token) {
+    return is_wide<Slot> ? hasher.key_of(token) : hasher.narrow_key_of(token);
+  }
+
+  /// May call `try_first(i, slot, is_match)` with a token's first slot, and calls `search(i, key)`
+  /// unless that was a match. Only `search` may add tokens.
+  template <class Slot, class Token, class TryFirst, class Search>
+  [[gnu::always_inline]] void for_each_key(Token const* tokens, std::size_t count,
+                                           TryFirst try_first, Search search) const {
+    if (!gains_from_batches()) {
+      token_hasher const hasher = hasher_;
+      for (std::size_t i = 0; i < count; ++i) search(i, key_for<Slot>(hasher, tokens[i]));
+      return;
+    }
+    for (std::size_t first = 0; first < count; first += batch_size)
+      for_batch<Slot>(tokens, first, std::min(batch_size, count - first), try_first, search);
+  }
+
+  template <class Slot, class Token, class TryFirst, class Search>
+  [[gnu::noinline]] void for_batch(Token const* tokens, std::size_t first, std::size_t count,
+                                   TryFirst try_first, Search search) const {
     token_hasher const hasher = hasher_;
-    std::size_t first = 0;
-    for (; first < count && mask_ < cached_slots; ++first) use(first, hasher.key_of(tokens[first]));
+    Slot* const slots = slots_.data<Slot>();
+    int const shift = shift_;
+    key_batch<Slot> keys;
+    for (std::size_t i = 0; i < count; ++i) {
+      keys.set(i, key_for<Slot>(hasher, tokens[first + i]));
+      __builtin_prefetch(slots + (keys.hash[i] >> shift));
+    }
 
-    // Each slot is asked for some tokens before it is needed.
-    constexpr std::size_t ahead = 32;
-    token_key waiting[ahead];
-    std::size_t const lead = std::min(ahead, count - first);
-    for (std::size_t i = first; i < count + lead; ++i) {
-      if (i >= first + lead) use(i - lead, waiting[(i - lead) % ahead]);
-      if (i >= count) continue;
-      token_key& key = waiting[i % ahead];
-      key = hasher.key_of(tokens[i]);
-      __builtin_prefetch(slots() + (key.hash >> shift_));
+    std::uint32_t missed[batch_size];
+    std::size_t misses = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      Slot& held = slots[keys.hash[i] >> shift];
+      bool const is_match = holds(held, keys[i], tokens[first + i]);
+      try_first(first + i, held, is_match);
+      missed[misses] = static_cast<std::uint32_t>(i);
+      misses += is_match ? 0U : 1U;
+    }
+    for (std::size_t i = 0; i < misses; ++i) search(first + missed[i], keys[missed[i]]);
+  }
+
+  template <class Slot, class Token, class Set>
+  [[gnu::noinline]] void find_in(Token const* tokens, std::size_t count, Set set) const {
+    for_each_key<Slot>(
+        tokens, count,
+        [set](std::size_t i, slot const& held, bool /*is_match*/) { set(i, held.value()); },
+        [=, this](std::size_t i, token_key const& key)
+            __attribute__((always_inline)) { set(i, probe<Slot>(key, tokens[i]).value()); });
+  }
+
+  template <class Token, class AmountAt>
+  void add_each(Token const* tokens, std::size_t count, AmountAt amount_at) {
+    if constexpr (is_text<Token>) {
+      if (is_wide_) {
+        add_in<wide_slot>(tokens, count, amount_at);
+      } else if (!add_in<slot>(tokens, count, amount_at)) {
+        rehash<slot, wide_slot>(mask_ + 1);
+        for (std::size_t i = 0; i < count; ++i) {
+          std::int64_t const amount = amount_at(i);
+          if (!is_narrow(tokens[i])) add(tokens + i, 1, &amount);
+        }
+      }
+    } else {
+      add_in<slot>(tokens, count, amount_at);
     }
   }
 
-  [[nodiscard, gnu::always_inline]] bool holds(slot const& held, token_key const& key,
-                                               std::string_view token) const {
-    std::uint64_t const differences =
-        (held.first ^ key.first) | (held.middle ^ key.middle) | (held.tag() ^ key.tag);
-    if (key.tag != token_key::long_tag) [[likely]]
-      return (differences | (held.last ^ key.last)) == 0;
-    return differences == 0 &&
-           std::memcmp(long_tokens_.data<char>() + held.last, token.data(), token.size()) == 0;
+  /// Leaves out the tokens that are too long for such slots, and returns whether there were none.
+  template <class Slot, class Token, class AmountAt>
+  [[gnu::noinline]] bool add_in(Token const* tokens, std::size_t count, AmountAt amount_at) {
+    bool all_fit = true;
+    for_each_key<Slot>(
+        tokens, count,
+        [amount_at](std::size_t i, slot& held, bool is_match) {
+          held.tagged_value += (amount_at(i) * std::int64_t{is_match}) << 8;
+        },
+        [=, this, &all_fit](std::size_t i, token_key const& key) __attribute__((always_inline)) {
+          Slot* found = &probe<Slot>(key, tokens[i]);
+          if (found->empty()) {
+            if (!is_wide<Slot> && !is_narrow(tokens[i])) [[unlikely]] {
+              all_fit = false;
+              return;
+            }
+            found = &insert(key, tokens[i], *found);
+          }
+          found->tagged_value += amount_at(i) << 8;
+        });
+    return all_fit;
   }
 
+  static bool is_narrow(std::string_view token) { return token.size() <= token_key::narrow_bytes; }
+  static bool is_narrow(std::uint64_t /*token*/) { return true; }
+
+  template <class Token>
   [[gnu::always_inline]] static bool holds(slot const& held, token_key const& key,
-                                           std::uint64_t /*token*/) {
-    return held.first == key.first;
+                                           Token const& /*token*/) {
+    return ((held.first ^ key.first) | (held.tag() ^ key.tag)) == 0;
+  }
+
+  [[nodiscard, gnu::always_inline]] bool holds(wide_slot const& held, token_key const& key,
+                                               std::string_view const& token) const {
+    std::uint64_t const differences =
+        (held.first ^ key.first) | (held.last ^ key.last) | (held.tag() ^ key.tag);
+    if (key.tag != token_key::long_tag) [[likely]]
+      return (differences | (held.middle ^ key.middle)) == 0;
+    return differences == 0 &&
+           std::memcmp(long_tokens_.data<char>() + held.middle, token.data(), token.size()) == 0;
   }
 
   /// The slot that holds the token, or the empty one where it belongs. The top bits of the hash
   /// choose the slot, so growing the table moves tokens in order.
-  template <class Token>
-  [[nodiscard, gnu::always_inline]] slot& probe(token_key const& key, Token token) const {
+  template <class Slot, class Token>
+  [[nodiscard, gnu::always_inline]] Slot& probe(token_key const& key, Token token) const {
+    Slot* const slots = slots_.data<Slot>();
     std::size_t at = key.hash >> shift_;
-    while (!holds(slots()[at], key, token) && !slots()[at].empty()) at = (at + 1) & mask_;
-    return slots()[at];
+    while (!holds(slots[at], key, token) && !slots[at].empty()) at = (at + 1) & mask_;
+    return slots[at];
   }
 
-  template <class Token>
-  [[gnu::always_inline]] slot& insert(token_key const& key, Token token, slot& vacant) {
-    slot* target = &vacant;
+  template <class Slot, class Token>
+  [[gnu::always_inline]] Slot& insert(token_key const& key, [[maybe_unused]] Token token,
+                                      Slot& vacant) {
+    Slot* target = &vacant;
     if (size_ == limit_) [[unlikely]] {
-      rehash(2 * (mask_ + 1));
-      target = &vacancy_for(key.hash);
+      rehash<Slot, Slot>(2 * (mask_ + 1));
+      target = &vacancy_for<Slot>(key.hash);
     }
-    std::uint64_t last = key.last;
-    if constexpr (std::is_same_v<Token, std::string_view>) {
-      if (key.tag == token_key::long_tag) last = keep_long(token);
+    if constexpr (is_wide<Slot>) {
+      target->middle = key.tag == token_key::long_tag ? keep_long(token) : key.middle;
+      target->last = key.last;
     }
+    target->first = key.first;
+    target->tagged_value = static_cast<std::int64_t>(key.tag);
     ++size_;
-    return *target = {key.first, key.middle, last, static_cast<std::int64_t>(key.tag)};
+    return *target;
   }
 
-  [[nodiscard]] slot& vacancy_for(std::uint64_t hash) const {
+  template <class Slot>
+  [[nodiscard]] Slot& vacancy_for(std::uint64_t hash) const {
     std::size_t at = hash >> shift_;
-    while (!slots()[at].empty()) at = (at + 1) & mask_;
-    return slots()[at];
+    while (!slots_.data<Slot>()[at].empty()) at = (at + 1) & mask_;
+    return slots_.data<Slot>()[at];
   }
 
   [[gnu::noinline]] std::uint64_t keep_long(std::string_view token) {
@@ -179,23 +311,49 @@ class token_map {
     return std::exchange(long_size_, long_size_ + token.size());
   }
 
+  /// Whether a slot is empty cannot be predicted, so the full ones are first listed without a
+  /// branch.
+  template <class Use>
+  static void for_each_in(buffer const& slots, std::size_t slot_bytes, Use use) {
+    std::size_t const count = slots.capacity() / slot_bytes;
+    for (std::size_t next = 0; next < count;) {
+      slot const* full[256];
+      std::size_t found = 0;
+      for (std::size_t const end = std::min(next + std::size(full), count); next < end; ++next) {
+        full[found] = reinterpret_cast<slot const*>(slots.data() + next * slot_bytes);
+        found += full[found]->empty() ? 0U : 1U;
+      }
+      stop_point(next - 1);
+      for (std::size_t i = 0; i < found; ++i) use(*full[i]);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t hash_of(slot const& held) const {
+    return hasher_.make_narrow_key(held.first, held.tag()).hash;
+  }
+  [[nodiscard]] std::uint64_t hash_of(wide_slot const& held) const {
+    std::uint64_t const middle = held.tag() == token_key::long_tag ? 0 : held.middle;
+    return hasher_.make_key(held.first, middle, held.last, held.tag()).hash;
+  }
+
+  template <class From, class To>
   [[gnu::noinline]] void rehash(std::size_t count) {
-    buffer const old = std::exchange(slots_, buffer(count * sizeof(slot)));
-    zero_with_stop_points(slots_.data(), count * sizeof(slot));
+    buffer const old = std::exchange(slots_, buffer(count * sizeof(To)));
+    is_wide_ = is_wide<To>;
     mask_ = count - 1;
     shift_ = 64 - std::countr_zero(count);
     limit_ = limit_for(count);
-    for (std::size_t i = 0; i < old.capacity() / sizeof(slot); ++i) {
-      stop_point(i);
-      slot const& moved = old.data<slot>()[i];
-      if (moved.empty()) continue;
-      std::uint64_t const last = moved.tag() == token_key::long_tag ? 0 : moved.last;
-      vacancy_for(hasher_.make_key(moved.first, moved.middle, last, moved.tag()).hash) = moved;
-    }
+    zero_with_stop_points(slots_.data(), count * sizeof(To));
+    for_each_in(old, sizeof(From), [this](slot const& held) {
+      To moved{};
+      static_cast<From&>(moved) = static_cast<From const&>(held);
+      vacancy_for<To>(hash_of(moved)) = moved;
+    });
   }
 
   buffer slots_;
   token_hasher hasher_;
+  bool is_wide_ = false;
   int shift_ = 0;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;
