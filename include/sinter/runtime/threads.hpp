@@ -4,6 +4,8 @@
 #include <sinter/core/stop_point.hpp>
 #include <sinter/runtime/options.hpp>
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -14,11 +16,18 @@
 
 namespace sinter::detail {
 
+/// `hardware_concurrency` also counts the cores that this process may not run on.
+inline std::size_t usable_cores() {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return std::thread::hardware_concurrency();
+  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+}
+
 /// The threads worth starting for so many pieces of work.
 inline std::size_t threads_for(run_options const& options, std::uint64_t pieces) {
   if (pieces <= 1) return 1;
-  std::size_t const allowed =
-      options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
+  std::size_t const allowed = options.threads != 0 ? options.threads : usable_cores();
   return std::max<std::size_t>(1, std::min<std::uint64_t>(allowed, pieces));
 }
 
