@@ -139,6 +139,26 @@ TEST_CASE("integers of every length are spelt as to_string spells them") {
   CHECK(all);
 }
 
+TEST_CASE("fractions get the digits that to_chars gives them") {
+  auto const is_right = [](auto value) {
+    char ours[sn::detail::csv::most_value_bytes];
+    char theirs[sn::detail::csv::most_value_bytes];
+    char const* const end =
+        std::to_chars(theirs, std::end(theirs), value, std::chars_format::fixed).ptr;
+    return value == std::trunc(value) ||
+           std::string_view(ours, sn::detail::csv::spell(ours, value)) ==
+               std::string_view(theirs, end);
+  };
+  std::mt19937_64 random(2);
+  for (int i = 0; i < 20'000; ++i) {
+    double const any =
+        std::ldexp(1 + static_cast<double>((random() | 1ULL << 50U) >> 12U) * 0x1p-52, i % 66 - 13);
+    double const brief = static_cast<double>(10 + random() % 100'000) / std::pow(10, i % 5);
+    for (double const value : {any, -brief})
+      REQUIRE((is_right(value) && is_right(static_cast<float>(value))));
+  }
+}
+
 TEST_CASE("a job that fails leaves the old file, and nothing beside it") {
   support::scratch_folder const folder;
   std::string const path = folder.write("out.csv", "old");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/stop_point.hpp>
 #include <sinter/io/csv/scanner.hpp>
 
 #include <cstdint>
@@ -33,6 +34,7 @@ class field_index {
 
     for (std::size_t at = from; found < rows && at < limit && count <= most_fields;
          at += block_bytes) {
+      stop_point(at / block_bytes);
       block_marks const block = marks.next_block();
       std::uint64_t bits = block.separators | block.row_ends;
       auto const row_ends = static_cast<std::size_t>(std::popcount(block.row_ends));

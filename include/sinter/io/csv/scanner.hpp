@@ -2,6 +2,10 @@
 
 #include <sinter/core/simd.hpp>
 
+#if defined(__PCLMUL__)
+#include <wmmintrin.h>
+#endif
+
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -65,7 +69,9 @@ class scanner {
         ~(separators | line_ends | equal_bits(next_, ' ') | equal_bits(next_, '\t'));
 
     std::uint64_t strays = 0;
-    if (std::uint64_t quotes = equal_bits(next_, '"'); (quotes | inside_ | is_closed_) != 0) {
+    std::uint64_t quotes = equal_bits(next_, '"');
+    quotes_seen_ |= quotes;
+    if (quotes_seen_ != 0) {
       std::uint64_t const quoted = quoted_bytes(quotes, separators | line_ends);
       std::uint64_t const spaces = ~(content | separators | line_ends);
       strays = next_after(quotes & ~quoted, spaces) & content & ~quotes;
@@ -85,9 +91,16 @@ class scanner {
  private:
   /// Each bit becomes the parity of the bits up to it.
   [[gnu::always_inline]] static std::uint64_t running_parity(std::uint64_t bits) {
+#if defined(__PCLMUL__)
+    __m128i const ones = _mm_set1_epi8(-1);
+    __m128i const product =
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<std::int64_t>(bits)), ones, 0);
+    return static_cast<std::uint64_t>(_mm_cvtsi128_si64(product));
+#else
 #pragma GCC unroll 6
     for (unsigned shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
     return bits;
+#endif
   }
 
   /// The first byte after each closing quote that is not a space.
@@ -126,6 +139,8 @@ class scanner {
   char const* start_;
   char const* next_;
   char separator_;
+  /// Once a quote has come, every block is treated as having some: asking each would mispredict.
+  std::uint64_t quotes_seen_ = 0;
   /// All ones inside quotes.
   std::uint64_t inside_ = 0;
   std::uint64_t has_content_ = 0;

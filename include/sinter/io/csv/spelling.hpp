@@ -1,14 +1,17 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
 #include <sinter/core/simd.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -26,6 +29,9 @@ inline char* spell(char* out, bool value) {
   return out + (value ? 4 : 5);
 }
 
+inline constexpr std::uint64_t eight_places = 100'000'000;
+inline constexpr std::uint64_t zero_digits = 0x3030303030303030U;
+
 /// The eight decimal digits of a number below 10^8, one to a byte, the first in the lowest.
 [[gnu::always_inline]] inline std::uint64_t eight_digits(std::uint64_t value) {
   // Splits every part in two at once. Each product and shift is a division that is exact here.
@@ -38,12 +44,11 @@ inline char* spell(char* out, bool value) {
 
 /// Unlike `to_chars`, it has no branch on the exact number of digits.
 inline char* spell_size(char* out, std::uint64_t value) {
-  constexpr std::uint64_t eight_places = 100'000'000;
   bool const is_first = value < eight_places;
   if (!is_first) out = spell_size(out, value / eight_places);
   std::uint64_t const digits = eight_digits(value % eight_places);
   int const zeros = is_first ? std::countr_zero(digits | std::uint64_t{1} << 56U) / 8 : 0;
-  std::uint64_t const text = (digits | 0x3030303030303030U) >> 8 * zeros;
+  std::uint64_t const text = (digits | zero_digits) >> 8 * zeros;
   std::memcpy(out, &text, sizeof text);
   return out + 8 - zeros;
 }
@@ -56,14 +61,73 @@ char* spell(char* out, T value) {
   return spell_size(out + (is_negative ? 1 : 0), is_negative ? 0 - bits : bits);
 }
 
+/// A positive value from 0.0001 on that is neither whole nor a power of two. In that range the
+/// shortest digits can be found exactly in 128 bits, much faster than by `to_chars`.
+template <real T>
+char* spell_fraction(char* out, T value) {
+  static constexpr auto fives = [] {
+    std::array<std::uint64_t, 22> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 5 * powers[i - 1];
+    return powers;
+  }();
+  constexpr int stored_bits = std::numeric_limits<T>::digits - 1;
+  auto const bits = std::uint64_t{std::bit_cast<unsigned_of_size<sizeof(T)>>(value)};
+  std::uint64_t const one = std::uint64_t{1} << stored_bits;
+
+  // The value is significand / 2^halvings. With `places` decimal places, the numbers that round to
+  // it span between one and ten units of the last place, and end on no whole unit.
+  std::uint64_t const significand = bits % one + one;
+  unsigned const halvings = std::numeric_limits<T>::max_exponent - 1 + stored_bits -
+                            static_cast<unsigned>(bits >> stored_bits);
+  unsigned const places = (halvings * 78913 >> 18U) + 1;  // 78913 / 2^18 is log10(2)
+  unsigned const shift = halvings - places + 1;
+  __uint128_t const scaled = __uint128_t{2 * significand} * fives[places];
+  auto const below = static_cast<std::uint64_t>((scaled - fives[places]) >> shift);
+  auto const highest = static_cast<std::uint64_t>((scaled + fives[places]) >> shift);
+
+  // At most one of those units ends in a zero. If none does, take the nearest, and of two the even.
+  std::uint64_t const is_odd = static_cast<std::uint64_t>(scaled >> shift) & 1U;
+  auto const nearest = static_cast<std::uint64_t>(
+      (scaled + (std::uint64_t{1} << (shift - 1)) - 1 + is_odd) >> shift);
+  std::uint64_t const round = highest - highest % 10;
+  std::uint64_t const units = choose(round > below, round, nearest);
+
+  auto const whole = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+  std::uint64_t const fraction = units - (whole * fives[places] << places);
+  std::uint64_t const digits[] = {
+      sizeof(T) == 4 ? 0 : eight_digits(fraction / eight_places / eight_places),
+      eight_digits(fraction / eight_places % eight_places), eight_digits(fraction % eight_places)};
+  int zeros = std::countl_zero(digits[2]) / 8;
+  if (digits[2] == 0)
+    zeros += digits[1] != 0 ? std::countl_zero(digits[1]) / 8 : 8 + std::countl_zero(digits[0]) / 8;
+
+  std::uint64_t const text[6] = {digits[0] | zero_digits, digits[1] | zero_digits,
+                                 digits[2] | zero_digits};
+  out = spell_size(out, whole);
+  *out++ = '.';
+  std::memcpy(out, reinterpret_cast<char const*>(text) + 24 - places, 24);
+  return out + places - zeros;
+}
+
 /// The fewest digits that read back as the same value. A whole number ends in ".0", so that readers
 /// that guess types see a float.
 template <real T>
 char* spell(char* out, T value) {
   if (std::isnan(value)) return spell(out, std::string_view("NaN"));
-  char* const end = std::to_chars(out, out + most_value_bytes, value).ptr;
-  bool const looks_whole =
-      value == std::trunc(value) && std::none_of(out, end, [](char c) { return c >= 'e'; });
+  *out = '-';
+  out += std::signbit(value) ? 1 : 0;
+  value = std::abs(value);
+
+  constexpr std::uint64_t all_whole_from = std::uint64_t{1} << (std::numeric_limits<T>::digits - 1);
+  if (value < static_cast<T>(all_whole_from)) {
+    auto const whole = static_cast<std::int64_t>(value);
+    if (static_cast<T>(whole) == value) return spell(spell(out, whole), std::string_view(".0"));
+    bool const is_power_of_two =
+        std::bit_cast<unsigned_of_size<sizeof(T)>>(value) % all_whole_from == 0;
+    if (value >= static_cast<T>(0.0001) && !is_power_of_two) return spell_fraction(out, value);
+  }
+  char* const end = std::to_chars(out, out + most_value_bytes - 1, value).ptr;
+  bool const looks_whole = std::all_of(out, end, [](char c) { return c >= '0' && c <= '9'; });
   return looks_whole ? spell(end, std::string_view(".0")) : end;
 }
 
