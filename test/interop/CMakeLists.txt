@@ -21,8 +21,7 @@ foreach(program test_mpi example_mpi serve_income)
   add_dependencies(interop_tests ${program})
 endforeach()
 
-# pip builds the module that is tested. This target only tells the linters how to compile it, and
-# shows that it builds with the system's pybind11 too.
+# pip builds the module that is tested. This target only tells the linters how to compile it.
 sinter_add_python_module(census_features EXCLUDE_FROM_ALL ${examples}/python/module.cpp)
 target_link_libraries(census_features PRIVATE sinter_strict)
 

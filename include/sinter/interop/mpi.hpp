@@ -16,7 +16,7 @@ namespace detail::mpi {
 
 /// Bytes, or why there are none. A failure travels as a result would, so no rank is left waiting.
 struct outcome {
-  enum class kind : std::uint64_t { done, failed, stopped };
+  enum class kind : std::uint8_t { done, failed, stopped };
   kind status = kind::done;
   std::string bytes;
 };
@@ -66,11 +66,11 @@ class channel {
   static void transfer(outcome& message, Move move) {
     constexpr std::size_t piece = std::size_t{1} << 30U;
     struct {
-      outcome::kind status;
+      std::uint64_t status;
       std::uint64_t size;
-    } header{message.status, message.bytes.size()};
+    } header{static_cast<std::uint64_t>(message.status), message.bytes.size()};
     check(move(&header, sizeof header));
-    message.status = header.status;
+    message.status = static_cast<outcome::kind>(header.status);
     message.bytes.resize(header.size);
     for (std::size_t first = 0; first < header.size; first += piece) {
       check(move(&message.bytes[first], static_cast<int>(std::min(piece, header.size - first))));
