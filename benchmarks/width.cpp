@@ -100,12 +100,5 @@ void time_mappers(dataset const& d) {
 
 int main(int argc, char** argv) {
   using namespace bench::width;
-  bench::start(argc, argv);
-  dataset const small(1000);
-  dataset const large(10'000'000);
-  for (dataset const* data : {&small, &large}) {
-    time_analyzers(*data);
-    time_mappers(*data);
-  }
-  bench::run_all();
+  run(argc, argv, {time_analyzers, time_mappers});
 }

@@ -177,14 +177,5 @@ void time_broadcast(dataset const& d) {
 
 int main(int argc, char** argv) {
   using namespace bench::width;
-  bench::start(argc, argv);
-  dataset const small(1000);
-  dataset const large(10'000'000);
-  for (dataset const* data : {&small, &large}) {
-    time_statistics(*data);
-    time_keyed_mappers(*data);
-    time_vecs(*data);
-    time_broadcast(*data);
-  }
-  bench::run_all();
+  run(argc, argv, {time_statistics, time_keyed_mappers, time_vecs, time_broadcast});
 }

@@ -125,4 +125,15 @@ void time_mapper(std::string const& name, dataset const& data, Expression expres
   time_case(name + "|row|loop", rows, each_row([=](std::size_t i) { return alone(plain(i)); }));
 }
 
+/// Registers `cases` at both sizes, and runs them.
+inline void run(int argc, char** argv, std::initializer_list<void (*)(dataset const&)> cases) {
+  start(argc, argv);
+  dataset const small(1000);
+  dataset const large(10'000'000);
+  for (dataset const* data : {&small, &large}) {
+    for (auto* const time : cases) time(*data);
+  }
+  run_all();
+}
+
 }  // namespace bench::width

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/copy_text.hpp>
 #include <sinter/core/element.hpp>
 #include <sinter/core/tile.hpp>
 
@@ -149,7 +150,7 @@ class column_data {
       return;
     }
     for (std::size_t i = 0; i < rows; ++i)
-      copy_text(text + offsets[i], views[i].data(), offsets[i + 1] - offsets[i]);
+      copy_text({views[i].data(), offsets[i + 1] - offsets[i]}, text + offsets[i]);
   }
 
   /// As text from another table, or from Arrow, does.
@@ -163,17 +164,6 @@ class column_data {
       if (start(i) != start(0) && offsets[i + 1] != offsets[i]) return false;
     }
     return true;
-  }
-
-  /// Four words that overlap cover 4 to 16 bytes, with no branch on the size to mispredict.
-  [[gnu::always_inline]] static void copy_text(char* target, char const* text, std::size_t size) {
-    if (size >= 4 && size <= 16) {
-      std::size_t const step = size / 8 * 4;
-      for (std::size_t const at : {std::size_t{0}, step, size - 4 - step, size - 4})
-        std::memcpy(target + at, text + at, 4);
-    } else if (size != 0) {
-      std::memcpy(target, text, size);
-    }
   }
 
   void write_items(std::size_t first, tile const& source, std::size_t rows) {

@@ -83,7 +83,7 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
     if constexpr ((Inputs::may_drop || ...)) {
       if (!(inputs.all_usable(rows) && ...)) {
         scratch.reserve((first + sizeof...(Inputs)) * column_bytes);
-        std::byte* const space = column_in<std::byte>(scratch, first);
+        auto* const space = column_in<std::byte>(scratch, first);
         kept = 0;
         for (std::size_t row = 0; row < rows; ++row) {
           ((reinterpret_cast<typename Inputs::type*>(space + Index * column_bytes)[kept] =

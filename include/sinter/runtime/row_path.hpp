@@ -11,9 +11,7 @@
 // Serves one row. The plan's row nodes are unrolled into one function, with every index a
 // constant, so the optimiser keeps the values in registers.
 
-namespace sinter {
-
-namespace detail {
+namespace sinter::detail {
 
 /// The columns, row work and checks that the outputs need, in dependency order.
 constexpr growable<int> nodes_to_serve(graph_view const& graph) {
@@ -156,5 +154,4 @@ template <class Plan, class Schedule, class Result, class Row, class OnFailure>
                                    typename layout::all_outputs{}));
 }
 
-}  // namespace detail
-}  // namespace sinter
+}  // namespace sinter::detail
