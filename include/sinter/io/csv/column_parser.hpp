@@ -8,6 +8,7 @@
 #include <sinter/io/csv/times.hpp>
 #include <sinter/io/csv/values.hpp>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -68,23 +69,16 @@ class column_parser {
     bool* const present = spec_.optional ? present_.data<bool>() + first : nullptr;
     if (present != nullptr) std::memset(present, 1, fields.rows);
     std::size_t const width = integer<T> ? size_of(spec_.type) : sizeof(T);
-    std::byte* out = values_.data() + first * width;
+    std::byte* const out = values_.data() + first * width;
     bool const has_markers = !markers_.empty();
-    std::int64_t const highest = std::is_same_v<T, bool> ? 1 : highest_;
     char const mark = settled_mark();
 
-    std::uint32_t const* bounds = fields.bounds;
-    for (std::size_t row = 0; row < fields.rows; ++row, bounds += fields.stride, out += width) {
-      // One space after a separator, or the LF of a CRLF, is common enough to skip without a
-      // branch.
-      std::uint32_t begin = bounds[0] + 1;
-      begin += unsigned{fields.text[begin] == ' '} | unsigned{fields.text[begin] == '\n'};
-      std::string_view const text(fields.text + begin, begin < bounds[1] ? bounds[1] - begin : 0);
-      if (T value; read_plain(text, highest, value) && !(has_markers && is_marker(text)))
-          [[likely]] {
-        store(value, out, width);
-        continue;
-      }
+    for (std::size_t row = 0;; ++row) {
+      row = has_markers ? take_plain<T, true>(fields, row, out, width)
+                        : take_plain<T, false>(fields, row, out, width);
+      if (row == fields.rows) return row;
+      std::uint32_t const* const bounds = fields.from_row(row).bounds;
+      std::string_view const text = text_between(fields.text, bounds);
       T value{};
       outcome got = outcome::missing;
       if (!text.empty() || present == nullptr) {
@@ -94,9 +88,38 @@ class column_parser {
       }
       if (got == outcome::bad) return row;
       if (got == outcome::missing) present[row] = false;
-      store(got == outcome::missing ? T{} : value, out, width);
+      store(got == outcome::missing ? T{} : value, out + row * width, width);
     }
-    return fields.rows;
+  }
+
+  /// Stores values from `row` on while they are plain, and returns the row where that ended. It is
+  /// a loop of its own so that it has the registers to itself.
+  template <class T, bool HasMarkers>
+  [[gnu::always_inline]] std::size_t take_plain(field_column fields, std::size_t row,
+                                                std::byte* out, std::size_t width) const {
+    std::int64_t const highest = std::is_same_v<T, bool> ? 1 : highest_;
+    std::uint32_t const* bounds = fields.from_row(row).bounds;
+    for (; row < fields.rows; ++row, bounds += fields.stride) {
+      std::string_view const text = text_between(fields.text, bounds);
+      T value;
+      if (!read_plain(text, highest, value) || (HasMarkers && is_marker(text))) [[unlikely]]
+        break;
+      store(value, out + row * width, width);
+    }
+    return row;
+  }
+
+  /// One space after a separator, or the LF of a CRLF, is common enough to skip without a branch.
+  [[gnu::always_inline]] static std::string_view text_between(char const* text,
+                                                              std::uint32_t const* bounds) {
+    static constexpr auto skipped = [] {
+      std::array<std::uint8_t, 256> bytes{};
+      bytes[' '] = bytes['\n'] = 1;
+      return bytes;
+    }();
+    std::size_t begin = std::uint32_t{bounds[0] + 1};
+    begin += skipped[static_cast<unsigned char>(text[begin])];
+    return {text + begin, begin < bounds[1] ? bounds[1] - begin : 0};
   }
 
   /// Narrow integers go through the code for wide ones, which is then compiled once.
