@@ -24,6 +24,8 @@ template <class T, class Use>
     std::size_t const count = std::min(token_run, tokens.size() - first);
     if constexpr (std::is_same_v<T, map_token<T>>) {
       use(first, tokens.data() + first, count);
+    } else if constexpr (std::is_same_v<T, std::int64_t>) {
+      use(first, reinterpret_cast<std::uint64_t const*>(tokens.data() + first), count);
     } else {
       std::uint64_t wide[token_run];
       std::copy_n(tokens.data() + first, count, wide);

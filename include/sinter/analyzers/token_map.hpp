@@ -169,18 +169,25 @@ class token_map {
   template <class Slot, class Token, class TryFirst, class Search>
   [[gnu::always_inline]] void for_each_key(Token const* tokens, std::size_t count,
                                            TryFirst try_first, Search search) const {
-    if (!gains_from_batches()) {
-      token_hasher const hasher = hasher_;
-      for (std::size_t i = 0; i < count; ++i) search(i, key_for<Slot>(hasher, tokens[i]));
-      return;
+    // Where first tries hardly miss, a few tokens make up most of the data. Then integers, whose
+    // keys cost nothing, are faster one by one, unless the table is far larger than the cache.
+    bool const may_leave = !is_text<Token> && mask_ < 128 * sparse_slots;
+    std::size_t done = 0;
+    for (bool gains = gains_from_batches(); gains && done < count;) {
+      std::size_t const size =
+          std::min(may_leave && done == 0 ? batch_size / 2 : batch_size, count - done);
+      std::size_t const misses = for_batch<Slot>(tokens, done, size, try_first, search);
+      gains = !may_leave || 32 * misses > size;
+      done += size;
     }
-    for (std::size_t first = 0; first < count; first += batch_size)
-      for_batch<Slot>(tokens, first, std::min(batch_size, count - first), try_first, search);
+    token_hasher const hasher = hasher_;
+    for (std::size_t i = done; i < count; ++i) search(i, key_for<Slot>(hasher, tokens[i]));
   }
 
+  /// Returns how many first tries missed.
   template <class Slot, class Token, class TryFirst, class Search>
-  [[gnu::noinline]] void for_batch(Token const* tokens, std::size_t first, std::size_t count,
-                                   TryFirst try_first, Search search) const {
+  [[gnu::noinline]] std::size_t for_batch(Token const* tokens, std::size_t first, std::size_t count,
+                                          TryFirst try_first, Search search) const {
     token_hasher const hasher = hasher_;
     Slot* const slots = slots_.data<Slot>();
     int const shift = shift_;
@@ -200,6 +207,7 @@ class token_map {
       misses += is_match ? 0U : 1U;
     }
     for (std::size_t i = 0; i < misses; ++i) search(first + missed[i], keys[missed[i]]);
+    return misses;
   }
 
   template <class Slot, class Token, class Set>
@@ -276,7 +284,11 @@ class token_map {
   [[nodiscard, gnu::always_inline]] Slot& probe(token_key const& key, Token token) const {
     Slot* const slots = slots_.data<Slot>();
     std::size_t at = key.hash >> shift_;
-    while (!holds(slots[at], key, token) && !slots[at].empty()) at = (at + 1) & mask_;
+    // Integers all have one tag, and the search ends at an empty slot anyway.
+    auto const is_match = [&](Slot const& held) __attribute__((always_inline)) {
+      return is_text<Token> ? holds(held, key, token) : held.first == key.first;
+    };
+    while (!is_match(slots[at]) && !slots[at].empty()) at = (at + 1) & mask_;
     return slots[at];
   }
 
