@@ -111,7 +111,7 @@ class token_map {
     std::uint64_t last;
   };
 
-  static constexpr std::size_t least_slots = 16;
+  static constexpr std::size_t least_slots = 32;
   static constexpr std::size_t sparse_slots = 2048;
   static constexpr std::size_t batch_size = 128;
 
@@ -297,7 +297,8 @@ class token_map {
                                       Slot& vacant) {
     Slot* target = &vacant;
     if (size_ == limit_) [[unlikely]] {
-      rehash<Slot, Slot>(2 * (mask_ + 1));
+      std::size_t const growth = mask_ + 1 < sparse_slots ? 4 : 2;
+      rehash<Slot, Slot>(growth * (mask_ + 1));
       target = &vacancy_for<Slot>(key.hash);
     }
     if constexpr (is_wide<Slot>) {
