@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/core/fingerprint.hpp>
 
 #include <algorithm>
@@ -27,9 +28,8 @@ struct token_key {
   static constexpr std::size_t narrow_bytes = 8;
 
   std::uint64_t first;
-  /// The second 8 bytes of a token of over 16, or else 0.
+  /// The middle and the last 8 bytes, which may overlap; or 0 if the token is narrow.
   std::uint64_t middle;
-  /// The last 8 bytes of a token of over 8, or else 0.
   std::uint64_t last;
   /// A short token's size plus 1, or `long_tag`.
   std::uint64_t tag;
@@ -87,12 +87,10 @@ class token_hasher {
     std::size_t const size = token.size();
     if (size > sizeof(token_bytes)) [[unlikely]]
       return make_key(hash_long(token.data(), size), 0, size, token_key::long_tag);
-    // Chosen by an index, because compilers make a branch of a condition.
-    static constexpr token_bytes zeros{};
-    char const* const sources[] = {zeros + 8, token.data()};
-    return make_key(pack_first(token.data(), size),
-                    word_at<std::uint64_t>(sources[std::size_t{size > 16}] + 8),
-                    word_at<std::uint64_t>(sources[std::size_t{size > 8}] + size - 8), size + 1);
+    static constexpr char zeros[16]{};
+    char const* const source = choose(size > token_key::narrow_bytes, token.data(), zeros + 8);
+    return make_key(pack_first(token.data(), size), word_at<std::uint64_t>(source + size / 2 - 4),
+                    word_at<std::uint64_t>(source + size - 8), size + 1);
   }
 
   [[nodiscard, gnu::always_inline]] token_key narrow_key_of(std::uint64_t token) const {

@@ -96,7 +96,7 @@ class token_map {
       auto const& wide = static_cast<wide_slot const&>(held);
       if (held.tag() == token_key::long_tag)
         return {long_tokens_.data<char>() + wide.middle, wide.last};
-      std::memcpy(space + 8, &wide.middle, 8);
+      std::memcpy(space + size / 2 - 4, &wide.middle, 8);
       std::memcpy(space + size - 8, &wide.last, 8);
       return {space, size};
     } else {
