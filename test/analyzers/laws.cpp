@@ -46,8 +46,8 @@ TEST_CASE("any split merges to the whole") {
              wholes);
 
   constexpr auto pair = sn::column<"pair", sn::vec<double>>;
-  std::vector<sn::vec<double>> pairs;
-  for (std::size_t i = 0; i < reals.size(); ++i) pairs.emplace_back(&reals[i / 2], 2);
+  std::vector<sn::vec<double>> pairs(reals.size());
+  for (std::size_t i = 0; i < reals.size(); ++i) pairs[i] = {&reals[i / 2], 2};
   check_laws(sn::var<{.elementwise = true}>(pair), pairs);
   check_laws(sn::quantiles<{.buckets = 3, .elementwise = true}>(pair), pairs);
 

@@ -105,7 +105,7 @@ TEST_CASE("killing the process during a save leaves the old file or the new one"
   for (unsigned round = 0; round < 30; ++round) {
     pid_t const child = ::fork();
     REQUIRE(child >= 0);
-    while (child == 0) {
+    while (child == 0) {  // NOLINT(bugprone-infinite-loop): until it is killed
       large.save(path);
       small.save(path);
     }

@@ -4,8 +4,8 @@
 #include <sinter/parts.hpp>
 
 int main() {
-  constexpr auto two =
-      sn::pipeline(sn::output<"gain">(sn::scale_to_z_score(sn::fill_missing(gain, sn::mean(gain)))));
+  constexpr auto two = sn::pipeline(
+      sn::output<"gain">(sn::scale_to_z_score(sn::fill_missing(gain, sn::mean(gain)))));
   auto const state = sn::accumulate(two, sn::csv("monday.csv"));
 #ifdef MENDED
   auto const halfway = sn::finish_phase(two, state);
