@@ -22,18 +22,26 @@ template <class X>
 using prediction_of = column_t<"(prediction)", predicted_cell<X>>;
 
 template <class X>
-constexpr auto undone() {
+constexpr auto find_undone() {
   if constexpr (reported<X>) {
-    return X{};
+    return found<X>{};
   } else if constexpr (gives_token_ids<X>) {
-    return token_of(prediction_of<X>{}, X{});
+    return found<decltype(token_of(prediction_of<X>{}, X{}))>{};
   } else {
     return undo<X>(prediction_of<X>{});
   }
 }
 
+template <class X>
+using undone = typename decltype(find_undone<X>())::type;
+
 template <text Name, class X>
-struct undoing : pipeline_t<output_t<Name, decltype(undone<X>())>> {};
+struct undoing : pipeline_t<output_t<Name, undone<X>>> {};
+
+template <text Name, class Features,
+          class Backward = undone<fitted_output<Name, basic_fitted<Features>>>>
+using inverse_mistake = first_mistake<output_mistake<Features, Name>,
+                                      std::conditional_t<reported<Backward>, Backward, void>>;
 
 }  // namespace detail
 
@@ -62,15 +70,13 @@ class inverse_of : public basic_fitted<detail::undoing<Name, X>> {
 
 /// What undoes the output `Name`. It has its own copy of the statistics that it needs.
 template <text Name, class Features>
-[[nodiscard]] auto inverse(basic_fitted<Features> const& fitted) {
-  using forward = detail::fitted_output<Name, basic_fitted<Features>>;
-  using backward = decltype(detail::undone<forward>());
-  if constexpr (reported<backward>) {
-    return backward{};
-  } else if constexpr (!std::is_void_v<detail::output_mistake<Features, Name>>) {
-    return detail::output_mistake<Features, Name>{};
+[[nodiscard]] auto inverse(basic_fitted<Features> const& fitted)
+    -> detail::unless<detail::inverse_mistake<Name, Features>,
+                      inverse_of<Name, detail::fitted_output<Name, basic_fitted<Features>>>> {
+  using result = decltype(inverse<Name>(fitted));
+  if constexpr (reported<result>) {
+    return {};
   } else {
-    using result = inverse_of<Name, forward>;
     auto values = detail::statistics::for_plan<typename result::plan_type>();
     values.copy_from(fitted.statistics(), op_kind::parameter);
     values.copy_from(fitted.statistics(), op_kind::extract);

@@ -74,7 +74,7 @@ constexpr auto undo_unary(Y y) {
   } else if constexpr (name == "sqrt") {
     return undo<inner>(y * y);
   } else {
-    return cannot_undo<X>{};
+    return found<cannot_undo<X>>{};
   }
 }
 
@@ -86,7 +86,7 @@ constexpr auto undo_binary(Y y) {
   using other = input_of<X, rows_first ? 1 : 0>;
   constexpr std::string_view name = X::op::info.name;
   if constexpr (!statistic_expression<other>) {
-    return cannot_undo<X>{};
+    return found<cannot_undo<X>>{};
   } else if constexpr (name == "fill_missing" || name == "minimum" || name == "maximum") {
     return undo<inner>(y);
   } else if constexpr (name == "add") {
@@ -100,18 +100,18 @@ constexpr auto undo_binary(Y y) {
     return undo<inner>(
         std::conditional_t<rows_first, decltype(y * other{}), decltype(other{} / y)>{});
   } else {
-    return cannot_undo<X>{};
+    return found<cannot_undo<X>>{};
   }
 }
 
-/// `y` stands for values of X.
+/// `found` of the expression, or of the mistake. `y` stands for values of X.
 template <class X, class Y>
-constexpr auto undo(Y y) {
+constexpr auto undo([[maybe_unused]] Y y) {
   if constexpr (X::op::info.kind == op_kind::source) {
-    return y;
+    return found<Y>{};
   } else if constexpr (X::op::info.kind != op_kind::row || !numeric_expression<X> ||
                        requires { typename function_of<X>::user_type; }) {
-    return cannot_undo<X>{};
+    return found<cannot_undo<X>>{};
   } else if constexpr (requires { &function_of<X>::invert; }) {
     return undo_scaler<X>(y);
   } else if constexpr (X::op::info.inputs.ports() == 1) {
@@ -119,7 +119,7 @@ constexpr auto undo(Y y) {
   } else if constexpr (X::op::info.inputs.ports() == 2) {
     return undo_binary<X>(y);
   } else {
-    return cannot_undo<X>{};
+    return found<cannot_undo<X>>{};
   }
 }
 
