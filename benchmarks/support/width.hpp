@@ -107,7 +107,7 @@ void time_mapper(std::string const& name, dataset const& data, Expression expres
   };
   // The barrier stands for a caller that serves one request at a time.
   auto const alone = [](auto value) {
-    benchmark::DoNotOptimize(value);
+    benchmark::ClobberMemory();
     return value;
   };
   auto const plain = by_hand(*fitted);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/serialize.hpp>
+#include <sinter/core/simd.hpp>
 
 #include <span>
 
@@ -37,23 +38,35 @@ struct weighted_moments {
   static constexpr std::string_view name = "weighted_moments";
   static constexpr int version = 1;
 
-  /// Two passes: a first value of little weight may lie far from the mean.
+  /// The mean comes first, since a first value of little weight may lie far from the mean.
   static void add(State& state, std::span<T const> values, std::span<double const> weights) {
     if (values.empty()) return;
     auto const origin = static_cast<double>(values[0]);
     spread part;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      part.weight += weights[i];
-      part.mean += weights[i] * (static_cast<double>(values[i]) - origin);
-    }
-    part.mean = origin + part.mean / part.weight;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      double const distance = static_cast<double>(values[i]) - part.mean;
-      part.squares += weights[i] * distance * distance;
-    }
+    part.weight = total(values, weights, [](auto /*value*/, auto weight) { return weight; });
+    double const offset =
+        total(values, weights, [=](auto value, auto weight) { return weight * (value - origin); });
+    double const mean = part.mean = origin + offset / part.weight;
+    part.squares = total(values, weights, [=](auto value, auto weight) {
+      return weight * (value - mean) * (value - mean);
+    });
     state.merge(part);
   }
   static void merge(State& into, State const& from) { into.merge(from); }
+
+ private:
+  /// The sum of `term(value, weight)`, which takes vectors and single values.
+  template <class Term>
+  static double total(std::span<T const> values, std::span<double const> weights, Term term) {
+    using doubles = detail::simd<double>;
+    doubles lanes = 0.0;
+    std::size_t i = 0;
+    for (; i + doubles::size <= values.size(); i += doubles::size)
+      lanes += term(detail::load_as<double>(&values[i]), detail::load_as<double>(&weights[i]));
+    double sum = xsimd::hadd(lanes);
+    for (; i < values.size(); ++i) sum += term(static_cast<double>(values[i]), weights[i]);
+    return sum;
+  }
 };
 
 }  // namespace sinter::combiners
