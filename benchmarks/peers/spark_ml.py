@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,13 @@ def fit_spark_ml(frame: Any) -> tuple[Any, Any]:
     scaler = StandardScaler(inputCol="numbers", outputCol="scaled", withMean=True).fit(vectors)
     ids = [f"{name} id" for name in CENSUS_CATEGORIES]
     return scaler, StringIndexer(inputCols=CENSUS_CATEGORIES, outputCols=ids).fit(frame)
+
+
+def drain(batches: Iterator[Any]) -> Iterator[Any]:
+    """Takes the batches and does nothing, which shows what Spark needs to hand them over."""
+    for _ in batches:
+        pass
+    yield from ()
 
 
 def as_dataset(folder: Path) -> Any:
@@ -77,6 +85,7 @@ def main() -> None:
             require_same(ours, scaler, indexer, rows)
             times = [show_time(seconds), show_time(peer_seconds)]
             table.append([name, *times, f"{peer_seconds / seconds:.2f}x", "5x"])
+        floor, _ = best_of(3, lambda: frame.mapInArrow(drain, "rows long").collect())
         about = f"{sys.argv[2]}, {len(rows):,} rows of Parquet (Spark {spark.version})"
 
     print_table(
@@ -84,6 +93,7 @@ def main() -> None:
         ["Input", "sinter", "StandardScaler and StringIndexer", "Ratio", "Target"],
         table,
     )
+    print(f"\nA `mapInArrow` that does nothing takes {show_time(floor)}.")
 
 
 if __name__ == "__main__":
