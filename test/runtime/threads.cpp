@@ -43,6 +43,43 @@ TEST_CASE("an exception on a worker reaches the caller, and it is the earliest r
   }
 }
 
+/// Asks for a stop in the middle of a claim, as another thread might during a long read.
+struct slow_source {
+  std::stop_source* stop;
+  bool* interrupted;
+
+  struct stalling final : sn::scan, sn::chunk_reader {
+    slow_source const& source;
+
+    explicit stalling(slow_source const& owner) : source(owner) {}
+    std::unique_ptr<sn::chunk_reader> make_reader() override {
+      return std::make_unique<stalling>(source);
+    }
+    [[nodiscard]] sn::scan_extent extent() const override { return {}; }
+    void interrupt() noexcept override { *source.interrupted = true; }
+    std::size_t claim() override {
+      source.stop->request_stop();
+      throw sn::stopped();
+    }
+    void next_tile(std::size_t /*rows*/) override {}
+    sn::tile column(std::size_t /*index*/, sn::tile_target /*scratch*/) override { return {}; }
+  };
+
+  [[nodiscard]] std::unique_ptr<sn::scan> open(std::span<sn::column_spec const> /*wanted*/) const {
+    return std::make_unique<stalling>(*this);
+  }
+};
+
+TEST_CASE("a request to stop reaches a source that is in the middle of a read") {
+  std::stop_source stop;
+  bool interrupted = false;
+  CHECK(support::error_of([&] {
+          static_cast<void>(sn::fit(features, slow_source{&stop, &interrupted},
+                                    {.threads = 1, .stop = stop.get_token()}));
+        }) == "stopped on request");
+  CHECK(interrupted);
+}
+
 TEST_CASE("progress comes in order, and a stop token ends the run") {
   std::vector<std::int32_t> const values = counting_up(3);
   std::vector<std::pair<int, std::uint64_t>> seen;

@@ -50,13 +50,13 @@ class chunk_runner {
 
   /// Returns the number of rows.
   std::uint64_t run(chunk_job& job) {
-    std::stop_callback const on_stop(options_.stop, [this] { source_.interrupt(); });
     run_tasks(options_, workers_, [&](std::size_t worker) { work(job, worker); });
     return finish();
   }
 
   /// One thread's part of `run`. It returns when no chunk is left to claim.
   void work(chunk_job& job, std::size_t worker) noexcept {
+    std::stop_callback const on_stop(options_.stop, [this] { source_.interrupt(); });
     std::unique_ptr<chunk_reader> reader;
     while (slot* const mine = claim(reader, worker)) {
       try {
