@@ -11,6 +11,7 @@ from pathlib import Path
 
 import compile_times
 import inputs
+import scoreboard
 from measure import HERE, Timing, print_table, run, show_time, time_peers, time_sinter
 
 # For each workload: sinter's benchmarks that have a target.
@@ -156,8 +157,10 @@ def main() -> None:
         inputs.write_clicks(report.folder)
         if not inputs.write_census(report.folder, report.program("write_census")):
             print("SINTER_DATA is not set, so the census rows are synthetic.")
+        scoreboard.start(build / "scores.jsonl")
         for name in sys.argv[2:] or sections:
             sections[name]()
+        scoreboard.report(scoreboard.read(build / "scores.jsonl"))
 
 
 if __name__ == "__main__":
