@@ -90,6 +90,19 @@ TEST_CASE("operators, by hand") {
   CHECK(to_vector(sn::get<"everywhere">(table)) == std::vector{6.0, 6.0, 6.0});
 }
 
+TEST_CASE("comparisons of one column with a narrow and a wide constant keep their own types") {
+  constexpr auto features = sn::pipeline(
+      sn::output<"wide">(n > 4'294'967'296_k), sn::output<"narrow">(n > 3_k),
+      sn::output<"wide first">(-4'294'967'290_k < n), sn::output<"narrow first">(6_k < n));
+  std::vector<record> const rows{{1, 2, 5, 0, {}, "a"}};
+  auto const table = support::transform_both_ways(sn::fit(features, rows), rows);
+
+  CHECK(!sn::get<"wide">(table)[0]);
+  CHECK(sn::get<"narrow">(table)[0]);
+  CHECK(sn::get<"wide first">(table)[0]);
+  CHECK(!sn::get<"narrow first">(table)[0]);
+}
+
 TEST_CASE("overflow and impossible casts are errors that name the row") {
   constexpr auto features = sn::pipeline(sn::output<"cast">(sn::cast<std::int32_t>(d) + 1_k),
                                          sn::output<"sum">(big + n), sn::output<"rest">(5_k % n),

@@ -33,7 +33,8 @@ template <text Function>
 struct one_name_two_functions {
   static_assert(accepts<Function>,
                 "sinter: two different functions or combiners have this name, so a saved file "
-                "could not tell them apart; rename one, or define the function once and reuse it");
+                "could not tell them apart; rename one, list its options in `attributes`, or "
+                "define it once and reuse it");
 };
 
 template <text About>
@@ -112,26 +113,32 @@ struct user_code<Op> : found<typename Op::function::item_function::user_type> {}
 template <class Op>
 using calls_user = std::negation<std::is_void<typename user_code<Op>::type>>;
 
+/// Combiners and users' row functions may share a name if their attributes or inputs differ.
 template <class Op>
-using is_accumulate = std::bool_constant<Op::info.kind == op_kind::accumulate>;
+struct needs_own_definition : std::bool_constant<Op::info.kind == op_kind::accumulate> {};
+
+template <class Op>
+  requires(is_foreign_function<typename Op::function>())
+struct needs_own_definition<Op> : std::true_type {};
 
 template <class Op, class... Others>
 inline constexpr bool has_namesake =
     !all_of({(Op::info.name != Others::info.name ||
               std::is_same_v<typename user_code<Op>::type, typename user_code<Others>::type>)...});
 
-/// The name of two different functions, or of two combiners that cannot be told apart; or "".
-template <class... Functions, class... Accumulates>
+/// The name of two different functions, or of two operations that cannot be told apart; or "".
+template <class... Functions, class... Defined>
 constexpr std::string_view find_shared_name(op_list<Functions...> /*functions*/,
-                                            op_list<Accumulates...> /*accumulates*/) {
+                                            op_list<Defined...> /*defined*/) {
   constexpr bool clashes[] = {has_namesake<Functions, Functions...>..., false};
   constexpr std::string_view names[] = {Functions::info.name..., ""};
   for (std::size_t i = 0; i != sizeof...(Functions); ++i) {
     if (clashes[i]) return names[i];
   }
-  constexpr fingerprint combiners[] = {info_of<Accumulates>.definition..., 0};
-  int const repeat = find_repeat(combiners, sizeof...(Accumulates));
-  return repeat < 0 ? "" : op_table<op_list<Accumulates...>>::infos[repeat].name;
+  constexpr fingerprint definitions[] = {info_of<Defined>.definition..., 0};
+  int const repeat = find_repeat(definitions, sizeof...(Defined));
+  constexpr std::string_view defined_names[] = {Defined::info.name..., ""};
+  return repeat < 0 ? "" : defined_names[repeat];
 }
 
 template <class Pipeline>
@@ -139,8 +146,9 @@ constexpr auto validated() {
   using ops = typename Pipeline::ops;
   constexpr int output = find_repeated_output(Pipeline::roots, Pipeline::root_count);
   constexpr int retyped = find_retyped_name(Pipeline::table);
-  constexpr std::string_view shared = find_shared_name(
-      boost::mp11::mp_copy_if<ops, calls_user>{}, boost::mp11::mp_copy_if<ops, is_accumulate>{});
+  constexpr std::string_view shared =
+      find_shared_name(boost::mp11::mp_copy_if<ops, calls_user>{},
+                       boost::mp11::mp_copy_if<ops, needs_own_definition>{});
   if constexpr (output >= 0) {
     return found<mistake<mistakes::repeated_output<text_of<Pipeline::roots[output]->name>>>>{};
   } else if constexpr (retyped != no_node) {

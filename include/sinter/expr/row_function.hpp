@@ -80,7 +80,24 @@ struct row_function<Result(Parameters...), How> {
   static constexpr bool always_per_row = false;
 };
 
+namespace functions {
+
+/// Argument-dependent look-up finds this only for the library's own functions.
+void is_built_in(void const* function);
+
+}  // namespace functions
+
 namespace detail {
+
+/// Whether a row function, or the one that it wraps, was written outside the library.
+template <class Function>
+constexpr bool is_foreign_function() {
+  if constexpr (requires { typename Function::item_function; }) {
+    return is_foreign_function<typename Function::item_function>();
+  } else {
+    return !requires(Function const* function) { is_built_in(function); };
+  }
+}
 
 template <class T>
 struct wrapping {
@@ -214,9 +231,11 @@ constexpr op_info function_info(op_kind kind) {
           .attributes = Function::attributes,
           .element = element_type_of<typename Value::type>,
           .optional = Value::optional,
-          .signature = portable_types<Value, Inputs...>::value,
+          // A user's "log" must not have the fingerprint of the built-in one.
+          .signature = portable_types<Value, Inputs...>::value + is_foreign_function<Function>(),
           .input_types = type_codes<Inputs...>,
           .result_type = type_code<Value>,
+          .worker_type = type_code<Function>,
           .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
           .uses_workspace = Function::uses_workspace,
           .differs_in_training = Function::differs_in_training,
