@@ -3,6 +3,8 @@
 // What a server needs: definitions, loading and the row path. It builds with -fno-exceptions and
 // -fno-rtti, and brings in no threads or formats.
 
+#include <sinter/core/standard.hpp>
+
 #include <sinter/analyzers/approximate_vocabulary.hpp>
 #include <sinter/analyzers/histogram.hpp>
 #include <sinter/analyzers/mode.hpp>

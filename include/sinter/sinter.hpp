@@ -3,6 +3,8 @@
 // Definitions, fitting, transforming, serving, and the graph toolkit. Each format has its own
 // header.
 
+#include <sinter/core/standard.hpp>
+
 #include <sinter/graph/count.hpp>
 #include <sinter/graph/dot.hpp>
 #include <sinter/graph/node.hpp>

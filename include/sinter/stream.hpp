@@ -2,6 +2,8 @@
 
 // Streams: the job of tf.data. Each source and stage also has a header of its own.
 
+#include <sinter/core/standard.hpp>
+
 #include <sinter/expr/constant.hpp>
 #include <sinter/graph/dot.hpp>
 #include <sinter/graph/node.hpp>

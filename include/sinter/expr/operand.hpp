@@ -70,6 +70,13 @@ struct plain_value {
                 "1.0_k or \"UNK\"_k, or a sinter::param for a value known only at run time");
 };
 
+template <text Function, class Given>
+struct several_expressions {
+  static_assert(accepts_type<Given>,
+                "sinter: this is not one expression; use each(group, rule) for a group, "
+                "get<\"name\"> for a pipeline, and .ids or .weights for tfidf");
+};
+
 template <text Function, text Column>
 struct needs_numbers {
   static_assert(accepts<Column>,
@@ -143,6 +150,8 @@ template <text Function, need Need, class X>
 constexpr auto find_operand_mistake() {
   if constexpr (reported<X>) {
     return found<invalid>{};
+  } else if constexpr (!expression<X> && std::is_empty_v<X>) {
+    return found<mistake<mistakes::several_expressions<Function, X>>>{};
   } else if constexpr (!expression<X>) {
     return found<mistake<mistakes::plain_value<Function, X>>>{};
   } else if constexpr (!element_expression<X>) {

@@ -35,7 +35,8 @@ namespace mistakes {
 template <text Function, class Given>
 struct not_weights {
   static_assert(accepts_type<Given>,
-                "sinter: the only further input here is sinter::weights(w), given once");
+                "sinter: the only further input here is sinter::weights(w), given once; options go "
+                "in the template argument, as in bucketize<{.buckets = 10}>(x)");
 };
 
 }  // namespace mistakes

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinter/core/standard.hpp>
+
 #include <sinter/core/serialize.hpp>
 #include <sinter/io/csv/file_scan.hpp>
 

@@ -21,9 +21,9 @@ struct idf_options {
 template <class Terms, class Weights>
 struct tfidf_t {
   /// Each row's distinct terms, ascending.
-  Terms ids;
+  [[no_unique_address]] Terms ids;
   /// For each, its share of the row times its idf.
-  Weights weights;
+  [[no_unique_address]] Weights weights;
 };
 
 namespace detail {

@@ -27,6 +27,13 @@ struct statistic_not_fitted {
                 "give it the options that the pipeline uses");
 };
 
+template <text Output>
+struct output_of_fitted {
+  static_assert(accepts<Output>,
+                "sinter: a fitted pipeline holds no rows; get this from the result of transform or "
+                "of serving a row, or use value(mean(x)) for a statistic");
+};
+
 }  // namespace mistakes
 
 namespace detail {
@@ -39,8 +46,10 @@ struct batch_path;
 template <class Features, class Source, class Target>
 struct writer_path;
 
+/// A bare path counts, so that it is reported as a mistake.
 template <class Target>
 concept write_target =
+    std::convertible_to<Target, std::string> ||
     requires(Target& target, std::span<column_spec const> schema) { target.open_writer(schema); };
 
 template <class X>
@@ -173,6 +182,11 @@ class basic_fitted
 /// The result of `fit` and `load`: `sinter::fitted<decltype(features)>`.
 template <class Features>
 using fitted = basic_fitted<std::remove_cvref_t<Features>>;
+
+template <text Name, class Features>
+mistake<mistakes::output_of_fitted<Name>> get(basic_fitted<Features> const& /*fitted*/) {
+  return {};
+}
 
 namespace detail {
 

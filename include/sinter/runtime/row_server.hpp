@@ -84,7 +84,14 @@ class row_server {
     return run<mistake_in<Plan, Row, true>, Result>(row, &memory, throw_failure<Result>{});
   }
 
-  /// Like the two above, but a failed check or function is returned, not thrown.
+  /// Fields that lack the `row(...)` around them.
+  template <class First, row_part Second, class... Rest>
+  mistake<mistakes::not_a_row<First>> operator()(First const& /*first*/, Second const& /*second*/,
+                                                 Rest const&... /*rest*/) const {
+    return {};
+  }
+
+  /// Like serving a row, but a failed check or function is returned, not thrown.
   template <class Row, class Plan = plan_for<Features>,
             class Result = result<typename row_layout<Plan>::result, row_error>>
   [[nodiscard, gnu::always_inline]] auto try_serve(Row const& row) const
