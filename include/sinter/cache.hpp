@@ -70,7 +70,7 @@ using cached_refit_result =
 template <source_in_parts Source>
 cached_fit<statistics> fit_through(std::string const& folder, partial_fit known,
                                    Source const& source, run_options const& options,
-                                   statistics const* earlier = nullptr) {
+                                   earlier_fit const& earlier = {}) {
   auto const parts = source.parts();
   std::vector<identified_part> erased;
   erased.reserve(parts.size());
@@ -120,9 +120,11 @@ template <class Features, class Source>
   } else {
     detail::parts_plan const& plan = detail::parts_plan_for<Features>;
     detail::statistics values = plan.make_statistics();
-    values.copy_from(earlier.statistics(), op_kind::parameter);
-    return detail::with_type<Features>(detail::fit_through(folder, {plan, std::move(values)},
-                                                           source, options, &earlier.statistics()));
+    using plan_type = detail::plan_for<Features>;
+    detail::copy_values<plan_type>(earlier.statistics(), op_kind::parameter, values);
+    return detail::with_type<Features>(
+        detail::fit_through(folder, {plan, std::move(values)}, source, options,
+                            detail::earlier_fit::of<plan_type>(earlier.statistics())));
   }
 }
 

@@ -78,8 +78,9 @@ template <text Name, class Features>
     return {};
   } else {
     auto values = detail::statistics::for_plan<typename result::plan_type>();
-    values.copy_from(fitted.statistics(), op_kind::parameter);
-    values.copy_from(fitted.statistics(), op_kind::extract);
+    detail::copy_values<typename result::plan_type>(fitted.statistics(), op_kind::parameter,
+                                                    values);
+    detail::copy_values<typename result::plan_type>(fitted.statistics(), op_kind::extract, values);
     if (std::string const failure = values.derive(); !failure.empty()) fail({failure});
     return result(std::move(values));
   }

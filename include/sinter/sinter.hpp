@@ -10,7 +10,7 @@
 #include <sinter/graph/node.hpp>
 #include <sinter/graph/tree.hpp>
 #include <sinter/runtime/analyze.hpp>
-#include <sinter/runtime/fit.hpp>
+#include <sinter/runtime/fit_transform.hpp>
 #include <sinter/runtime/refit.hpp>
 #include <sinter/runtime/write_job.hpp>
 #include <sinter/serve.hpp>

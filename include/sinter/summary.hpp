@@ -49,8 +49,8 @@ struct summary_kernel {
 class fit_summary {
  public:
   [[gnu::cold]] fit_summary(detail::statistics const& fitted, detail::summary_kernel const* kernels,
-                            summary_options options)
-      : digest_(detail::digest_of(fitted)) {
+                            std::string digest, summary_options options)
+      : digest_(std::move(digest)) {
     graph_view const& graph = fitted.graph();
     for (int node = 0; node < graph.size(); ++node) {
       auto* const describe = kernels[graph.nodes[node].op].describe;
@@ -131,7 +131,7 @@ template <class Features>
 [[nodiscard]] fit_summary summary(basic_fitted<Features> const& fitted,
                                   summary_options options = {}) {
   using kernels = detail::kernel_table<detail::summary_kernel, detail::plan_for<Features>>;
-  return {fitted.statistics(), kernels::kernels, options};
+  return {fitted.statistics(), kernels::kernels, fitted.digest(), options};
 }
 
 }  // namespace sinter

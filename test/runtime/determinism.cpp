@@ -64,9 +64,9 @@ TEST_CASE("long columns are taken apart, each once in a pass, and give the same 
   counting_columns<decltype(source)> const counted{{source}};
 
   auto const [fitted, table] = sn::fit_transform(apart, counted, {.threads = 3});
-  // The first scan of a pass asks only for the number of rows.
+  // The scans without a column ask only for the number of rows.
   CHECK(counted.scans ==
-        std::vector<std::string>{"", "city", "visits", "price", "", "city", "price visits"});
+        std::vector<std::string>{"", "", "city", "visits", "price", "", "city", "price visits"});
   auto const [by_rows, expected] = sn::fit_transform(apart, data, {.threads = 1});
   CHECK(fitted.digest() == by_rows.digest());
   CHECK((bytes_of(table) == bytes_of(expected)));

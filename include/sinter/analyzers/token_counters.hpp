@@ -21,6 +21,9 @@ struct count_tokens {
   static constexpr bool packed_by_tft = false;
 
   static void add(State& counts, std::span<T const> batch) { counts.add(batch); }
+  static void add_repeated(State& counts, std::span<T const> tokens, std::int64_t const* times) {
+    counts.add(tokens, times);
+  }
   static void merge(State& into, State&& from) { into.merge(std::move(from)); }
 
   static detail::ranked_counts<T> ranked(State const& counts, detail::token_limits const& limits) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <sinter/analyzers/radix_sort.hpp>
-#include <sinter/analyzers/token_map.hpp>
 #include <sinter/core/serialize.hpp>
+#include <sinter/core/token_map.hpp>
 
 #include <algorithm>
 #include <span>
@@ -40,7 +40,7 @@ class token_counts {
  public:
   /// A token's count, the start of its order, and the slot that holds it.
   struct entry {
-    std::int64_t count;
+    std::uint64_t count;
     std::uint64_t prefix;
     token_map::slot const* slot;
   };
@@ -50,6 +50,12 @@ class token_counts {
   void add(std::span<T const> tokens) {
     as_map_tokens(tokens, [&](std::size_t /*first*/, auto const* run, std::size_t count) {
       map_.add(run, count);
+    });
+  }
+
+  void add(std::span<T const> tokens, std::int64_t const* times) {
+    as_map_tokens(tokens, [&](std::size_t first, auto const* run, std::size_t count) {
+      map_.add(run, count, times + first);
     });
   }
 
@@ -91,7 +97,7 @@ class token_counts {
   [[nodiscard]] T commonest(token_bytes& space) const {
     entry best{};
     map_.for_each([&](token_map::slot const& held) {
-      entry const each{held.value(), 0, &held};
+      entry const each{count_in(held), 0, &held};
       token_bytes other;
       if (best.slot == nullptr || each.count > best.count ||
           (each.count == best.count && token_of(each, other) < token_of(best, space)))
@@ -105,10 +111,9 @@ class token_counts {
     std::vector<entry> entries;
     entries.reserve(size());
     map_.for_each([&](token_map::slot const& held) {
-      if (held.value() >= least) entries.push_back({held.value(), order_at(held, 0), &held});
+      if (held.value() >= least) entries.push_back({count_in(held), order_at(held, 0), &held});
     });
-    radix_sort(std::span(entries),
-               [](entry const& each) { return ~static_cast<std::uint64_t>(each.count); });
+    radix_sort(std::span(entries), descending{&entry::count});
 
     // Only the ties that reach into the first `most` need their tokens compared.
     for (std::size_t first = 0, end = 0; first < std::min(most, entries.size()); first = end) {
@@ -144,6 +149,22 @@ class token_counts {
   }
 
  private:
+  /// One type for both keys, so that the sort is compiled once.
+  struct descending {
+    std::uint64_t entry::* key;
+
+    std::uint64_t operator()(entry const& each) const { return ~(each.*key); }
+  };
+
+  static std::uint64_t count_in(token_map::slot const& held) {
+    return static_cast<std::uint64_t>(held.value());
+  }
+
+  [[nodiscard, gnu::noinline]] bool is_greater(entry const& a, entry const& b) const {
+    token_bytes space[2];
+    return token_of(a, space[0]) > token_of(b, space[1]);
+  }
+
   /// Eight bytes of the token from `offset` on, as a number that orders as they do.
   [[nodiscard]] std::uint64_t order_at(token_map::slot const& held,
                                        [[maybe_unused]] std::size_t offset) const {
@@ -167,13 +188,12 @@ class token_counts {
     for (std::size_t i = 0; offset != 0 && i < ties.size(); ++i)
       ties[i].prefix = order_at(*ties[i].slot, offset);
     if (ties.size() < 128 || offset >= 256) {
-      return std::sort(ties.begin(), ties.end(), [this](entry const& a, entry const& b) {
-        token_bytes space[2];
-        return a.prefix != b.prefix ? a.prefix > b.prefix
-                                    : token_of(a, space[0]) > token_of(b, space[1]);
-      });
+      return std::sort(ties.data(), ties.data() + ties.size(),
+                       [this](entry const& a, entry const& b) {
+                         return a.prefix != b.prefix ? a.prefix > b.prefix : is_greater(a, b);
+                       });
     }
-    radix_sort(ties, [](entry const& each) { return ~each.prefix; });
+    radix_sort(ties, descending{&entry::prefix});
     for (std::size_t first = 0, end = 0; first < ties.size(); first = end) {
       while (end < ties.size() && ties[end].prefix == ties[first].prefix) stop_point(end++);
       sort_by_token(ties.subspan(first, end - first), offset + 8);

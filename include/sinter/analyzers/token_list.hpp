@@ -109,11 +109,9 @@ class token_list {
   }
 
   /// The same for many tokens, faster.
-  [[gnu::noinline, gnu::flatten]] void ids_of(std::span<T const> tokens, std::int32_t* ids) const {
+  void ids_of(std::span<T const> tokens, std::int32_t* ids) const {
     detail::as_map_tokens(tokens, [&](std::size_t first, auto const* run, std::size_t count) {
-      ids_.find_each(run, count, [out = ids + first](std::size_t i, std::int64_t value) {
-        out[i] = static_cast<std::int32_t>(value - 1);
-      });
+      ids_.find_ids(run, count, ids + first);
     });
   }
 
@@ -296,7 +294,7 @@ class ranked_counts {
 
   scored_token<T> operator[](std::size_t rank) const {
     if (rank + 16 < size()) __builtin_prefetch(ranked_[rank + 16].slot);
-    std::int64_t const count = ranked_[rank].count + extra_;
+    auto const count = static_cast<std::int64_t>(ranked_[rank].count) + extra_;
     return {counted_.token_of(ranked_[rank], space_.data<token_bytes>()[integer<T> ? 0 : rank]),
             count, static_cast<double>(count), static_cast<double>(count)};
   }

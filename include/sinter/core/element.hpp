@@ -101,6 +101,14 @@ constexpr bool interchangeable(element_type a, element_type b) {
 
 namespace detail {
 
+/// One bit for each type of single value.
+using type_set = std::uint32_t;
+inline constexpr type_set all_types = ~type_set{0};
+
+constexpr type_set set_of(element_type type) {
+  return type_set{1} << static_cast<unsigned>(item_type(type));
+}
+
 template <class T>
 [[gnu::always_inline]] constexpr bool is_nan(T const& value) {
   if constexpr (real<T>) return __builtin_isnan(value);

@@ -89,4 +89,21 @@ concept scannable = requires(Source const& source, std::span<column_spec const> 
 template <class Source>
 concept columnar = Source::is_columnar;
 
+namespace detail {
+
+/// A source that compiles the code to read only the types that a plan has.
+template <class Source>
+concept opens_by_type = requires(Source const& source, std::span<column_spec const> columns) {
+  source.template open<all_types>(columns);
+};
+
+/// `make_unique` for an owner of the base, which spares compiling an owner of `Derived`.
+template <class Base, class Derived, class... Arguments>
+std::unique_ptr<Base> make_as(Arguments&&... arguments) {
+  return std::unique_ptr<Base>(
+      static_cast<Base*>(new Derived(std::forward<Arguments>(arguments)...)));
+}
+
+}  // namespace detail
+
 }  // namespace sinter

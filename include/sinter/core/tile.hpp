@@ -3,6 +3,9 @@
 #include <sinter/core/workspace.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
 
 namespace sinter {
 
@@ -21,11 +24,20 @@ constexpr std::size_t padded_to_blocks(std::size_t rows) {
   return (rows + block_rows - 1) / block_rows * block_rows;
 }
 
+/// The text of a tile as places in a short list, so that work on a token need be done only once.
+struct text_codes {
+  /// At most half as many as `tile_rows`. Some may not occur in this tile.
+  std::span<std::string_view const> distinct;
+  std::uint16_t const* of_row = nullptr;
+};
+
 /// One column of a tile: an array of its cells. Strings, lists and vecs are views.
 struct tile {
   void const* values = nullptr;
   /// One flag a row, or null if every row has a value. A missing row's value is `T{}`.
   bool const* present = nullptr;
+  /// Optional, for text in whole blocks: the same values once more.
+  text_codes const* codes = nullptr;
 };
 
 /// Where a tile is written.

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 namespace sinter {
 
@@ -19,7 +18,9 @@ class workspace {
   explicit workspace(std::span<std::byte> start) : main_(start), free_(start) {}
   workspace(workspace const&) = delete;
   workspace& operator=(workspace const&) = delete;
-  ~workspace() = default;
+  ~workspace() {
+    if (last_ != nullptr) release();
+  }
 
   /// Uninitialised room for `count` values. `spare` more may be written, until the next call.
   template <class T>
@@ -43,11 +44,24 @@ class workspace {
   }
 
  private:
+  struct block {
+    detail::buffer bytes;
+    block* earlier;
+  };
+
+  std::span<std::byte> add_block(std::size_t size) {
+    last_ = new block{detail::buffer(size), last_};
+    return {last_->bytes.data(), size};
+  }
+
+  [[gnu::noinline]] void release() {
+    while (last_ != nullptr) delete std::exchange(last_, last_->earlier);
+  }
+
   [[gnu::noinline]] void grow(std::size_t bytes) {
     constexpr std::size_t least = 4096;
-    std::size_t const size = bytes + std::max(least, main_.size() + added_);
-    free_ = {blocks_.emplace_back(size).data(), size};
-    added_ += size;
+    free_ = add_block(bytes + std::max(least, main_.size() + added_));
+    added_ += free_.size();
   }
 
   /// One block as large as all so far, so that the same work needs no further one.
@@ -55,14 +69,14 @@ class workspace {
     std::size_t const size = main_.size() + std::exchange(added_, 0);
     main_ = {};
     free_ = {};
-    blocks_.clear();
-    main_ = {blocks_.emplace_back(size).data(), size};
+    release();
+    main_ = add_block(size);
   }
 
   std::span<std::byte> main_;
   std::span<std::byte> free_;
   std::size_t added_ = 0;
-  std::vector<detail::buffer> blocks_;
+  block* last_ = nullptr;
 };
 
 namespace detail {

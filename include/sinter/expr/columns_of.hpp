@@ -31,6 +31,16 @@ constexpr growable<int> columns_to_transform(graph_view const& graph) {
                     {.follow = controls::included, .through_statistics = false});
 }
 
+constexpr type_set column_types_in(graph_view const& graph) {
+  type_set types = 0;
+  for (int const node : graph.find_all(op_kind::source))
+    types |= set_of(graph.ops[graph.nodes[node].op].element);
+  return types;
+}
+
+template <class Plan>
+inline constexpr type_set column_types_of = column_types_in(Plan::table);
+
 template <int Capacity>
 struct node_numbers {
   int node[Capacity + 1];

@@ -18,6 +18,7 @@ namespace sinter {
 ///   order_free = true     the result is exact in any order, so each thread keeps one state
 ///   skips_nan = true      `add` takes NaN, leaves it out, and returns how many values it kept
 ///   seal(State&)          called on each chunk's state, in parallel, before it is merged
+///   add_repeated(State&, tokens, times)  for one text input: adds `tokens[i]`, `times[i]` times
 ///   using shared = C      C has the same `State`, and can fill it for this combiner and its kin
 ///   packed_by_tft = false `passes::tft` leaves it out of packs
 template <class Combiner, class... T>

@@ -17,46 +17,50 @@ namespace sinter {
 /// the files as they first found them: once one has changed, reading fails.
 class csv_source {
  public:
-  csv_source(std::vector<detail::source_file> files, csv_options options,
-             detail::csv::cut_sizes sizes = {})
-      : files_(std::move(files)), options_(std::move(options)), sizes_(sizes) {
-    if (files_.empty()) fail({"csv: the list of files is empty"});
-    detail::csv::check_separator(options_.separator);
-    if (options_.decimal != 0 && options_.decimal != '.' && options_.decimal != ',') {
+  [[gnu::cold]] csv_source(std::vector<detail::source_file> files, csv_options options,
+                           detail::csv::cut_sizes sizes = {})
+      : job_(new detail::csv::job const {std::move(files), std::move(options), sizes}) {
+    if (job_->files.empty()) fail({"csv: the list of files is empty"});
+    detail::csv::check_separator(job_->options.separator);
+    if (job_->options.decimal != 0 && job_->options.decimal != '.' &&
+        job_->options.decimal != ',') {
       fail({"csv: .decimal must be a point or a comma"});
     }
-    if (options_.limits.row_bytes > std::size_t{1} << 30U)
+    if (job_->options.limits.row_bytes > std::size_t{1} << 30U)
       fail({"csv: .limits.row_bytes must be at most 1 GiB"});
     check_time_formats();
   }
 
+  /// The columns are all of `Types`.
+  template <detail::type_set Types = detail::all_types>
   [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
     refuse_sequences(wanted);
-    if (options_.skip_bad_rows) refuse_sequences(options_.skip_bad_rows->columns());
-    return std::make_unique<detail::csv::file_scan>(files_, options_, wanted, sizes_);
+    if (job_->options.skip_bad_rows) refuse_sequences(job_->options.skip_bad_rows->columns());
+    return detail::make_as<scan, detail::csv::file_scan>(
+        job_, wanted, &detail::csv::column_parser::parser_among<Types>);
   }
 
   /// One source for each file.
   [[nodiscard]] std::vector<csv_source> parts() const {
     std::vector<csv_source> each;
-    each.reserve(files_.size());
-    for (detail::source_file const& file : files_)
-      each.emplace_back(std::vector{file}, options_, sizes_);
+    each.reserve(job_->files.size());
+    for (detail::source_file const& file : job_->files)
+      each.emplace_back(std::vector{file}, job_->options, job_->sizes);
     return each;
   }
 
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
     byte_writer out;
-    out(std::string_view("csv 1"), options_.names, options_.skip, options_.separator,
-        options_.decimal);
-    out(options_.missing.size(), options_.time_formats.size(), files_.size());
-    for (missing_marker const& marker : options_.missing) out(marker.column, marker.text);
-    for (time_format const& format : options_.time_formats) out(format.column, format.text);
-    for (detail::source_file const& file : files_) out(file.identity());
-    out(options_.skip_bad_rows.has_value());
-    if (options_.skip_bad_rows) {
-      for (column_spec const& spec : options_.skip_bad_rows->columns())
+    out(std::string_view("csv 1"), job_->options.names, job_->options.skip, job_->options.separator,
+        job_->options.decimal);
+    out(job_->options.missing.size(), job_->options.time_formats.size(), job_->files.size());
+    for (missing_marker const& marker : job_->options.missing) out(marker.column, marker.text);
+    for (time_format const& format : job_->options.time_formats) out(format.column, format.text);
+    for (detail::source_file const& file : job_->files) out(file.identity());
+    out(job_->options.skip_bad_rows.has_value());
+    if (job_->options.skip_bad_rows) {
+      for (column_spec const& spec : job_->options.skip_bad_rows->columns())
         out(spec.name, spec.type, spec.optional);
     }
     return out.bytes();
@@ -65,7 +69,7 @@ class csv_source {
  private:
   /// Trying two formats on one column would be a guess.
   void check_time_formats() const {
-    std::vector<time_format> const& formats = options_.time_formats;
+    std::vector<time_format> const& formats = job_->options.time_formats;
     for (std::size_t i = 0; i < formats.size(); ++i) {
       detail::csv::check_time_format(formats[i].text);
       for (std::size_t j = 0; j < i; ++j) {
@@ -79,19 +83,18 @@ class csv_source {
   void refuse_sequences(std::span<column_spec const> columns) const {
     for (column_spec const& spec : columns) {
       if (!is_sequence(spec.type)) continue;
-      fail({files_[0].path(), ": column '", spec.name,
+      fail({job_->files[0].path(), ": column '", spec.name,
             "' is a list or a vec, which CSV cannot hold; read it as text and split that, or use "
             "Parquet, Arrow or TFRecord"});
     }
   }
 
-  std::vector<detail::source_file> files_;
-  csv_options options_;
-  detail::csv::cut_sizes sizes_;
+  std::shared_ptr<detail::csv::job const> job_;
 };
 
 /// Several files, one after another. Each has its own header and separator.
-inline csv_source csv(std::vector<std::string> const& paths, csv_options options = {}) {
+[[gnu::cold]] inline csv_source csv(std::vector<std::string> const& paths,
+                                    csv_options options = {}) {
   return {std::vector<detail::source_file>(paths.begin(), paths.end()), std::move(options)};
 }
 

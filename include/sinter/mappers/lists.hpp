@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/moments.hpp>
-#include <sinter/analyzers/token_key.hpp>
+#include <sinter/core/token_key.hpp>
 #include <sinter/expr/constant.hpp>
 #include <sinter/mappers/text_operand.hpp>
 

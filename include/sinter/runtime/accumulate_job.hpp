@@ -3,9 +3,10 @@
 #include <sinter/runtime/combiner_kernel.hpp>
 #include <sinter/runtime/tile_runner.hpp>
 
-#include <vector>
-
 namespace sinter::detail {
+
+/// The states that the threads of a scan left for one accumulator. Some may be empty boxes.
+using lanes = fixed_array<box>;
 
 /// Runs some work of a combiner's, and names its first input if the data is at fault.
 template <class Work>
@@ -33,15 +34,12 @@ class accumulate_job final : public schedule_job {
         combiners_(std::move(combiners)),
         lanes_(runner().slots()),
         states_(static_cast<std::size_t>(combiners_.size()) * (lanes_ + 1)),
-        scratch_(std::make_unique<buffer[]>(runner().workers())) {}
+        scratch_(runner().workers()) {}
 
-  /// What is left to merge for a sink: at least one state.
-  std::vector<box> take_states(int sink) {
-    std::vector<box> taken;
-    for (std::size_t lane = 0; lane <= lanes_; ++lane) {
-      if (!state(sink, lane).empty()) taken.push_back(std::move(state(sink, lane)));
-    }
-    if (taken.empty()) taken.push_back(combiners_[sink].create());
+  /// What is left to merge for a sink.
+  lanes take_states(int sink) {
+    lanes taken(lanes_ + 1);
+    for (std::size_t lane = 0; lane <= lanes_; ++lane) taken[lane] = std::move(state(sink, lane));
     return taken;
   }
 
@@ -82,8 +80,8 @@ class accumulate_job final : public schedule_job {
   growable<tile_sink> sinks_;
   growable<combiner_kernel> combiners_;
   std::size_t lanes_;
-  std::vector<box> states_;
-  std::unique_ptr<buffer[]> scratch_;
+  fixed_array<box> states_;
+  fixed_array<buffer> scratch_;
 };
 
 }  // namespace sinter::detail

@@ -18,16 +18,21 @@ class box {
   }
   box(box const&) = delete;
   box& operator=(box const&) = delete;
-  ~box() {
+  [[gnu::noinline]] ~box() {
     if (destroy_ != nullptr) destroy_(value_);
+  }
+
+  template <class T, class... Arguments>
+  static box make(Arguments&&... arguments) {
+    box made;
+    made.value_ = new T(std::forward<Arguments>(arguments)...);
+    made.destroy_ = &destroy_as<T>;
+    return made;
   }
 
   template <class T>
   static box of(T value) {
-    box made;
-    made.value_ = new T(std::move(value));
-    made.destroy_ = [](void* owned) { delete static_cast<T*>(owned); };
-    return made;
+    return make<T>(std::move(value));
   }
 
   /// The same, but a `std::string` is seen as the `std::string_view` that row work takes.
@@ -62,6 +67,11 @@ class box {
     std::string_view view;
     std::string owner;
   };
+
+  template <class T>
+  static void destroy_as(void* owned) {
+    delete static_cast<T*>(owned);
+  }
 
   void swap(box& other) noexcept {
     std::swap(value_, other.value_);

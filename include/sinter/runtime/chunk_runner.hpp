@@ -23,13 +23,12 @@ struct chunk {
 /// Work on the chunks of a scan.
 class chunk_job {
  public:
+  virtual ~chunk_job() = default;
+
   /// Runs on many chunks at once.
   virtual void process(chunk const& claimed, chunk_reader& reader) = 0;
   /// Runs for one chunk at a time, in the source's order.
   virtual void commit(chunk const& processed) = 0;
-
- protected:
-  ~chunk_job() = default;
 };
 
 /// Feeds a scan to a job on several threads. Results and failures are taken in the source's order,
@@ -43,7 +42,7 @@ class chunk_runner {
         progress_(position),
         workers_(threads_for(options, expected_chunks(source.extent()))),
         slot_count_(workers_ == 1 ? 1 : 2 * workers_),
-        slots_(std::make_unique<slot[]>(slot_count_)) {}
+        slots_(slot_count_) {}
 
   [[nodiscard]] std::size_t workers() const { return workers_; }
   [[nodiscard]] std::size_t slots() const { return slot_count_; }
@@ -157,7 +156,7 @@ class chunk_runner {
   progress progress_;
   std::size_t workers_;
   std::size_t slot_count_;
-  std::unique_ptr<slot[]> slots_;
+  fixed_array<slot> slots_;
   /// No more chunks are to be claimed.
   std::atomic<bool> finished_ = false;
 

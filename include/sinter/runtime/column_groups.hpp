@@ -2,8 +2,6 @@
 
 #include <sinter/runtime/tile_runner.hpp>
 
-#include <vector>
-
 // Long columns in memory are best taken one after another: then one hash table is in the cache at a
 // time, a thread mostly has it to itself, and fresh output is written while it is still in the
 // cache from being cleared. So one pass is cut into jobs that share no column and no row work.
@@ -22,16 +20,15 @@ class sink_partition {
   }
 
   /// The positions of the sinks in each group, in at most `most` groups.
-  [[nodiscard]] std::vector<growable<int>> groups(int most) {
-    std::vector<growable<int>> found;
-    growable<int> group_of(leader_.size(), none);
-    int leaders = 0;
+  [[nodiscard]] fixed_array<growable<int>> groups(std::size_t most) {
+    growable<std::size_t> group_of(leader_.size(), most);
+    std::size_t leaders = 0;
     for (int sink = 0; sink < leader_.size(); ++sink) {
-      int& group = group_of[leader_of(sink)];
-      if (group == none) group = leaders++ % most;
-      if (group == std::ssize(found)) found.emplace_back();
-      found[static_cast<std::size_t>(group)].push_back(sink);
+      if (std::size_t& group = group_of[leader_of(sink)]; group == most) group = leaders++ % most;
     }
+    fixed_array<growable<int>> found(std::min(leaders, most));
+    for (int sink = 0; sink < leader_.size(); ++sink)
+      found[group_of[leader_of(sink)]].push_back(sink);
     return found;
   }
 
@@ -67,24 +64,25 @@ class sink_partition {
 };
 
 /// The sinks of each job of a pass. That does not depend on the number of threads.
-inline std::vector<growable<int>> sink_groups(graph_view const& graph,
-                                              growable<tile_sink> const& sinks, any_source source,
-                                              run_options const& options) {
+[[gnu::cold]] inline fixed_array<growable<int>> sink_groups(graph_view const& graph,
+                                                            growable<tile_sink> const& sinks,
+                                                            any_source source,
+                                                            run_options const& options) {
   // Progress is told in rows, which one job alone can count.
   if (sinks.size() > 1 && source.is_columnar && !options.on_progress &&
       source.open(source.source, {})->extent().rows >= 16 * chunk_rows) {
     return sink_partition(graph, sinks).groups(64);
   }
-  std::vector<growable<int>> one(1);
+  fixed_array<growable<int>> one(1);
   for (int sink = 0; sink < sinks.size(); ++sink) one[0].push_back(sink);
   return one;
 }
 
+using job_list = fixed_array<std::unique_ptr<schedule_job>>;
+
 /// Each thread takes whole jobs while there are any, and then helps with those that are not done.
 /// Returns the number of rows.
-template <class Job>
-std::uint64_t run_together(std::vector<std::unique_ptr<Job>> const& jobs,
-                           run_options const& options) {
+inline std::uint64_t run_together(job_list const& jobs, run_options const& options) {
   std::atomic<std::size_t> next = 0;
   run_tasks(options, jobs[0]->runner().workers(), [&](std::size_t worker) {
     for (std::size_t job = next++; job < jobs.size(); job = next++)

@@ -2,6 +2,7 @@
 
 #include <sinter/runtime/box.hpp>
 #include <sinter/runtime/combiner_input.hpp>
+#include <sinter/runtime/kept/code_counts.hpp>
 
 #include <utility>
 
@@ -14,19 +15,20 @@ struct tallied {
   tally counted;
 };
 
-template <class Result>
-concept keeps_ids = requires(Result fresh, Result const earlier) { fresh.keep_ids_of(earlier); };
+template <class Combiner, class... Inputs>
+concept counts_codes =
+    (std::same_as<typename Inputs::type, std::string_view> && ...) &&
+    requires(typename Combiner::State& state, std::span<typename Inputs::type const>... tokens,
+             std::int64_t const* times) { Combiner::add_repeated(state, tokens..., times); };
 
 /// The code for an accumulate, a merge or an extract.
 struct combiner_kernel {
+  /// `create` and `merge` are there for an accumulate and for a merge.
   box (*create)() = nullptr;
   void (*add)(box const& state, tile const* inputs, std::size_t rows, buffer& scratch) = nullptr;
   void (*seal)(box const& state) = nullptr;
-  /// For an accumulate and for a merge.
   void (*merge)(box const& into, box const& from) = nullptr;
   box (*extract)(box const& state, tally& counted) = nullptr;
-  /// For an extract whose result gives out ids.
-  void (*keep_ids)(box const& fresh, box const& earlier) = nullptr;
   bool order_free = false;
 
   template <class Op>
@@ -35,9 +37,10 @@ struct combiner_kernel {
     if constexpr (kind == op_kind::accumulate) {
       return for_accumulate(Op{});
     } else if constexpr (kind == op_kind::merge) {
-      return {.merge = &merge_states<typename Op::combiner>};
+      return {.create = &create_state<typename Op::combiner::State>,
+              .merge = &merge_states<typename Op::combiner>};
     } else if constexpr (kind == op_kind::extract) {
-      return for_extract<typename Op::combiner>();
+      return {.extract = &extract_result<typename Op::combiner>};
     } else {
       return {};
     }
@@ -60,27 +63,23 @@ struct combiner_kernel {
     return kernel;
   }
 
-  template <class Combiner>
-  static constexpr combiner_kernel for_extract() {
-    using result = result_of_combiner<Combiner>;
-    combiner_kernel kernel{.extract = &extract_result<Combiner>};
-    if constexpr (keeps_ids<result>) {
-      kernel.keep_ids = [](box const& fresh, box const& earlier) {
-        fresh.as<result>().keep_ids_of(earlier.as<result const>());
-      };
-    }
-    return kernel;
-  }
-
   template <class State>
   static box create_state() {
-    return box::of(tallied<State>{});
+    return box::make<tallied<State>>();
   }
 
   template <class Combiner, class... Inputs>
   static void add_tile(box const& state, tile const* inputs, std::size_t rows, buffer& scratch) {
     using adder = tile_adder<Combiner, std::index_sequence_for<Inputs...>, Inputs...>;
     auto& both = state.as<held<Combiner>>();
+    if constexpr (counts_codes<Combiner, Inputs...>) {
+      if (inputs[0].codes != nullptr) {
+        code_counts const found(inputs[0], rows, scratch);
+        Combiner::add_repeated(both.state, {found.tokens, found.size}, found.times);
+        both.counted += {found.values, rows - found.values};
+        return;
+      }
+    }
     both.counted += adder::add(both.state, inputs, rows, scratch);
   }
 

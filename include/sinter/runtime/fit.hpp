@@ -102,19 +102,13 @@ template <class Plan>
 inline constexpr fit_kernels fit_kernels_of{tile_kernels_of<Plan>::value,
                                             kernel_table<combiner_kernel, Plan>::kernels};
 
-/// `fit_transform` without its types. `values` has its params.
-inline void fit_and_transform(statistics& values, fit_kernels const& kernels, any_source source,
-                              table_data& table, run_options const& options) {
-  fit_whole(values, kernels, source, options, nullptr);
-  transform_into(values, kernels.rows, source, table, options, true);
-}
-
 /// Fills in every statistic of `values`, which has its params.
 template <class Plan, class Source>
 void run_fit(statistics& values, Source const& source, run_options const& options,
-             statistics const* earlier = nullptr) {
+             earlier_fit const& earlier = {}) {
   auto const& scanned = as_scannable(source);
-  fit_whole(values, fit_kernels_of<Plan>, any_source::of(scanned), options, earlier);
+  fit_whole(values, fit_kernels_of<Plan>, any_source::of<column_types_of<Plan>>(scanned), options,
+            earlier);
 }
 
 template <class Plan, class... Params>
@@ -133,13 +127,6 @@ statistics fit_statistics(Source const& source, param_list<Params...> const& par
   run_fit<Plan>(values, source, options);
   return values;
 }
-
-template <class Fitted>
-struct with_table : found<std::pair<Fitted, invalid>> {};
-
-template <class Features>
-struct with_table<basic_fitted<Features>>
-    : found<std::pair<basic_fitted<Features>, basic_table<Features>>> {};
 
 }  // namespace detail
 
@@ -162,33 +149,6 @@ template <class Features, class Source>
                        run_options const& options = {})
     -> detail::fit_result<Features, Source, false> {
   return fit(features, source, param_list<>{}, options);
-}
-
-/// `fit`, then `transform` of the same source: `auto [fitted, table] = fit_transform(...)`.
-/// Only `target_encode` tells the two apart: here it keeps each row's own label from it.
-template <class Features, class Source, class... Params>
-[[nodiscard]] auto fit_transform(Features const& /*features*/, Source const& source,
-                                 param_list<Params...> const& params,
-                                 run_options const& options = {}) ->
-    typename detail::with_table<detail::fit_result<Features, Source, true, Params...>>::type {
-  if constexpr (reported<detail::fit_result<Features, Source, true, Params...>>) {
-    return {};
-  } else {
-    using plan = detail::plan_for<Features>;
-    detail::statistics values = detail::with_params<plan>(params);
-    basic_table<Features> outputs;
-    auto const& scanned = detail::as_scannable(source);
-    detail::fit_and_transform(values, detail::fit_kernels_of<plan>, detail::any_source::of(scanned),
-                              outputs.data(), options);
-    return {basic_fitted<Features>(std::move(values)), std::move(outputs)};
-  }
-}
-
-template <class Features, class Source>
-[[nodiscard]] auto fit_transform(Features const& features, Source const& source,
-                                 run_options const& options = {}) ->
-    typename detail::with_table<detail::fit_result<Features, Source, true>>::type {
-  return fit_transform(features, source, param_list<>{}, options);
 }
 
 }  // namespace sinter

@@ -151,23 +151,27 @@ class basic_fitted
 
   /// Writes one self-contained file. If that fails, an older file of that name is left whole.
   void save(std::string const& path) const {
-    detail::save_sealed(detail::fitted_format, detail::payload_of(values_).bytes(), path);
+    detail::save_sealed(detail::fitted_format, payload().bytes(), path);
   }
 
   /// The contents of that file, for `try_load_bytes`.
   [[nodiscard]] std::string to_bytes() const {
-    return detail::sealed_bytes(detail::fitted_format, detail::payload_of(values_).bytes());
+    return detail::sealed_bytes(detail::fitted_format, payload().bytes());
   }
 
   /// Sixteen hexadecimal digits that cover the definition and every fitted value. They survive
   /// saving and loading, so a model can record which features it was trained on.
-  [[nodiscard]] std::string digest() const { return detail::digest_of(values_); }
+  [[nodiscard]] std::string digest() const { return detail::digest_of(payload()); }
 
   /// The untyped values, for the library's other headers.
   [[nodiscard]] detail::statistics const& statistics() const { return values_; }
 
  private:
   friend typename basic_fitted::row_server;
+
+  [[nodiscard]] byte_writer payload() const {
+    return detail::payload_of(values_, detail::writers_of<plan_type>);
+  }
 
   template <class Schedule, class Result, class Row, class OnFailure>
   [[gnu::always_inline]] Result serve(Row const& row, workspace* memory,
@@ -206,7 +210,7 @@ template <class Features, class Input>
 result<basic_fitted<Features>> load_with(std::string (file_loader::*read)(Input),
                                          std::type_identity_t<Input> input, limits const& most) {
   auto values = statistics::for_plan<plan_for<Features>>();
-  file_loader loader(values, serves_selection<Features>, most);
+  file_loader loader(values, readers_of<plan_for<Features>>, serves_selection<Features>, most);
   std::string failure = (loader.*read)(input);
   if (!failure.empty()) return {std::nullopt, std::move(failure)};
   return result<basic_fitted<Features>>(basic_fitted<Features>(std::move(values)));

@@ -3,9 +3,9 @@
 #include <sinter/graph/count.hpp>
 #include <sinter/runtime/accumulate_job.hpp>
 #include <sinter/runtime/column_groups.hpp>
+#include <sinter/runtime/earlier_fit.hpp>
 
 #include <optional>
-#include <vector>
 
 // The two steps of a phase: a `scanner` executes its accumulate nodes, and a `finisher` its merge
 // and extract nodes. `fit` takes one right after the other. Fitting in parts merges between them.
@@ -24,11 +24,8 @@ struct accumulator {
   int op;
 };
 
-/// The states that the threads of a scan left for one accumulator: at least one.
-using lanes = std::vector<box>;
-
 /// In the order of the nodes, and of each node's members.
-inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
+[[gnu::cold]] inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
   growable<accumulator> all;
   for (int const node : graph.find_all(op_kind::accumulate)) {
     port_range inputs{0, 0};
@@ -61,9 +58,17 @@ inline void merge_into(graph_view const& graph, fit_kernels const& kernels,
 
 inline box merged(graph_view const& graph, fit_kernels const& kernels, accumulator const& which,
                   lanes states) {
-  for (std::size_t i = 1; i < states.size(); ++i)
-    merge_into(graph, kernels, which, states[0], states[i]);
-  return std::move(states[0]);
+  box total;
+  for (box& lane : states) {
+    box state = std::move(lane);
+    if (total.empty()) {
+      total = std::move(state);
+    } else if (!state.empty()) {
+      merge_into(graph, kernels, which, total, state);
+    }
+  }
+  if (total.empty()) total = kernels.combiners[which.op].create();
+  return total;
 }
 
 /// Reads one source, as often as it is asked to.
@@ -80,8 +85,8 @@ class scanner {
   [[nodiscard]] std::uint64_t rows() const { return rows_.value_or(0); }
 
   /// Fills accumulators of one phase, in the scans that the plan gives them.
-  std::vector<lanes> accumulate(growable<accumulator> const& wanted) {
-    std::vector<lanes> states(static_cast<std::size_t>(wanted.size()));
+  fixed_array<lanes> accumulate(growable<accumulator> const& wanted) {
+    fixed_array<lanes> states(static_cast<std::size_t>(wanted.size()));
     growable<int> together;
     growable<int> of_node;
     for (int i = 0; i < wanted.size(); ++i) {
@@ -95,24 +100,24 @@ class scanner {
   }
 
  private:
-  void scan_for(growable<accumulator> const& wanted, growable<int> const& chosen,
-                std::vector<lanes>& states) {
+  [[gnu::cold]] void scan_for(growable<accumulator> const& wanted, growable<int> const& chosen,
+                              fixed_array<lanes>& states) {
     if (chosen.empty()) return;
     growable<tile_sink> sinks;
     for (int const i : chosen) sinks.push_back({wanted[i].output.node, wanted[i].inputs});
     progress const position{.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)};
 
-    std::vector<growable<int>> const groups = sink_groups(graph_, sinks, source_, options_);
-    std::vector<std::unique_ptr<accumulate_job>> jobs;
-    for (growable<int> const& group : groups) {
+    fixed_array<growable<int>> const groups = sink_groups(graph_, sinks, source_, options_);
+    job_list jobs(groups.size());
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
       growable<tile_sink> own_sinks;
       growable<combiner_kernel> combiners;
-      for (int const sink : group) {
+      for (int const sink : groups[job]) {
         own_sinks.push_back(sinks[sink]);
         combiners.push_back(kernels_.combiners[wanted[chosen[sink]].op]);
       }
-      jobs.push_back(std::make_unique<accumulate_job>(
-          known_, kernels_.rows, own_sinks, std::move(combiners), source_, options_, position));
+      jobs[job] = make_as<schedule_job, accumulate_job>(
+          known_, kernels_.rows, own_sinks, std::move(combiners), source_, options_, position);
     }
     std::uint64_t const rows = run_together(jobs, options_);
     if (rows != rows_.value_or(rows)) {
@@ -121,8 +126,9 @@ class scanner {
     }
     rows_ = rows;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
+      auto& done = static_cast<accumulate_job&>(*jobs[job]);
       for (int i = 0; i < groups[job].size(); ++i)
-        states[static_cast<std::size_t>(chosen[groups[job][i]])] = jobs[job]->take_states(i);
+        states[static_cast<std::size_t>(chosen[groups[job][i]])] = done.take_states(i);
     }
   }
 
@@ -137,9 +143,8 @@ class scanner {
 /// Turns the states of a phase into its statistics.
 class finisher {
  public:
-  /// `earlier` is a fit of the same plan whose ids are to be kept, or null.
   finisher(statistics& target, fit_kernels const& kernels, run_options const& options,
-           statistics const* earlier = nullptr)
+           earlier_fit const& earlier)
       : target_(target),
         graph_(target.graph()),
         kernels_(kernels),
@@ -147,7 +152,7 @@ class finisher {
         earlier_(earlier) {}
 
   /// `states` follow `accumulators_in`. The members of a packed merge run in parallel.
-  void finish(int phase, std::vector<lanes> states, std::uint64_t rows) {
+  [[gnu::cold]] void finish(int phase, fixed_array<lanes> states, std::uint64_t rows) {
     growable<accumulator> const all = accumulators_in(graph_, phase);
     growable<int> first_of(graph_.size(), 0);
     for (int i = 0; i < all.size(); ++i) first_of[all[i].output.node] = i - all[i].output.index;
@@ -177,8 +182,7 @@ class finisher {
     try {
       combiner_kernel const& kernel = kernels_.combiners[graph_.nodes[node].op];
       target_[node] = kernel.extract(state, target_.counted(node));
-      if (earlier_ != nullptr && kernel.keep_ids != nullptr)
-        kernel.keep_ids(target_[node], (*earlier_)[node]);
+      earlier_.keep_ids(node, target_[node]);
     } catch (undefined_statistic const& cause) {
       fail({describe(graph_, {node, 0}), ": ", cause.what()});
     }
@@ -188,17 +192,17 @@ class finisher {
   graph_view graph_;
   fit_kernels kernels_;
   run_options const& options_;
-  statistics const* earlier_;
+  earlier_fit earlier_;
 };
 
 /// Fills in every statistic of `values`, which has its params.
 inline void fit_whole(statistics& values, fit_kernels const& kernels, any_source source,
-                      run_options const& options, statistics const* earlier) {
+                      run_options const& options, earlier_fit const& earlier = {}) {
   scanner scans(values, kernels, source, options);
   int const phases = count_phases(values.graph());
   for (int phase = 0; phase < phases; ++phase) {
     derive_for(values, phase);
-    std::vector<lanes> states = scans.accumulate(accumulators_in(values.graph(), phase));
+    fixed_array<lanes> states = scans.accumulate(accumulators_in(values.graph(), phase));
     finisher(values, kernels, options, earlier).finish(phase, std::move(states), scans.rows());
   }
   derive_for(values, phases);

@@ -36,7 +36,9 @@ class memory_scan final : public scan {
     }
   }
 
-  std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
+  std::unique_ptr<chunk_reader> make_reader() override {
+    return make_as<chunk_reader, reader>(*this);
+  }
   [[nodiscard]] scan_extent extent() const override { return {.rows = rows_, .exact = true}; }
 
  private:
@@ -91,7 +93,7 @@ class column_source {
       : bound_(std::move(bound)), rows_(detail::common_length(schema, bound_)) {}
 
   [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
-    return std::make_unique<detail::memory_scan>(wanted, schema, bound_, rows_);
+    return detail::make_as<scan, detail::memory_scan>(wanted, schema, bound_, rows_);
   }
 
  private:
@@ -147,12 +149,13 @@ class struct_source {
 
  public:
   static constexpr auto schema = row_access<row_type>::schema;
+  static constexpr bool is_in_memory = true;
 
   explicit struct_source(Range const& rows) : rows_(rows) {}
 
   [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
     auto const bound = bind_members(std::make_index_sequence<schema.size()>{});
-    return std::make_unique<memory_scan>(wanted, schema, bound, std::ranges::size(rows_));
+    return make_as<scan, memory_scan>(wanted, schema, bound, std::ranges::size(rows_));
   }
 
  private:

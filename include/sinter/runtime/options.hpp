@@ -36,6 +36,9 @@ struct run_options {
   std::function<void(progress const&)> on_progress{};
   /// A request to stop ends the run with `sinter::stopped`.
   std::stop_token stop{};
+  /// The most memory in which `fit_transform` keeps parsed columns. If they need more, it reads the
+  /// source again.
+  std::size_t kept_bytes = std::size_t{1} << 30U;
 };
 
 }  // namespace sinter

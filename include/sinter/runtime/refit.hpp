@@ -19,8 +19,9 @@ template <class Features, class Source>
   } else {
     using plan = detail::plan_for<Features>;
     auto values = detail::statistics::for_plan<plan>();
-    values.copy_from(earlier.statistics(), op_kind::parameter);
-    detail::run_fit<plan>(values, source, options, &earlier.statistics());
+    detail::copy_values<plan>(earlier.statistics(), op_kind::parameter, values);
+    detail::run_fit<plan>(values, source, options,
+                          detail::earlier_fit::of<plan>(earlier.statistics()));
     return basic_fitted<Features>(std::move(values));
   }
 }

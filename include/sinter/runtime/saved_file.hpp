@@ -2,14 +2,13 @@
 
 #include <sinter/core/hash_index.hpp>
 #include <sinter/core/sealed.hpp>
-#include <sinter/runtime/statistics.hpp>
+#include <sinter/runtime/value_codec.hpp>
 
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <limits>
 #include <string>
-#include <vector>
 
 // The saved format. docs/saved-files.md describes it byte by byte.
 
@@ -60,14 +59,14 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
 }
 
 /// The same bytes under every plan of a pipeline. Between phases, it has the values so far.
-[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted) {
+[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted, value_writer const* writers) {
   graph_view const& graph = fitted.graph();
   byte_writer payload;
   write_outputs(graph, payload);
 
   growable<int> saved;
   for (int node = 0; node < graph.size(); ++node) {
-    if (fitted.kernel(node).write != nullptr && !fitted[node].empty()) saved.push_back(node);
+    if (is_saved(graph.kind(node)) && !fitted[node].empty()) saved.push_back(node);
   }
   std::sort(saved.begin(), saved.end(),
             [&](int a, int b) { return graph.nodes[a].hash < graph.nodes[b].hash; });
@@ -75,24 +74,25 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
   for (int const node : saved) {
     byte_writer value;
     value(fitted.counted(node));
-    fitted.kernel(node).write(fitted[node], value);
+    writers[graph.nodes[node].op].write(fitted[node], value);
     payload(graph.nodes[node].hash, value.bytes());
   }
   return payload;
 }
 
-[[gnu::cold]] inline std::string digest_of(statistics const& fitted) {
+[[gnu::cold]] inline std::string digest_of(byte_writer const& payload) {
   char digits[17];
-  static_cast<void>(
-      std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(payload_of(fitted).bytes())));
+  static_cast<void>(std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(payload.bytes())));
   return digits;
 }
 
 /// Reads a file into a plan's statistics. Each step returns the cause of a failure, or nothing.
 class file_loader {
  public:
-  file_loader(statistics& target, bool is_selection, limits const& most)
+  file_loader(statistics& target, value_reader const* readers, bool is_selection,
+              limits const& most)
       : target_(target),
+        readers_(readers),
         graph_(target.graph()),
         is_selection_(is_selection),
         limits_(most),
@@ -133,13 +133,13 @@ class file_loader {
     if (!reader.ok() || !reader.at_end()) return fault_of(reader, limits_);
 
     for (int node = 0; node < graph_.size(); ++node) {
-      if (target_.kernel(node).read == nullptr) continue;
+      if (!is_saved(graph_.kind(node))) continue;
       if (graph_.kind(node) == op_kind::extract && graph_.phase(node) >= phase) continue;
       std::string_view const bytes = values[node_of[graph_.nodes[node].hash]];
       if (bytes.data() == nullptr) return join({"the file has no ", describe(graph_, {node, 0})});
       byte_reader value(bytes, limits_);
       value(target_.counted(node));
-      target_[node] = target_.kernel(node).read(value);
+      target_[node] = readers_[graph_.nodes[node].op].read(value);
       if (!value.ok() || !value.at_end())
         return fault_of(value, limits_, join({" at ", describe(graph_, {node, 0})}));
     }
@@ -147,6 +147,7 @@ class file_loader {
   }
 
   statistics& target_;
+  value_reader const* readers_;
   graph_view graph_;
   bool is_selection_;
   limits limits_;

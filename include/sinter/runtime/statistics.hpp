@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinter/core/serialize.hpp>
+#include <sinter/core/fixed_array.hpp>
 #include <sinter/core/tally.hpp>
 #include <sinter/expr/row_function.hpp>
 #include <sinter/graph/describe.hpp>
@@ -10,7 +10,6 @@
 #include <limits>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace sinter::detail {
 
@@ -18,9 +17,6 @@ namespace sinter::detail {
 struct statistic_kernel {
   /// Constants, and work on other such values. Returns the cause of a failure, or nothing.
   std::string_view (*compute)(void const* const* inputs, box& result) = nullptr;
-  /// Statistics and parameters, which are what a file holds.
-  void (*write)(box const& value, byte_writer& writer) = nullptr;
-  box (*read)(byte_reader& reader) = nullptr;
 
   template <class Op>
   static constexpr statistic_kernel of() {
@@ -29,9 +25,6 @@ struct statistic_kernel {
       return {.compute = &make_constant<Op>};
     } else if constexpr (kind == op_kind::derive) {
       return {.compute = &derive<typename Op::function, typename Op::inputs>};
-    } else if constexpr (kind == op_kind::extract || kind == op_kind::parameter) {
-      return {.write = &write_value<typename Op::value::type>,
-              .read = &read_value<typename Op::stored>};
     } else {
       return {};
     }
@@ -60,18 +53,6 @@ struct statistic_kernel {
     result = box::of(std::move(got.value));
     return {};
   }
-
-  template <class T>
-  static void write_value(box const& value, byte_writer& writer) {
-    writer(value.as<T>());
-  }
-
-  template <class Stored>
-  static box read_value(byte_reader& reader) {
-    Stored value{};
-    reader(value);
-    return box::of_statistic(std::move(value));
-  }
 };
 
 constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
@@ -89,9 +70,6 @@ class statistics {
   }
 
   [[nodiscard]] graph_view const& graph() const { return graph_; }
-  [[nodiscard]] statistic_kernel const& kernel(int node) const {
-    return kernels_[graph_.nodes[node].op];
-  }
   [[nodiscard]] box const& operator[](int node) const {
     return values_[static_cast<std::size_t>(node)];
   }
@@ -103,23 +81,11 @@ class statistics {
   }
   tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
 
-  /// Takes the parameters or statistics from a fit that has them all, under any plan.
-  void copy_from(statistics const& other, op_kind kind) {
-    for (int const node : graph_.find_all(kind)) {
-      int const source = find_by_hash(other.graph_, graph_.nodes[node].hash);
-      byte_writer bytes;
-      kernel(node).write(other[source], bytes);
-      byte_reader reader(bytes.bytes());
-      (*this)[node] = kernel(node).read(reader);
-      counted(node) = other.counted(source);
-    }
-  }
-
   /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
-  [[nodiscard]] std::string derive(int phase = std::numeric_limits<int>::max()) {
+  [[nodiscard, gnu::cold]] std::string derive(int phase = std::numeric_limits<int>::max()) {
     growable<void const*> inputs;
     for (int node = 0; node < graph_.size(); ++node) {
-      auto* const compute = kernel(node).compute;
+      auto* const compute = kernels_[graph_.nodes[node].op].compute;
       if (compute == nullptr || graph_.phase(node) > phase || !(*this)[node].empty()) continue;
       inputs.clear();
       for (int i = 0; i < graph_.nodes[node].regular; ++i) {
@@ -140,8 +106,8 @@ class statistics {
 
   graph_view graph_;
   statistic_kernel const* kernels_;
-  std::vector<box> values_;
-  std::vector<tally> counted_;
+  fixed_array<box> values_;
+  fixed_array<tally> counted_;
 };
 
 }  // namespace sinter::detail

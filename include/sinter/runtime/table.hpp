@@ -55,7 +55,7 @@ class table_data {
         return static_cast<column_data const*>(data)->read(first, rows, scratch);
       };
     }
-    return std::make_unique<memory_scan>(wanted, schema_, bound, rows_);
+    return make_as<scan, memory_scan>(wanted, schema_, bound, rows_);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/error.hpp>
+#include <sinter/core/fixed_array.hpp>
 #include <sinter/core/stop_point.hpp>
 #include <sinter/runtime/options.hpp>
 
@@ -9,7 +10,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <memory>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -52,20 +52,40 @@ class stop_scope {
   stop_check outer_;
 };
 
+/// Calls a function of an index that outlives it. Unlike `std::function`, it adds next to no code
+/// for each new lambda.
+class task_ref {
+ public:
+  template <class Work>
+  task_ref(Work const& work) : work_(&work), call_(&call_as<Work>) {}
+
+  void operator()(std::size_t index) const { call_(work_, index); }
+
+ private:
+  template <class Work>
+  static void call_as(void const* work, std::size_t index) {
+    (*static_cast<Work const*>(work))(index);
+  }
+
+  void const* work_;
+  void (*call_)(void const*, std::size_t);
+};
+
 /// Runs `work` on `count` threads, the caller's among them. Tasks take their work from a shared
 /// queue, so if the system refuses a thread the others do its share.
-inline void run_tasks(run_options const& options, std::size_t count,
-                      std::function<void(std::size_t)> const& work) {
-  std::function<void(std::size_t)> const task = [&](std::size_t worker) {
+[[gnu::noinline]] inline void run_tasks(run_options const& options, std::size_t count,
+                                        task_ref work) {
+  auto const task = [&](std::size_t worker) {
     stop_scope const scope(options);
     work(worker);
   };
   if (options.executor) return options.executor(count, task);
-  auto const helpers = std::make_unique<std::thread[]>(count - 1);
+  if (count == 1) return task(0);
+  fixed_array<std::thread> helpers(count - 1);
   std::size_t started = 0;
   try {
     for (; started + 1 < count; ++started)
-      helpers[started] = std::thread(std::cref(task), started + 1);
+      helpers[started] = std::thread([&task, started] { task(started + 1); });
   } catch (std::system_error const&) {  // NOLINT(bugprone-empty-catch): go on with fewer threads
   }
   task(0);
@@ -74,9 +94,9 @@ inline void run_tasks(run_options const& options, std::size_t count,
 
 /// Calls `work(0)` to `work(count - 1)` on `threads` threads. Of several failures, the one with the
 /// lowest index is thrown, as it would be on one thread.
-inline void for_each_index(run_options const& options, std::size_t threads, std::size_t count,
-                           std::function<void(std::size_t)> const& work) {
-  auto const failures = std::make_unique<std::exception_ptr[]>(count);
+[[gnu::noinline]] inline void for_each_index(run_options const& options, std::size_t threads,
+                                             std::size_t count, task_ref work) {
+  fixed_array<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next = 0;
   run_tasks(options, threads, [&](std::size_t /*worker*/) {
     for (std::size_t index = next++; index < count; index = next++) {

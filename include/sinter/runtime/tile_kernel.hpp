@@ -167,11 +167,24 @@ template <class Op, class Rows = boost::mp11::mp_first<typename Op::inputs>,
           class Statistic = boost::mp11::mp_second<typename Op::inputs>>
 row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target target,
                            call_site const& /*site*/) {
+  using row_type = typename Rows::type;
+  using result = typename Op::value::type;
+  auto const& statistic = *static_cast<typename Statistic::type const*>(inputs[1].values);
+  auto* const results = static_cast<result*>(target.values);
   std::size_t const padded = padded_to_blocks(rows);
-  Op::function::eval_tile(
-      std::span(static_cast<typename Rows::type const*>(inputs[0].values), padded),
-      *static_cast<typename Statistic::type const*>(inputs[1].values),
-      static_cast<typename Op::value::type*>(target.values));
+  std::span given(static_cast<row_type const*>(inputs[0].values), padded);
+  text_codes const* codes = nullptr;
+  if constexpr (std::is_same_v<row_type, std::string_view>) {
+    codes = inputs[0].codes;
+    if (codes != nullptr) given = codes->distinct;
+  }
+  result* const found = codes == nullptr ? results : target.memory->allocate<result>(given.size());
+  Op::function::eval_tile(given, statistic, found);
+  if (codes != nullptr) {
+    std::uint16_t const* const of_row = codes->of_row;
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < padded; ++row) results[row] = found[of_row[row]];
+  }
   if constexpr (Rows::optional) std::memcpy(target.present, inputs[0].present, padded);
   return {};
 }
@@ -179,13 +192,16 @@ row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target tar
 struct tile_kernel {
   row_failure (*run)(tile const* inputs, std::size_t rows, tile_target target,
                      call_site const& site) = nullptr;
+  /// It does its work once for each distinct token, if the tile has codes.
+  bool takes_codes = false;
 
   template <class Op>
   static constexpr tile_kernel of() {
     if constexpr (Op::info.kind != op_kind::row && Op::info.kind != op_kind::check) {
       return {};
     } else if constexpr (root_op<call_tree_t<Op>>::function::how == evaluation::whole_tile) {
-      return {&run_whole_tile<Op>};
+      using rows = boost::mp11::mp_first<typename Op::inputs>;
+      return {&run_whole_tile<Op>, std::is_same_v<typename rows::type, std::string_view>};
     } else {
       return {&run_tree<call_tree_t<Op>>};
     }

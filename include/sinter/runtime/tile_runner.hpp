@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/runtime/any_source.hpp>
 #include <sinter/runtime/chunk_runner.hpp>
 #include <sinter/runtime/tile_schedule.hpp>
 
@@ -34,7 +35,7 @@ class tile_consumer {
 struct scan_facts {
   bool is_training = false;
   /// For each vec column, its width plus 1 once a row has shown it.
-  std::unique_ptr<std::atomic<std::size_t>[]> widths;
+  mutable fixed_array<std::atomic<std::size_t>> widths;
 };
 
 /// One thread's working memory for a schedule, and the loop that runs it.
@@ -162,35 +163,19 @@ class tile_runner {
   workspace memory_;
 };
 
-/// A source with its type erased.
-struct any_source {
-  void const* source;
-  std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns);
-  bool is_columnar = false;
-
-  template <scannable Source>
-  static any_source of(Source const& given) {
-    return {&given,
-            [](void const* erased, std::span<column_spec const> columns) {
-              return static_cast<Source const*>(erased)->open(columns);
-            },
-            columnar<Source>};
-  }
-};
-
 /// A job that runs a schedule over every chunk of a source.
 class schedule_job : public chunk_job, public tile_consumer {
  public:
-  schedule_job(statistics const& fitted, tile_kernels const& kernels,
-               growable<tile_sink> const& sinks, any_source source, run_options const& options,
-               progress const& position)
+  [[gnu::cold]] schedule_job(statistics const& fitted, tile_kernels const& kernels,
+                             growable<tile_sink> const& sinks, any_source source,
+                             run_options const& options, progress const& position)
       : fitted_(fitted),
         schedule_(fitted.graph(), kernels, sinks),
         scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),
         runner_(*scan_, options, position),
-        workers_(std::make_unique<std::unique_ptr<tile_runner>[]>(runner_.workers())) {
-    facts_.widths = std::make_unique<std::atomic<std::size_t>[]>(
-        static_cast<std::size_t>(schedule_.columns.size()));
+        workers_(runner_.workers()) {
+    facts_.widths =
+        fixed_array<std::atomic<std::size_t>>(static_cast<std::size_t>(schedule_.columns.size()));
   }
 
   [[nodiscard]] chunk_runner& runner() { return runner_; }
@@ -199,14 +184,12 @@ class schedule_job : public chunk_job, public tile_consumer {
   void mark_as_training() { facts_.is_training = true; }
 
   void process(chunk const& claimed, chunk_reader& reader) override {
-    std::unique_ptr<tile_runner>& mine = workers_[claimed.worker];
-    if (!mine) mine = std::make_unique<tile_runner>(schedule_, fitted_, facts_);
-    mine->run(claimed, reader, *this);
+    box& mine = workers_[claimed.worker];
+    if (mine.empty()) mine = box::make<tile_runner>(schedule_, fitted_, facts_);
+    mine.as<tile_runner>().run(claimed, reader, *this);
   }
 
  protected:
-  ~schedule_job() = default;
-
   [[nodiscard]] graph_view const& graph() const { return fitted_.graph(); }
 
   [[nodiscard]] scan_extent extent() const { return scan_->extent(); }
@@ -217,7 +200,8 @@ class schedule_job : public chunk_job, public tile_consumer {
   scan_facts facts_;
   std::unique_ptr<scan> scan_;
   chunk_runner runner_;
-  std::unique_ptr<std::unique_ptr<tile_runner>[]> workers_;
+  /// A `tile_runner` for each thread that has come.
+  fixed_array<box> workers_;
 };
 
 }  // namespace sinter::detail

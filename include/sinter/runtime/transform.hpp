@@ -7,8 +7,6 @@
 #include <sinter/runtime/table.hpp>
 #include <sinter/runtime/tile_runner.hpp>
 
-#include <vector>
-
 namespace sinter::detail {
 
 inline growable<tile_sink> output_sinks(graph_view const& graph) {
@@ -30,7 +28,7 @@ class transform_job final : public schedule_job {
         table_(table),
         columns_(columns),
         sized_(extent().exact),
-        staging_(runner().slots()) {
+        staging_(runner().slots() * static_cast<std::size_t>(columns.size())) {
     if (sized_) make_room(extent().rows, options);
   }
 
@@ -63,12 +61,17 @@ class transform_job final : public schedule_job {
     std::size_t row;
   };
 
+  box& staged_for(int sink, chunk const& work) {
+    return staging_[work.slot * static_cast<std::size_t>(columns_.size()) +
+                    static_cast<std::size_t>(sink)];
+  }
+
   place place_for(int sink, tile_position const& at) {
     if (!is_staged(sink)) return {column_of(sink), at.within.first_row + at.offset};
-    std::vector<column_data>& staged = staging_[at.within.slot];
-    for (auto next = static_cast<int>(staged.size()); next < columns_.size(); ++next)
-      staged.emplace_back(table_.schema()[static_cast<std::size_t>(columns_[next])]);
-    column_data& column = staged[static_cast<std::size_t>(sink)];
+    box& staged = staged_for(sink, at.within);
+    if (staged.empty())
+      staged = box::make<column_data>(table_.schema()[static_cast<std::size_t>(columns_[sink])]);
+    auto& column = staged.as<column_data>();
     if (at.offset == 0) column.reserve(at.within.rows, 0);
     return {column, at.offset};
   }
@@ -101,7 +104,7 @@ class transform_job final : public schedule_job {
     for (int sink = 0; sink < columns_.size(); ++sink) {
       if (!is_staged(sink)) continue;
       if (grows) column_of(sink).reserve(capacity_, processed.first_row);
-      column_data const& staged = staging_[processed.slot][static_cast<std::size_t>(sink)];
+      auto const& staged = staged_for(sink, processed).as<column_data>();
       column_of(sink).append(processed.first_row, staged, processed.rows, growth);
     }
   }
@@ -112,24 +115,25 @@ class transform_job final : public schedule_job {
   /// The output is large, and not in the cache.
   bool is_distant_ = false;
   std::size_t capacity_ = 0;
-  /// For each slot, a column for each sink.
-  std::vector<std::vector<column_data>> staging_;
+  /// For each slot, a `column_data` for each staged sink.
+  fixed_array<box> staging_;
 };
 
 /// `is_training`: the rows are those that were just fitted.
-inline void transform_into(statistics const& fitted, tile_kernels const& kernels, any_source source,
-                           table_data& table, run_options const& options,
-                           bool is_training = false) {
+[[gnu::cold]] inline void transform_into(statistics const& fitted, tile_kernels const& kernels,
+                                         any_source source, table_data& table,
+                                         run_options const& options, bool is_training = false) {
   table.clear();
   growable<tile_sink> const sinks = output_sinks(fitted.graph());
   int const phases = count_phases(fitted.graph());
-  std::vector<std::unique_ptr<transform_job>> jobs;
-  for (growable<int> const& group : sink_groups(fitted.graph(), sinks, source, options)) {
+  fixed_array<growable<int>> const groups = sink_groups(fitted.graph(), sinks, source, options);
+  job_list jobs(groups.size());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
     growable<tile_sink> own_sinks;
-    for (int const sink : group) own_sinks.push_back(sinks[sink]);
-    jobs.push_back(std::make_unique<transform_job>(fitted, kernels, own_sinks, group, source, table,
-                                                   options, phases));
-    if (is_training) jobs.back()->mark_as_training();
+    for (int const sink : groups[job]) own_sinks.push_back(sinks[sink]);
+    jobs[job] = make_as<schedule_job, transform_job>(fitted, kernels, own_sinks, groups[job],
+                                                     source, table, options, phases);
+    if (is_training) jobs[job]->mark_as_training();
   }
   table.set_rows(run_together(jobs, options));
 }
@@ -151,8 +155,8 @@ struct batch_path {
       }
     }
     auto const& scanned = as_scannable(source);
-    transform_into(fitted, tile_kernels_of<plan>::value, any_source::of(scanned), table.data(),
-                   options);
+    transform_into(fitted, tile_kernels_of<plan>::value,
+                   any_source::of<column_types_of<plan>>(scanned), table.data(), options);
   }
 };
 

@@ -132,8 +132,8 @@ struct writer_path {
     std::span<column_spec const> const schema = basic_table<Features>::schema;
     auto const& scanned = as_scannable(source);
     std::unique_ptr<table_writer> const output = target.open_writer(schema);
-    write_job(fitted, tile_kernels_of<plan>::value, any_source::of(scanned), schema, *output,
-              options, count_phases(fitted.graph()))
+    write_job(fitted, tile_kernels_of<plan>::value, any_source::of<column_types_of<plan>>(scanned),
+              schema, *output, options, count_phases(fitted.graph()))
         .run();
     output->finish();
   }

@@ -6,6 +6,7 @@
 #include <sinter/graph/dot.hpp>
 #include <sinter/interop/python/input.hpp>
 #include <sinter/interop/python/outputs.hpp>
+#include <sinter/runtime/fit_transform.hpp>
 #include <sinter/summary.hpp>
 
 #include <optional>
@@ -80,11 +81,11 @@ class native_fitted {
   }
 
   [[nodiscard]] std::string summary(std::size_t top, bool as_json) const {
-    fit_summary const shown(values_, code_->summaries, {.top = top});
+    fit_summary const shown(values_, code_->summaries, digest_of(payload()), {.top = top});
     return as_json ? shown.to_json() : shown.to_string();
   }
 
-  [[nodiscard]] statistics const& values() const { return values_; }
+  [[nodiscard]] byte_writer payload() const { return payload_of(values_, code_->plan->writers); }
 
  private:
   pipeline_code const* code_;
@@ -143,7 +144,7 @@ class native_pipeline {
     statistics values = with_params(params);
     with_source(rows, count_scans(graph()) <= 1, threads,
                 [&](any_source source, run_options const& options) {
-                  fit_whole(values, code_->kernels, source, options, nullptr);
+                  fit_whole(values, code_->kernels, source, options);
                 });
     return {*code_, std::move(values)};
   }
@@ -166,7 +167,7 @@ class native_pipeline {
     statistics values = with_params(params);
     table_data table(code_->output_schema);
     with_source(rows, false, threads, [&](any_source source, run_options const& options) {
-      fit_and_transform(values, code_->kernels, source, table, options);
+      fit_and_transform(values, code_->kernels, &text_coder::code_with, source, table, options);
     });
     return py::make_tuple(native_fitted(*code_, std::move(values)), outputs(std::move(table)));
   }
@@ -238,7 +239,7 @@ class native_pipeline {
   template <class Read>
   [[nodiscard]] native_fitted loaded(Read read) const {
     statistics values = code_->plan->make_statistics();
-    file_loader loader(values, code_->is_selection, limits{});
+    file_loader loader(values, code_->plan->readers, code_->is_selection, limits{});
     if (std::string const failure = read(loader); !failure.empty()) fail({failure});
     return {*code_, std::move(values)};
   }

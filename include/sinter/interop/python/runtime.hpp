@@ -69,20 +69,21 @@ inline void add_results(py::module_ const& runtime) {
   py::class_<fitted>(runtime, "Fitted", py::module_local())
       .def("transform", &fitted::transform)
       .def("params", &fitted::params)
-      .def("digest",
-           [](fitted const& self) { return without_gil([&] { return digest_of(self.values()); }); })
+      .def(
+          "digest",
+          [](fitted const& self) { return without_gil([&] { return digest_of(self.payload()); }); })
       .def("summary",
            [](fitted const& self, std::size_t top, bool as_json) {
              return decoded(without_gil([&] { return self.summary(top, as_json); }));
            })
       .def("to_bytes",
            [](fitted const& self) {
-             return py::bytes(without_gil(
-                 [&] { return sealed_bytes(fitted_format, payload_of(self.values()).bytes()); }));
+             return py::bytes(
+                 without_gil([&] { return sealed_bytes(fitted_format, self.payload().bytes()); }));
            })
       .def("save", [](fitted const& self, std::string const& path) {
         py::gil_scoped_release const unlocked;
-        save_sealed(fitted_format, payload_of(self.values()).bytes(), path);
+        save_sealed(fitted_format, self.payload().bytes(), path);
       });
 }
 

@@ -12,6 +12,8 @@ namespace sinter {
 /// The result of `from_arrow`. It holds every batch without copying it, and its copies share them.
 class arrow_source {
  public:
+  static constexpr bool is_columnar = true;
+
   arrow_source(detail::arrow_io::owned<ArrowSchema> schema,
                std::vector<detail::arrow_io::batch> batches, arrow_options options)
       : held_(std::make_shared<held const>(held{std::move(schema), std::move(batches)})),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/growable.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/io/csv/options.hpp>
@@ -10,14 +11,37 @@
 
 #include <array>
 #include <string>
-#include <vector>
 
 namespace sinter::detail::csv {
 
 /// Turns the fields of one column into a tile.
 class column_parser {
  public:
-  column_parser(column_spec const& spec, csv_options const& options, std::size_t most_rows)
+  using parse_function = std::size_t (column_parser::*)(field_column, std::size_t);
+  using finder = parse_function (*)(element_type);
+
+  /// Only the code for `Types` is compiled. Narrow integers go through the code for wide ones.
+  template <type_set Types>
+  static parse_function parser_among(element_type type) {
+    using enum element_type;
+    constexpr type_set times = set_of(time_s) | set_of(time_ms) | set_of(time_us) | set_of(time_ns);
+    constexpr type_set signed_range = set_of(uint64) - set_of(int8);
+    parse_function const all[] = {parser_if < Types & times,           instant > (type),
+                                  parser_if < Types & signed_range,    std::int64_t > (type),
+                                  parser_if < Types & set_of(uint64),  std::uint64_t > (type),
+                                  parser_if < Types & set_of(boolean), bool > (type),
+                                  parser_if < Types & set_of(float32), float > (type),
+                                  parser_if < Types & set_of(float64), double > (type),
+                                  parser_if < Types & set_of(string),  std::string_view > (type)};
+    for (parse_function const each : all) {
+      if (each != nullptr) return each;
+    }
+    return nullptr;
+  }
+
+  column_parser() = default;
+  [[gnu::cold]] column_parser(column_spec const& spec, finder parser_for,
+                              csv_options const& options, std::size_t most_rows)
       : spec_(spec),
         decimal_(options.decimal),
         values_(most_rows * size_of(spec.type)),
@@ -25,7 +49,7 @@ class column_parser {
         parse_(parser_for(spec.type)) {
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
-        markers_.emplace_back(marker.text);
+        markers_.push_back(marker.text);
     }
     for (time_format const& format : options.time_formats) {
       bool const is_fallback = format.column.empty() && time_format_.empty();
@@ -57,8 +81,6 @@ class column_parser {
   }
 
  private:
-  using parse_function = std::size_t (column_parser::*)(field_column, std::size_t);
-
   /// A time in the column's unit.
   struct instant {
     std::int64_t ticks = 0;
@@ -122,23 +144,12 @@ class column_parser {
     return {text + begin, begin < bounds[1] ? bounds[1] - begin : 0};
   }
 
-  /// Narrow integers go through the code for wide ones, which is then compiled once.
-  static parse_function parser_for(element_type type) {
-    if (is_time(type)) return &column_parser::parse_as<instant>;
-    switch (type) {
-      case element_type::boolean:
-        return &column_parser::parse_as<bool>;
-      case element_type::uint64:
-        return &column_parser::parse_as<std::uint64_t>;
-      case element_type::float32:
-        return &column_parser::parse_as<float>;
-      case element_type::float64:
-        return &column_parser::parse_as<double>;
-      case element_type::string:
-        return &column_parser::parse_as<std::string_view>;
-      default:
-        return &column_parser::parse_as<std::int64_t>;
+  template <type_set Types, class T>
+  static parse_function parser_if([[maybe_unused]] element_type type) {
+    if constexpr (Types != 0) {
+      if ((Types & set_of(type)) != 0) return &column_parser::parse_as<T>;
     }
+    return nullptr;
   }
 
   /// The low `width` bytes. The common widths are spelt out so that they take no call.
@@ -299,12 +310,12 @@ class column_parser {
     return outcome::bad;
   }
 
-  column_spec spec_;
-  char decimal_;
+  column_spec spec_{};
+  char decimal_ = 0;
   buffer values_;
   buffer present_;
-  parse_function parse_;
-  std::vector<std::string_view> markers_;
+  parse_function parse_ = nullptr;
+  growable<std::string_view> markers_;
   std::int64_t lowest_ = std::numeric_limits<std::int64_t>::min();
   std::int64_t highest_ = std::numeric_limits<std::int64_t>::max();
   layout* file_ = nullptr;
@@ -312,5 +323,15 @@ class column_parser {
   std::string problem_;
   bool blames_file_ = false;
 };
+
+[[gnu::cold]] inline fixed_array<column_parser> parsers_for(std::span<column_spec const> columns,
+                                                            column_parser::finder parser_for,
+                                                            csv_options const& options,
+                                                            std::size_t most_rows) {
+  fixed_array<column_parser> parsers(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    parsers[i] = column_parser(columns[i], parser_for, options, most_rows);
+  return parsers;
+}
 
 }  // namespace sinter::detail::csv

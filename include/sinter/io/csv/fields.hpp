@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
+#include <sinter/core/growable.hpp>
 #include <sinter/core/stop_point.hpp>
 #include <sinter/io/csv/scanner.hpp>
 
@@ -8,7 +9,6 @@
 #include <cstring>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace sinter::detail::csv {
 
@@ -58,7 +58,7 @@ class field_index {
   [[nodiscard]] std::uint32_t const* bounds() const { return storage_.data<std::uint32_t>(); }
   [[nodiscard]] std::size_t fields() const { return count_; }
   /// The offsets of text that follows a closing quote, in order. Some may be past the last row.
-  [[nodiscard]] std::vector<std::uint32_t> const& strays() const { return strays_; }
+  [[nodiscard]] growable<std::uint32_t> const& strays() const { return strays_; }
   /// The offset after the last row.
   [[nodiscard]] std::size_t end() const { return std::uint32_t{bounds()[count_] + 1}; }
 
@@ -107,7 +107,7 @@ class field_index {
 
   buffer storage_;
   std::size_t count_ = 0;
-  std::vector<std::uint32_t> strays_;
+  growable<std::uint32_t> strays_;
 };
 
 /// The text of one field.

@@ -12,19 +12,28 @@
 
 namespace sinter::detail::csv {
 
+/// What a source and its scans share.
+struct job {
+  std::vector<source_file> files;
+  csv_options options;
+  cut_sizes sizes;
+};
+
 /// One thread at a time reads and cuts; all of them parse.
 class file_scan final : public scan {
  public:
-  file_scan(std::vector<source_file> files, csv_options options,
-            std::span<column_spec const> wanted, cut_sizes sizes)
-      : files_(std::move(files)), options_(std::move(options)), wanted_(wanted), sizes_(sizes) {
-    for (source_file const& file : files_) extent_.bytes += file.stamp().size;
+  [[gnu::cold]] file_scan(std::shared_ptr<job const> given, std::span<column_spec const> wanted,
+                          column_parser::finder parser_for)
+      : job_(std::move(given)), wanted_(wanted), parser_for_(parser_for) {
+    for (source_file const& file : job_->files) extent_.bytes += file.stamp().size;
     open_next();
     std::size_t const row_bytes = cutter_->typical_row_bytes();
     extent_.rows = row_bytes == 0 ? 0 : extent_.bytes / row_bytes + 1;
   }
 
-  std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
+  std::unique_ptr<chunk_reader> make_reader() override {
+    return make_as<chunk_reader, reader>(*this);
+  }
   [[nodiscard]] scan_extent extent() const override { return extent_; }
   void interrupt() noexcept override { interrupted_ = true; }
 
@@ -32,7 +41,7 @@ class file_scan final : public scan {
   class reader final : public chunk_reader {
    public:
     explicit reader(file_scan& shared)
-        : shared_(shared), parser_(shared.wanted_, shared.options_) {}
+        : shared_(shared), parser_(shared.wanted_, shared.parser_for_, shared.job_->options) {}
 
     std::size_t claim() override { return shared_.cut(parser_.restart()); }
     void next_tile(std::size_t rows) override { parser_.parse_tile(rows); }
@@ -46,19 +55,20 @@ class file_scan final : public scan {
     tile_parser parser_;
   };
 
-  void open_next() {
+  [[gnu::cold]] void open_next() {
     if (cutter_) earlier_bytes_ += cutter_->bytes_cut();
-    source_file const& file = files_[opened_++];
-    cutter_.emplace(input_stream(file, &interrupted_), options_, wanted_, sizes_);
-    if (options_.skip_bad_rows) screen_.emplace(file, options_);
+    source_file const& file = job_->files[opened_++];
+    csv_options const& options = job_->options;
+    cutter_.emplace(input_stream(file, &interrupted_), options, wanted_, job_->sizes);
+    if (options.skip_bad_rows) screen_ = options.skip_bad_rows->screen_for(file, options);
   }
 
   std::size_t cut(text_chunk& chunk) {
     std::size_t rows = 0;
     while (rows == 0) {
       if (std::size_t const found = cutter_->cut(chunk); found != 0) {
-        rows = screen_ ? screen_->screen(chunk, found) : found;
-      } else if (opened_ < files_.size()) {
+        rows = screen_ ? screen_->apply(chunk, found) : found;
+      } else if (opened_ < job_->files.size()) {
         open_next();
       } else {
         break;
@@ -73,14 +83,13 @@ class file_scan final : public scan {
     return rows;
   }
 
-  std::vector<source_file> files_;
-  csv_options options_;
+  std::shared_ptr<job const> job_;
   std::span<column_spec const> wanted_;
-  cut_sizes sizes_;
+  column_parser::finder parser_for_;
   std::atomic<bool> interrupted_ = false;
   std::size_t opened_ = 0;
   std::optional<cutter> cutter_;
-  std::optional<row_screen> screen_;
+  std::unique_ptr<screen> screen_;
   std::uint64_t earlier_bytes_ = 0;
   std::uint64_t rows_ = 0;
   scan_extent extent_;

@@ -57,7 +57,7 @@ class name_matcher {
   static constexpr int absent = hash_index::absent;
   static constexpr int ambiguous = -2;
 
-  explicit name_matcher(std::vector<std::string> const& names)
+  [[gnu::cold]] explicit name_matcher(std::vector<std::string> const& names)
       : exact_(static_cast<int>(names.size()) + 1), loose_(static_cast<int>(names.size()) + 1) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       for (int* const entry : {&exact_[fingerprint_of(names[i])], &loose_[loose_hash(names[i])]}) {
@@ -72,7 +72,7 @@ class name_matcher {
   }
 
  private:
-  static fingerprint loose_hash(std::string_view name) {
+  [[gnu::cold]] static fingerprint loose_hash(std::string_view name) {
     std::string folded(name);
     for (char& letter : folded) letter = lower(letter);
     field_text trimmed{folded.data(), folded.data() + folded.size()};
@@ -125,7 +125,7 @@ class header_finder {
   }
 
   /// The first row from `at` on that is not blank. It has no fields if the head holds no such row.
-  split_row split(std::size_t at, char separator) {
+  [[gnu::cold]] split_row split(std::size_t at, char separator) {
     input_.stop_if_interrupted();
     split_row row{separator, {}, at, at};
     // Rows of separators above the header are in the index too.
@@ -142,7 +142,7 @@ class header_finder {
     return row;
   }
 
-  void add_field(split_row& row, std::uint32_t const* bounds) const {
+  [[gnu::cold]] void add_field(split_row& row, std::uint32_t const* bounds) const {
     std::size_t begin = std::uint32_t{bounds[0] + 1};
     for (; begin < bounds[1] && is_blank(head_[begin]); ++begin) {
       // A line end before the first text means that the earlier fields were a row of separators.
@@ -166,7 +166,7 @@ class header_finder {
       fail({place(at), ": a quote in this row is never closed"});
   }
 
-  [[nodiscard]] std::size_t count_wanted(std::vector<std::string> const& names) const {
+  [[nodiscard, gnu::cold]] std::size_t count_wanted(std::vector<std::string> const& names) const {
     name_matcher matcher(names);
     std::size_t count = 0;
     for (column_spec const& column : wanted_)
@@ -175,7 +175,7 @@ class header_finder {
   }
 
   /// The row at `at`, split in the way that finds the most wanted names, and then the most fields.
-  std::pair<split_row, std::size_t> best_split(std::size_t at) {
+  [[gnu::cold]] std::pair<split_row, std::size_t> best_split(std::size_t at) {
     std::pair<split_row, std::size_t> best;
     for (char const separator : separators()) {
       split_row row = split(at, separator);
@@ -188,7 +188,7 @@ class header_finder {
     return best;
   }
 
-  bool find_header(std::size_t at, bool is_last_try) {
+  [[gnu::cold]] bool find_header(std::size_t at, bool is_last_try) {
     std::pair<split_row, std::size_t> closest;
     std::optional<std::size_t> unfinished;
     // Quotes can make each line's row reach far past the next line. That must not take long.
@@ -220,7 +220,7 @@ class header_finder {
     return accept(closest.first, closest.first.fields, closest.first.end);  // says what is absent
   }
 
-  bool take_names(std::size_t at, bool is_last_try) {
+  [[gnu::cold]] bool take_names(std::size_t at, bool is_last_try) {
     std::vector<std::string> const& names = options_.names;
     split_row chosen;
     for (char const separator : separators()) {
@@ -250,16 +250,18 @@ class header_finder {
     return accept(chosen, names, is_header ? chosen.end : at);
   }
 
-  bool accept(split_row const& row, std::vector<std::string> const& names, std::size_t rows_start) {
+  [[gnu::cold]] bool accept(split_row const& row, std::vector<std::string> const& names,
+                            std::size_t rows_start) {
     name_matcher matcher(names);
-    std::vector<bool> taken(names.size());
-    found_.field_of.clear();
-    for (column_spec const& column : wanted_) {
+    fixed_array<bool> taken(names.size());
+    found_.field_of = fixed_array<std::size_t>(wanted_.size());
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      column_spec const& column = wanted_[i];
       int const match = matcher.find(column.name);
       auto const field = static_cast<std::size_t>(match);
       if (match < 0 || taken[field]) refuse_column(row, names, column.name, match);
       taken[field] = true;
-      found_.field_of.push_back(field);
+      found_.field_of[i] = field;
     }
     auto const refuse_if_misspelt = [&](std::string const& column) {
       if (!column.empty() && matcher.find(column) == name_matcher::absent)
@@ -281,13 +283,15 @@ class header_finder {
   }
 
   /// A file may lack some, as one to be transformed lacks the label.
-  void find_judged_columns(name_matcher& matcher) {
-    std::vector<bool> taken(found_.named_fields);
-    for (column_spec const& column : options_.skip_bad_rows->columns()) {
-      auto const field = static_cast<std::size_t>(matcher.find(column.name));
+  [[gnu::cold]] void find_judged_columns(name_matcher& matcher) {
+    std::span<column_spec const> const judged = options_.skip_bad_rows->columns();
+    fixed_array<bool> taken(found_.named_fields);
+    found_.judged_field_of = fixed_array<std::size_t>(judged.size());
+    for (std::size_t i = 0; i < judged.size(); ++i) {
+      auto const field = static_cast<std::size_t>(matcher.find(judged[i].name));
       bool const is_there = field < found_.named_fields && !taken[field];
       if (is_there) taken[field] = true;
-      found_.judged_field_of.push_back(is_there ? field : layout::absent);
+      found_.judged_field_of[i] = is_there ? field : layout::absent;
     }
   }
 
@@ -307,7 +311,7 @@ class header_finder {
          has_header && count_wanted(names) == 0 ? "; if the file has no header, give .names" : ""});
   }
 
-  [[nodiscard]] std::string place(std::size_t offset) const {
+  [[nodiscard, gnu::cold]] std::string place(std::size_t offset) const {
     line_counter lines;
     lines.pass(head_.substr(0, offset));
     return join({found_.path, ", line ", std::to_string(lines.line)});

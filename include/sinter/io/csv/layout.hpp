@@ -1,12 +1,12 @@
 #pragma once
 
 #include <sinter/core/error.hpp>
+#include <sinter/core/fixed_array.hpp>
 #include <sinter/core/limits.hpp>
 #include <sinter/io/csv/fields.hpp>
 
 #include <atomic>
 #include <string>
-#include <vector>
 
 namespace sinter::detail::csv {
 
@@ -20,9 +20,9 @@ struct layout {
   std::size_t fields = 0;
   std::size_t named_fields = 0;
   /// The field of each wanted column.
-  std::vector<std::size_t> field_of;
+  fixed_array<std::size_t> field_of;
   /// The field of each column that `bad_rows` judges by, or `absent`.
-  std::vector<std::size_t> judged_field_of;
+  fixed_array<std::size_t> judged_field_of;
   /// The offset at which the rows start.
   std::size_t rows_start = 0;
   /// Whether the first rows of a semicolon file show that 1.234 is not 1234.

@@ -12,17 +12,18 @@ namespace sinter::detail::csv {
 /// Overwrites the bad rows of a file's chunks with spaces, so that they are read as blank lines and
 /// the other rows keep their line numbers. A chunk's size must be known when it is claimed, so this
 /// runs on one thread at a time.
-class row_screen {
+template <type_set Types>
+class row_screen final : public screen {
  public:
   /// `options.skip_bad_rows` is set.
   row_screen(source_file file, csv_options const& options)
-      : file_(std::move(file)), log_(*options.skip_bad_rows), splitter_(copy_, options.limits) {
-    for (column_spec const& spec : log_.columns())
-      columns_.emplace_back(spec, options, row_splitter::batch_rows);
-  }
+      : file_(std::move(file)),
+        log_(*options.skip_bad_rows),
+        splitter_(copy_, options.limits),
+        columns_(parsers_for(log_.columns(), &column_parser::parser_among<Types>, options,
+                             row_splitter::batch_rows)) {}
 
-  /// Returns the rows that are left.
-  [[gnu::noinline]] std::size_t screen(text_chunk& chunk, std::size_t rows) {
+  std::size_t apply(text_chunk& chunk, std::size_t rows) override {
     // Parsing undoes doubled quotes in place, so it can be done only once to the same text.
     copy_.file = chunk.file;
     copy_.first_line = chunk.first_line;
@@ -98,10 +99,15 @@ class row_screen {
   bad_rows const& log_;
   text_chunk copy_;
   row_splitter splitter_;
-  std::vector<column_parser> columns_;
+  fixed_array<column_parser> columns_;
   std::vector<row_fault> bad_;
   std::uint64_t skipped_ = 0;
   std::string first_message_;
 };
+
+template <type_set Types>
+std::unique_ptr<screen> make_screen(source_file const& file, csv_options const& options) {
+  return make_as<screen, row_screen<Types>>(file, options);
+}
 
 }  // namespace sinter::detail::csv

@@ -124,8 +124,7 @@ class row_splitter {
   bool is_within_limits(std::uint32_t const* bounds, std::size_t count) {
     std::size_t const start = std::uint32_t{bounds[0] + 1};
     auto const refuse = [&](std::string cause, std::size_t field = row_fault::no_field) {
-      faults_.push_back({start, std::move(cause), field, true});
-      return false;
+      return note({start, std::move(cause), field, true});
     };
     if (count > limits_.columns) return refuse(too_many_columns(limits_));
     if (bounds[count] - start <= std::min(limits_.field_bytes, limits_.row_bytes)) return true;
@@ -144,11 +143,11 @@ class row_splitter {
   bool is_well_formed(std::uint32_t const* bounds, std::size_t count) {
     layout const& file = *chunk_.file;
     std::uint32_t const start = bounds[0] + 1;
-    auto const stray = std::lower_bound(index_.strays().begin(), index_.strays().end(), start);
+    auto const* const stray =
+        std::lower_bound(index_.strays().begin(), index_.strays().end(), start);
     if (stray != index_.strays().end() && *stray < bounds[count]) {
       auto const field = std::upper_bound(bounds + 1, bounds + count, *stray) - (bounds + 1);
-      faults_.push_back({start, std::string(stray_text_cause), static_cast<std::size_t>(field)});
-      return false;
+      return note({start, std::string(stray_text_cause), static_cast<std::size_t>(field)});
     }
 
     std::size_t used = count;
@@ -156,12 +155,22 @@ class row_splitter {
            is_void(field_text::between(chunk_.text.data(), bounds + used - 1)))
       --used;
     if (count >= file.named_fields && used <= file.fields) return true;
-    faults_.push_back(
+    return note_field_count(start, count);
+  }
+
+  [[gnu::cold]] bool note_field_count(std::size_t start, std::size_t count) {
+    layout const& file = *chunk_.file;
+    bool const may_be_decimal = count > file.fields && file.fields == 1;
+    return note(
         {start,
          join({"expected ", std::to_string(file.fields), " fields, found ", std::to_string(count),
                count < file.named_fields ? "" : "; quote a field that holds the separator",
-               count > file.fields && file.fields == 1 ? ", or set .decimal if it is a decimal mark"
-                                                       : ""})});
+               may_be_decimal ? ", or set .decimal if it is a decimal mark" : ""})});
+  }
+
+  /// Returns that the row is not good.
+  [[gnu::cold, gnu::noinline]] bool note(row_fault fault) {
+    faults_.push_back(std::move(fault));
     return false;
   }
 
@@ -178,7 +187,7 @@ class row_splitter {
 /// The error for a row's fault. `columns` are at the fields `field_of`.
 [[gnu::cold]] inline std::string describe(text_chunk const& chunk, row_fault const& fault,
                                           std::span<column_spec const> columns,
-                                          std::span<std::size_t const> field_of) {
+                                          fixed_array<std::size_t> const& field_of) {
   std::string_view name;
   for (std::size_t i = 0; i < columns.size(); ++i)
     name = field_of[i] == fault.field ? columns[i].name : name;

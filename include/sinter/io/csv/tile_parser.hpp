@@ -4,20 +4,18 @@
 #include <sinter/io/csv/row_splitter.hpp>
 
 #include <string>
-#include <vector>
 
 namespace sinter::detail::csv {
 
 /// Turns a chunk of text into tiles. Of several faults, it reports the one in the earliest row.
 class tile_parser {
  public:
-  tile_parser(std::span<column_spec const> wanted, csv_options const& options)
+  tile_parser(std::span<column_spec const> wanted, column_parser::finder parser_for,
+              csv_options const& options)
       : wanted_(wanted),
         splitter_(chunk_, options.limits),
-        row_starts_(tile_rows * sizeof(std::uint32_t)) {
-    columns_.reserve(wanted.size());
-    for (column_spec const& spec : wanted) columns_.emplace_back(spec, options, tile_rows);
-  }
+        row_starts_(tile_rows * sizeof(std::uint32_t)),
+        columns_(parsers_for(wanted, parser_for, options, tile_rows)) {}
 
   /// The chunk to fill; parsing starts again at its beginning.
   text_chunk& restart() {
@@ -61,7 +59,7 @@ class tile_parser {
   text_chunk chunk_;
   row_splitter splitter_;
   buffer row_starts_;
-  std::vector<column_parser> columns_;
+  fixed_array<column_parser> columns_;
 };
 
 }  // namespace sinter::detail::csv

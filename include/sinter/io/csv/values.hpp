@@ -156,8 +156,8 @@ inline reading read_value(std::string_view text, char /*decimal*/, bool& value) 
     point = rows.find_first_of(around, point);
     std::string_view const word = rows.substr(begin, point - begin);
     bool const is_whole = point != std::string_view::npos;
-    if (double value = 0; is_whole && !word.ends_with('.') && !could_group_thousands(word) &&
-                          read_value(word, '.', value) == reading::ok)
+    if (float value = 0; is_whole && !word.ends_with('.') && !could_group_thousands(word) &&
+                         read_value(word, '.', value) != reading::malformed)
       return true;
   }
   return false;

@@ -80,8 +80,7 @@ class cached_fitter {
     for (identified_part const& part : parts) identities_.push_back(part.identity());
   }
 
-  /// `earlier` is a fit whose ids are to be kept, or null.
-  statistics fit(statistics const* earlier) {
+  statistics fit(earlier_fit const& earlier) {
     while (!known_.is_complete()) known_.finish_phase(gather_phase(), options_, earlier);
     return std::move(known_).take_statistics();
   }

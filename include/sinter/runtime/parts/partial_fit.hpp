@@ -39,7 +39,7 @@ class partial_fit {
       if (first.is_blank()) fail({"the state holds no part, so it has no value for ", param});
       basis.push_back(first.basis()[basis.size()]);
       byte_reader reader(basis.back(), no_saved_limits);
-      values[node] = values.kernel(node).read(reader);
+      values[node] = first.plan().readers[first.graph().nodes[node].op].read(reader);
       if (!reader.ok() || !reader.at_end()) fail({"the state is malformed at ", param});
     }
     return {first.plan(), std::move(values), std::move(basis), 0, 0};
@@ -59,7 +59,7 @@ class partial_fit {
   [[nodiscard]] std::pair<std::vector<box>, std::uint64_t> accumulate(
       growable<accumulator> const& wanted, any_source part, run_options const& options) const {
     scanner scans(values_, plan_->kernels, part, options);
-    std::vector<lanes> scanned = scans.accumulate(wanted);
+    fixed_array<lanes> scanned = scans.accumulate(wanted);
     std::vector<box> states(scanned.size());
     for_each_index(options, threads_to_merge(options, scans.rows(), states.size()), states.size(),
                    [&](std::size_t index) {
@@ -75,21 +75,20 @@ class partial_fit {
     return {*plan_, phase_, basis_, rows, std::move(states)};
   }
 
-  /// Extracts the phase's statistics from the state of all the parts. `earlier` is a fit whose ids
-  /// are to be kept, or null.
+  /// Extracts the phase's statistics from the state of all the parts.
   void finish_phase(phase_state const& whole, run_options const& options,
-                    statistics const* earlier = nullptr) {
+                    earlier_fit const& earlier = {}) {
     whole.require_basis(basis_, "the state was accumulated with another value of ");
     if (phase_ > 0 && whole.rows() != rows_) {
       fail({"phase ", std::to_string(phase_), " saw ", std::to_string(whole.rows()),
             " rows, but the one before it saw ", std::to_string(rows_),
             "; every phase must merge the same parts, each once"});
     }
-    std::vector<lanes> states;
-    for (accumulator const& each : whole.accumulators()) {
-      box state = whole.is_blank() ? plan_->kernels.combiners[each.op].create()
-                                   : whole.states()[states.size()].borrowed();
-      states.emplace_back().push_back(std::move(state));
+    growable<accumulator> const all = accumulators_in(graph(), phase_);
+    fixed_array<lanes> states(static_cast<std::size_t>(all.size()));
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      states[i] = lanes(1);
+      if (!whole.is_blank()) states[i][0] = whole.states()[i].borrowed();
     }
     finisher(values_, plan_->kernels, options, earlier)
         .finish(phase_, std::move(states), whole.rows());
@@ -105,7 +104,7 @@ class partial_fit {
     growable<int> const given = given_nodes(graph(), phase_);
     for (auto i = static_cast<int>(basis_.size()); i < given.size() && !is_complete(); ++i) {
       byte_writer value;
-      values_.kernel(given[i]).write(values_[given[i]], value);
+      plan_->writers[graph().nodes[given[i]].op].write(values_[given[i]], value);
       byte_writer hash;
       hash(xxh3(value.bytes()));
       basis_.push_back((graph().kind(given[i]) == op_kind::parameter ? value : hash).bytes());

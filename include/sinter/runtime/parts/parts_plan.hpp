@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/runtime/fitter.hpp>
+#include <sinter/runtime/value_codec.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -63,6 +64,8 @@ struct parts_plan {
   graph_view graph;
   fit_kernels kernels;
   state_codec const* codecs;
+  value_writer const* writers;
+  value_reader const* readers;
   statistics (*make_statistics)();
 
   /// A plan without statistics has one phase too, which reads nothing.
@@ -88,6 +91,8 @@ inline constexpr parts_plan parts_plan_of{
      kernel_table<combiner_kernel, Plan,
                   boost::mp11::mp_transform<stand_in_t, typename Plan::ops>>::kernels},
     kernel_table<state_codec, Plan>::kernels,
+    writers_of<Plan>,
+    readers_of<Plan>,
     &statistics::for_plan<Plan>};
 
 /// Identifies what a state holds, in every build: the stand-in, and all the work on its inputs.

@@ -46,7 +46,8 @@ inline byte_writer payload_of(phase_state const& state) {
 
 inline byte_writer payload_of(partial_fit const& known) {
   byte_writer payload;
-  payload(std::int32_t{known.phase()}, known.rows(), payload_of(known.values()).bytes());
+  payload(std::int32_t{known.phase()}, known.rows(),
+          payload_of(known.values(), known.plan().writers).bytes());
   if (!known.is_complete()) write_basis(payload, known.graph(), known.phase(), known.basis());
   return payload;
 }
@@ -90,7 +91,7 @@ class parts_loader {
     std::string_view saved;
     reader_(rows, saved);
     statistics values = plan_.make_statistics();
-    refuse_if(file_loader(values, false, limits_).load_payload(saved, phase));
+    refuse_if(file_loader(values, plan_.readers, false, limits_).load_payload(saved, phase));
     state_basis basis = phase == plan_.phases() ? state_basis() : read_basis(phase);
     require_well_formed(reader_.at_end());
     return {plan_, std::move(values), std::move(basis), phase, rows};

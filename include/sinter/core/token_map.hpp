@@ -1,10 +1,11 @@
 #pragma once
 
-#include <sinter/analyzers/token_key.hpp>
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/stop_point.hpp>
+#include <sinter/core/token_key.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -67,16 +68,41 @@ class token_map {
     find_in<slot>(tokens, count, set);
   }
 
+  /// For values that are ids plus 1: each token's id, or -1.
+  template <class Token>
+  [[gnu::noinline]] void find_ids(Token const* tokens, std::size_t count, std::int32_t* ids) const {
+    find_each(tokens, count, [ids](std::size_t i, std::int64_t value) {
+      ids[i] = static_cast<std::int32_t>(value - 1);
+    });
+  }
+
   /// Adds 1 to the value of each token, which starts at 0.
   template <class Token>
   void add(Token const* tokens, std::size_t count) {
-    add_each(tokens, count, [](std::size_t /*i*/) { return std::int64_t{1}; });
+    static constexpr auto ones = [] {
+      std::array<std::int64_t, 4 * batch_size> all{};
+      all.fill(1);
+      return all;
+    }();
+    for (std::size_t first = 0; first < count; first += ones.size())
+      add(tokens + first, std::min(ones.size(), count - first), ones.data());
   }
 
   /// The same with `amounts[i]` in place of 1.
   template <class Token>
-  void add(Token const* tokens, std::size_t count, std::int64_t const* amounts) {
-    add_each(tokens, count, [amounts](std::size_t i) { return amounts[i]; });
+  [[gnu::noinline]] void add(Token const* tokens, std::size_t count, std::int64_t const* amounts) {
+    if constexpr (is_text<Token>) {
+      if (is_wide_) {
+        add_in<wide_slot>(tokens, count, amounts);
+      } else if (!add_in<slot>(tokens, count, amounts)) {
+        rehash<slot, wide_slot>(mask_ + 1);
+        for (std::size_t i = 0; i < count; ++i) {
+          if (!is_narrow(tokens[i])) add_in<wide_slot>(tokens + i, 1, amounts + i);
+        }
+      }
+    } else {
+      add_in<slot>(tokens, count, amounts);
+    }
   }
 
   /// Calls `use(slot)` for each token, in an order that differs from run to run.
@@ -219,31 +245,15 @@ class token_map {
             __attribute__((always_inline)) { set(i, probe<Slot>(key, tokens[i]).value()); });
   }
 
-  template <class Token, class AmountAt>
-  void add_each(Token const* tokens, std::size_t count, AmountAt amount_at) {
-    if constexpr (is_text<Token>) {
-      if (is_wide_) {
-        add_in<wide_slot>(tokens, count, amount_at);
-      } else if (!add_in<slot>(tokens, count, amount_at)) {
-        rehash<slot, wide_slot>(mask_ + 1);
-        for (std::size_t i = 0; i < count; ++i) {
-          std::int64_t const amount = amount_at(i);
-          if (!is_narrow(tokens[i])) add(tokens + i, 1, &amount);
-        }
-      }
-    } else {
-      add_in<slot>(tokens, count, amount_at);
-    }
-  }
-
   /// Leaves out the tokens that are too long for such slots, and returns whether there were none.
-  template <class Slot, class Token, class AmountAt>
-  [[gnu::noinline]] bool add_in(Token const* tokens, std::size_t count, AmountAt amount_at) {
+  template <class Slot, class Token>
+  [[gnu::noinline]] bool add_in(Token const* tokens, std::size_t count,
+                                std::int64_t const* amounts) {
     bool all_fit = true;
     for_each_key<Slot>(
         tokens, count,
-        [amount_at](std::size_t i, slot& held, bool is_match) {
-          held.tagged_value += (amount_at(i) * std::int64_t{is_match}) << 8;
+        [amounts](std::size_t i, slot& held, bool is_match) {
+          held.tagged_value += (amounts[i] * std::int64_t{is_match}) << 8;
         },
         [=, this, &all_fit](std::size_t i, token_key const& key) __attribute__((always_inline)) {
           Slot* found = &probe<Slot>(key, tokens[i]);
@@ -254,7 +264,7 @@ class token_map {
             }
             found = &insert(key, tokens[i], *found);
           }
-          found->tagged_value += amount_at(i) << 8;
+          found->tagged_value += amounts[i] << 8;
         });
     return all_fit;
   }

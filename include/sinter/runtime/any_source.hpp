@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sinter/core/source.hpp>
+
+namespace sinter::detail {
+
+template <class Source>
+concept in_memory = columnar<Source> || Source::is_in_memory;
+
+/// A source with its type erased.
+struct any_source {
+  void const* source;
+  std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns);
+  bool is_columnar = false;
+  /// Reading it again costs little, and its extent is exact.
+  bool is_in_memory = false;
+
+  /// It will be asked only for columns of `Types`.
+  template <type_set Types = all_types, scannable Source>
+  static any_source of(Source const& given) {
+    if constexpr (opens_by_type<Source>) {
+      return {&given, &open_only<Source, Types>, columnar<Source>, in_memory<Source>};
+    } else {
+      return {&given, &open_any<Source>, columnar<Source>, in_memory<Source>};
+    }
+  }
+
+ private:
+  template <class Source>
+  static std::unique_ptr<scan> open_any(void const* erased, std::span<column_spec const> columns) {
+    return static_cast<Source const*>(erased)->open(columns);
+  }
+
+  template <class Source, type_set Types>
+  static std::unique_ptr<scan> open_only(void const* erased, std::span<column_spec const> columns) {
+    return static_cast<Source const*>(erased)->template open<Types>(columns);
+  }
+};
+
+}  // namespace sinter::detail
