@@ -44,7 +44,7 @@ struct key_fn_t {
 /// versioned as in `apply`.
 template <text Name, int Version = 1, class F>
 constexpr auto key_fn(F const& /*f*/) {
-  using problem = detail::mistake_if<!stateless<F>, mistakes::function_with_state<Name>>;
+  using problem = detail::mistake_if<!detail::stateless<F>, mistakes::function_with_state<Name>>;
   return detail::unless<problem, key_fn_t<Name, Version, F>>{};
 }
 

@@ -152,17 +152,17 @@ template <text Name, class X>
 using argument_mistake =
     std::conditional_t<expression<X>, void, operand_mistake<Name, need::elements, X>>;
 
-}  // namespace detail
-
 template <class F>
 concept stateless = std::is_empty_v<F> && std::default_initializable<F>;
+
+}  // namespace detail
 
 /// A user's pure row function. It is not called for a missing input, unless it declares that
 /// parameter as a `std::optional`. Raise `Version` when its results change, so that `load` refuses
 /// files fitted with the old one.
 template <text Name, int Version = 1, class F, class... X>
 constexpr auto apply(F const& /*function*/, X... inputs) {
-  if constexpr (!stateless<F>) {
+  if constexpr (!detail::stateless<F>) {
     return mistake<mistakes::function_with_state<Name>>{};
   } else if constexpr (!(expression<X> && ...)) {
     return detail::first_mistake<detail::argument_mistake<Name, X>...>{};

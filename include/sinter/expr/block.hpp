@@ -36,9 +36,19 @@ constexpr auto contents_of() {
 template <int Nodes, int Edges>
 constexpr record block_record(block_contents<Nodes, Edges> const& contents) {
   block_node const& root = contents.nodes[Nodes - 1];
-  return {root.op, root.name,      root.hash,       nullptr, 0,
-          0,       contents.nodes, contents.inputs, Nodes,   contents.subject,
-          1,       Edges + 1,      contents.exact};
+  return {.op = root.op,
+          .name = root.name,
+          .hash = root.hash,
+          .inputs = nullptr,
+          .regular = 0,
+          .controls = 0,
+          .block_nodes = contents.nodes,
+          .block_inputs = contents.inputs,
+          .block_size = Nodes,
+          .subject = contents.subject,
+          .tree_size = 1,
+          .bound = Edges + 1,
+          .exact = contents.exact};
 }
 
 }  // namespace detail

@@ -50,8 +50,12 @@ struct after_t {
       info_of<op>, no_label, detail::records_of<X, Checks...>, 1, sizeof...(Checks));
 };
 
+namespace detail {
+
 template <class X>
 concept row_check = definition_node<X> && X::op::info.kind == op_kind::check;
+
+}  // namespace detail
 
 namespace mistakes {
 
@@ -83,7 +87,7 @@ constexpr auto after(X /*x*/, Checks... /*checks*/) {
     return detail::operand_mistake<"after", detail::need::elements, X>{};
   } else if constexpr ((reported<Checks> || ...)) {
     return invalid{};
-  } else if constexpr (!(row_check<Checks> && ...)) {
+  } else if constexpr (!(detail::row_check<Checks> && ...)) {
     return mistake<mistakes::not_a_check<detail::subject_of<X>>>{};
   } else {
     using passed = std::conditional_t<scalar_expression<X>, X, detail::as_rows<X>>;

@@ -92,10 +92,10 @@ struct bad_column_type {
 
 }  // namespace mistakes
 
-template <class T>
-concept column_cell = cell<element_of<T>> && !detail::owns_data<T> && !std::is_pointer_v<T>;
-
 namespace detail {
+
+template <class T>
+concept column_cell = cell<element_of<T>> && !owns_data<T> && !std::is_pointer_v<T>;
 
 template <text Name, class T>
 using column_type = std::conditional_t<

@@ -38,7 +38,8 @@ class flattener {
         *done = node.block_size != 0
                     ? add_block(node)
                     : intern({node.op, node.name, node.hash, node.regular, node.controls}, done);
-        ++done, --depth;
+        ++done;
+        --depth;
         continue;
       }
       record const* const input = node.inputs[current.inputs_seen++];
@@ -64,10 +65,21 @@ class flattener {
     for (int i = 0; i < node.regular + node.controls; ++i)
       table_.append_edge(inputs[i], i < node.regular ? 0 : control);
     int const op = op_index_[node.op];
-    table_.nodes[index = table_.size.nodes++] = {
-        op,           ops_[op].kind, node.name, node.hash, first_input,
-        node.regular, node.controls, no_edge,   0,         0,
-        no_phase,     false,         no_slot,   false};
+    index = table_.size.nodes++;
+    table_.nodes[index] = {.op = op,
+                           .kind = ops_[op].kind,
+                           .name = node.name,
+                           .hash = node.hash,
+                           .first_input = first_input,
+                           .regular = node.regular,
+                           .controls = node.controls,
+                           .first_use = no_edge,
+                           .first_member = 0,
+                           .members = 0,
+                           .phase = no_phase,
+                           .shares_scan = false,
+                           .slot = no_slot,
+                           .deleted = false};
     return index;
   }
 

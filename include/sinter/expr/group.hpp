@@ -2,6 +2,7 @@
 
 #include <sinter/core/error.hpp>
 #include <sinter/expr/column.hpp>
+#include <sinter/expr/name_pattern.hpp>
 #include <sinter/expr/pipeline.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -128,44 +129,6 @@ constexpr auto find_group() {
   }
 }
 
-template <text Pattern>
-inline constexpr std::size_t hole_in = [] {
-  // Not string_view::find, which GCC cannot evaluate under UBSan.
-  for (std::size_t i = 0; i + 1 < sizeof Pattern.chars; ++i) {
-    if (Pattern.chars[i] == '{' && Pattern.chars[i + 1] == '}') return i;
-  }
-  return std::string_view::npos;
-}();
-
-template <std::size_t Size>
-constexpr text<Size> fill_hole(char const* pattern, std::size_t hole, char const* filling,
-                               std::size_t length) {
-  char filled[Size]{};
-  for (std::size_t i = 0; i + 1 < Size; ++i) {
-    filled[i] = i < hole            ? pattern[i]
-                : i < hole + length ? filling[i - hole]
-                                    : pattern[i - length + 2];
-  }
-  return filled;
-}
-
-/// `Pattern` with `Filling` in place of its {}.
-template <text Pattern, text Filling>
-inline constexpr auto filled = fill_hole<sizeof Pattern.chars + sizeof Filling.chars - 3>(
-    Pattern.chars, hole_in<Pattern>, Filling.chars, sizeof Filling.chars - 1);
-
-constexpr std::size_t digits_in(std::size_t value) {
-  return value < 10 ? 1 : 1 + digits_in(value / 10);
-}
-
-template <std::size_t Digits>
-constexpr text<Digits + 1> spell(std::size_t value) {
-  char spelt[Digits + 1]{};
-  for (std::size_t i = Digits; i != 0; value /= 10)
-    spelt[--i] = static_cast<char>('0' + value % 10);
-  return spelt;
-}
-
 template <class T, text Pattern, std::size_t First, std::size_t... Index>
 auto numbered_columns(std::index_sequence<Index...>) -> column_group<
     column_type<filled<Pattern, spell<digits_in(First + Index)>(First + Index)>, T>...>;
@@ -193,7 +156,7 @@ constexpr auto group(Parts const&... /*parts*/) ->
 /// Columns of one type: `group<float, "age", "gain">()`.
 template <class T, text First, text... Rest>
 constexpr auto group() {
-  if constexpr (column_cell<T>) {
+  if constexpr (detail::column_cell<T>) {
     return group(column<First, T>, column<Rest, T>...);
   } else {
     return column<First, T>;
@@ -205,7 +168,7 @@ template <class T, text Pattern, std::size_t Count, std::size_t First = 0>
 constexpr auto numbered_group() {
   if constexpr (detail::hole_in<Pattern> == std::string_view::npos) {
     return mistake<mistakes::bad_name_pattern<Pattern>>{};
-  } else if constexpr (!column_cell<T>) {
+  } else if constexpr (!detail::column_cell<T>) {
     return column<Pattern, T>;
   } else {
     return decltype(detail::numbered_columns<T, Pattern, First>(

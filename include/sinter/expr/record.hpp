@@ -46,11 +46,19 @@ struct record {
 
 constexpr record make_record(op_info const& op, label const& name, record const* const* inputs,
                              int regular, int controls = 0, bool exact = true) {
-  record made{op.id,   &name,   op.definition + name.hash,
-              inputs,  regular, controls,
-              nullptr, nullptr, 0,
-              &name,   1,       1,
-              exact};
+  record made{.op = op.id,
+              .name = &name,
+              .hash = op.definition + name.hash,
+              .inputs = inputs,
+              .regular = regular,
+              .controls = controls,
+              .block_nodes = nullptr,
+              .block_inputs = nullptr,
+              .block_size = 0,
+              .subject = &name,
+              .tree_size = 1,
+              .bound = 1,
+              .exact = exact};
   for (int i = 0; i < regular + controls; ++i) {
     record const& input = *inputs[i];
     made.hash = mix(made.hash, input.hash - (i < regular ? 0 : 1));

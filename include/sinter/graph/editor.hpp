@@ -54,8 +54,20 @@ class graph_editor : public graph_view {
     if (op_index == no_op || !check_ports(node_count, fanins)) return 0;
     if (!changed_) take_copy();
     if (hash == 0) hash = structural_hash(op_index, node_name, fanins);
-    nodes_.push_back({op_index, ops[op_index].kind, &node_name, hash, 0, 0, 0, no_edge, 0, 0,
-                      no_phase, false, no_slot, false});
+    nodes_.push_back({.op = op_index,
+                      .kind = ops[op_index].kind,
+                      .name = &node_name,
+                      .hash = hash,
+                      .first_input = 0,
+                      .regular = 0,
+                      .controls = 0,
+                      .first_use = no_edge,
+                      .first_member = 0,
+                      .members = 0,
+                      .phase = no_phase,
+                      .shares_scan = false,
+                      .slot = no_slot,
+                      .deleted = false});
     nodes = own_nodes_ = nodes_.data();
     attach_inputs(node_count++, fanins);
     return node_count - 1;

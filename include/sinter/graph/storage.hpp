@@ -98,7 +98,8 @@ constexpr growable<int> dependency_order(graph_view const& graph, int& on_cycle)
 
   for (int root = 0; root < graph.node_count; ++root) {
     if (progress[root] != unseen || graph.nodes[root].deleted) continue;
-    progress[path[0] = root] = 0;
+    path[0] = root;
+    progress[root] = 0;
     for (int depth = 0; depth >= 0;) {
       int const node = path[depth];
       node_entry const& entry = graph.nodes[node];
@@ -111,7 +112,8 @@ constexpr growable<int> dependency_order(graph_view const& graph, int& on_cycle)
         order.push_back(node);
         --depth;
       } else if (progress[inputs[next].node] == unseen) {
-        progress[path[++depth] = inputs[next].node] = 0;
+        path[++depth] = inputs[next].node;
+        progress[path[depth]] = 0;
       } else {
         on_cycle = node;
         return order;
@@ -147,7 +149,8 @@ constexpr stored_table<Capacity> tidied(graph_view const& graph) {
       entry.first_member = size.members;
       for (int i = 0; i < entry.members; ++i) tidy.members[size.members++] = members[i];
     }
-    tidy.nodes[renumbered[old] = size.nodes++] = entry;
+    renumbered[old] = size.nodes;
+    tidy.nodes[size.nodes++] = entry;
   }
   return tidy;
 }

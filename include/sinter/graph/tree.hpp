@@ -6,9 +6,6 @@
 
 namespace sinter {
 
-/// The most nodes that `tree` makes. Sharing makes trees grow exponentially.
-inline constexpr int tree_node_limit = 5000;
-
 namespace mistakes {
 
 template <int NodeLimit>
@@ -21,6 +18,9 @@ struct tree_too_large {
 }  // namespace mistakes
 
 namespace detail {
+
+/// The most nodes that `tree` makes. Sharing makes trees grow exponentially.
+inline constexpr int tree_node_limit = 5000;
 
 /// The nodes of the tree, or one more than the limit.
 constexpr int tree_size(graph_view const& graph) {

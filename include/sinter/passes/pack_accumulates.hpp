@@ -3,17 +3,18 @@
 #include <sinter/passes/builtin.hpp>
 #include <sinter/passes/packing.hpp>
 
-namespace sinter::passes {
+namespace sinter {
+namespace detail {
 
 /// Makes one scan feed all accumulates of a phase, and joins those that `Rule::packs` accepts into
 /// one node.
 template <class Rule>
-struct pack_accumulates_by : detail::builtin_pass {
+struct pack_accumulates_by : builtin_pass {
   using adds = op_list<ops::packed_accumulate<>>;
 
   static constexpr void rewrite(graph_editor& graph) {
-    growable<int> const nodes = detail::phased_nodes(graph, op_kind::accumulate);
-    for (int const node : detail::pack_by_phase<ops::packed_accumulate<>, Rule>(graph, nodes)) {
+    growable<int> const nodes = phased_nodes(graph, op_kind::accumulate);
+    for (int const node : pack_by_phase<ops::packed_accumulate<>, Rule>(graph, nodes)) {
       graph.share_scan(node);
     }
   }
@@ -26,7 +27,12 @@ struct tft_accumulate_rule {
   }
 };
 
-struct pack_accumulates : pack_accumulates_by<detail::pack_everything> {};
-struct tft_pack_accumulates : pack_accumulates_by<tft_accumulate_rule> {};
+}  // namespace detail
 
-}  // namespace sinter::passes
+namespace passes {
+
+struct pack_accumulates : detail::pack_accumulates_by<detail::pack_everything> {};
+struct tft_pack_accumulates : detail::pack_accumulates_by<detail::tft_accumulate_rule> {};
+
+}  // namespace passes
+}  // namespace sinter

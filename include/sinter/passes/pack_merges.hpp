@@ -3,17 +3,17 @@
 #include <sinter/passes/builtin.hpp>
 #include <sinter/passes/packing.hpp>
 
-namespace sinter::passes {
+namespace sinter {
+namespace detail {
 
 /// Joins the merges of a phase that `Rule::packs` accepts into one node. The runtime finishes the
 /// members of a pack in parallel, and lone merges one after another.
 template <class Rule>
-struct pack_merges_by : detail::builtin_pass {
+struct pack_merges_by : builtin_pass {
   using adds = op_list<ops::packed_merge<>>;
 
   static constexpr void rewrite(graph_editor& graph) {
-    detail::pack_by_phase<ops::packed_merge<>, Rule>(graph,
-                                                     detail::phased_nodes(graph, op_kind::merge));
+    pack_by_phase<ops::packed_merge<>, Rule>(graph, phased_nodes(graph, op_kind::merge));
   }
 };
 
@@ -24,7 +24,12 @@ struct tft_merge_rule {
   }
 };
 
-struct pack_merges : pack_merges_by<detail::pack_everything> {};
-struct tft_pack_merges : pack_merges_by<tft_merge_rule> {};
+}  // namespace detail
 
-}  // namespace sinter::passes
+namespace passes {
+
+struct pack_merges : detail::pack_merges_by<detail::pack_everything> {};
+struct tft_pack_merges : detail::pack_merges_by<detail::tft_merge_rule> {};
+
+}  // namespace passes
+}  // namespace sinter

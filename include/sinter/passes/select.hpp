@@ -4,12 +4,12 @@
 #include <sinter/passes/plan.hpp>
 
 namespace sinter {
-namespace passes {
+namespace detail {
 
 /// Keeps the named outputs and what they need. A check that reads a column which those outputs do
 /// not is dropped from their rows.
 template <text... Names>
-struct keep_outputs : detail::builtin_pass {
+struct keep_outputs : builtin_pass {
   static constexpr void rewrite(graph_editor& graph) {
     growable<int> const wanted{graph.find(op_kind::output, Names.view())...};
     drop_checks_that_need_more(graph, wanted);
@@ -17,7 +17,7 @@ struct keep_outputs : detail::builtin_pass {
       if (!wanted.contains(node)) graph.delete_node(node);
     }
     for (int const node : graph.find_all(op_kind::keep)) graph.delete_node(node);
-    prune::delete_unused(graph, graph.node_count - 1);
+    passes::prune::delete_unused(graph, graph.node_count - 1);
   }
 
  private:
@@ -52,11 +52,11 @@ struct keep_outputs : detail::builtin_pass {
   }
 };
 
-}  // namespace passes
+}  // namespace detail
 
 /// Some outputs of a pipeline. It loads the file of the whole.
 template <class Features, text... Names>
-struct selection : rewritten<Features, passes::keep_outputs<Names...>> {
+struct selection : rewritten<Features, detail::keep_outputs<Names...>> {
   static constexpr bool is_selection = true;
 };
 

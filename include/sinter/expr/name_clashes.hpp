@@ -1,0 +1,77 @@
+#pragma once
+
+#include <sinter/core/schema.hpp>
+#include <sinter/expr/record.hpp>
+#include <sinter/expr/row_function.hpp>
+#include <sinter/graph/view.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+// Finds the names in a pipeline that stand for two things.
+
+namespace sinter::detail {
+
+constexpr int find_repeated_output(record const* const* roots, int count) {
+  growable<fingerprint> names;
+  for (int i = 0; i < count; ++i) names.push_back(roots[i]->name->hash);
+  return find_repeat(names.data(), count);
+}
+
+/// A column or parameter that shares its name with another, or `no_node`.
+constexpr int find_retyped_name(graph_view const& graph) {
+  for (op_kind const kind : {op_kind::source, op_kind::parameter}) {
+    growable<int> const nodes = graph.find_all(kind);
+    growable<fingerprint> names;
+    for (int const node : nodes) names.push_back(graph.nodes[node].name->hash);
+    int const repeat = find_repeat(names.data(), names.size());
+    if (repeat >= 0) return nodes[repeat];
+  }
+  return no_node;
+}
+
+/// The user's code behind an operation, or void.
+template <class Op>
+struct user_code : found<void> {};
+
+template <class Op>
+  requires requires { typename Op::function::user_type; }
+struct user_code<Op> : found<typename Op::function::user_type> {};
+
+template <class Op>
+  requires requires { typename Op::function::item_function::user_type; }
+struct user_code<Op> : found<typename Op::function::item_function::user_type> {};
+
+template <class Op>
+using calls_user = std::negation<std::is_void<typename user_code<Op>::type>>;
+
+/// Combiners and users' row functions may share a name if their attributes or inputs differ.
+template <class Op>
+struct needs_own_definition : std::bool_constant<Op::info.kind == op_kind::accumulate> {};
+
+template <class Op>
+  requires(is_foreign_function<typename Op::function>())
+struct needs_own_definition<Op> : std::true_type {};
+
+template <class Op, class... Others>
+inline constexpr bool has_namesake =
+    !all_of({(Op::info.name != Others::info.name ||
+              std::is_same_v<typename user_code<Op>::type, typename user_code<Others>::type>)...});
+
+/// The name of two different functions, or of two operations that cannot be told apart; or "".
+template <class... Functions, class... Defined>
+constexpr std::string_view find_shared_name(op_list<Functions...> /*functions*/,
+                                            op_list<Defined...> /*defined*/) {
+  constexpr bool clashes[] = {has_namesake<Functions, Functions...>..., false};
+  constexpr std::string_view names[] = {Functions::info.name..., ""};
+  for (std::size_t i = 0; i != sizeof...(Functions); ++i) {
+    if (clashes[i]) return names[i];
+  }
+  constexpr fingerprint definitions[] = {info_of<Defined>.definition..., 0};
+  int const repeat = find_repeat(definitions, sizeof...(Defined));
+  constexpr std::string_view defined_names[] = {Defined::info.name..., ""};
+  return repeat < 0 ? "" : defined_names[repeat];
+}
+
+}  // namespace sinter::detail
