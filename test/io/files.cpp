@@ -89,8 +89,8 @@ TEST_CASE("a file that changes at any time during a job is an error") {
       if (at.phase == phase && at.rows == row) change(path);
     };
     return folder.error_of([&] {
-      static_cast<void>(sn::fit_transform(two_phases, sn::csv(path),
-                                          {.threads = 1, .on_progress = at_that_time}));
+      static_cast<void>(sn::fit_transform(
+          two_phases, sn::csv(path), {.threads = 1, .on_progress = at_that_time, .kept_bytes = 0}));
     });
   };
   auto const disguised_edit = [](std::string const& path) {
@@ -243,7 +243,8 @@ TEST_CASE("a progress bar redraws its line on a terminal, and writes whole lines
   std::string line;
   for (std::string const phase : {"fit 1/2", "fit 2/2", "transform"}) {
     std::getline(lines, line);
-    CHECK(line.starts_with(phase + " [####################] 100%  16.4k rows  167 kB  in "));
+    char const* const rest = phase == "fit 1/2" ? "167 kB  in " : "in ";  // only one reads the file
+    CHECK(line.starts_with(phase + " [####################] 100%  16.4k rows  " + rest));
   }
   CHECK(!std::getline(lines, line));
 

@@ -2,6 +2,7 @@
 
 #include <sinter/core/simd.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <utility>
@@ -9,37 +10,71 @@
 // Batcher's bitonic network, on a matrix whose rows are vectors. Place n of the result is in lane
 // n / rows of row n % rows, so that nearly every comparison is between whole rows and needs no
 // shuffle. On the runs of a quantile sketch that is several times faster than a radix sort.
+//
+// A stage compares the rows whose numbers differ in one bit. The bits are taken a digit at a time:
+// a pass loads the rows that differ only in that digit, and does all its stages in registers.
 
 namespace sinter::detail {
 
-template <class Key, std::size_t VectorBytes>
+// A sort gives the same result on any processor, so it may use wider vectors than the build does.
+#if defined(__x86_64__)
+#define SINTER_WIDE_VECTORS gnu::target("avx2"), gnu::noinline
+inline constexpr std::size_t network_bytes = XSIMD_WITH_AVX512F ? 64 : 32;
+inline bool has_wide_vectors() { return XSIMD_WITH_AVX2 || __builtin_cpu_supports("avx2"); }
+#else
+#define SINTER_WIDE_VECTORS gnu::noinline
+inline constexpr std::size_t network_bytes = 16;
+inline bool has_wide_vectors() { return false; }
+#endif
+
+template <class Key>
 class bitonic_network {
+  /// As many as leave some registers free.
+  static constexpr std::size_t digit_bits = network_bytes == 64 ? 4 : 3;
+  static constexpr std::size_t group = std::size_t{1} << digit_bits;
+
  public:
-  static constexpr std::size_t lanes = VectorBytes / sizeof(Key);
+  static constexpr std::size_t lanes = network_bytes / sizeof(Key);
+  /// The rows of the two lowest digits. They are stored together, and stay in the nearest cache.
+  static constexpr std::size_t block = group * group;
 
   /// Where a row is stored. The gaps keep rows that meet from crowding into one cache set.
-  static constexpr std::size_t place_of(std::size_t row) { return row + row / 64; }
+  static constexpr std::size_t place_of(std::size_t row) { return row + row / block; }
 
   /// `rows` is a power of two, and at least 16.
-  [[gnu::always_inline]] bitonic_network(Key* keys, std::size_t rows) : keys_(keys), rows_(rows) {}
+  bitonic_network(Key* keys, std::size_t rows)
+      : keys_(reinterpret_cast<vector*>(keys)), rows_(rows) {}
 
-  [[gnu::always_inline]] void sort() const {
-    for (std::size_t first = 0; first < rows_; first += group) sort_group(first);
-    for (std::size_t run = 2 * group; run <= rows_; run *= 2) {
-      pass<true>(run);
-      finish_merge(run / group);
+  void sort() const {
+    sort_lanes(0, rows_);
+    for (std::size_t half = 1; half < lanes; half *= 2) {
+      cross_lanes(half, std::make_index_sequence<std::bit_width(lanes) - 1>{});
+      merge(0, rows_, rows_, false);
     }
-    merge_lanes(std::make_index_sequence<std::bit_width(lanes) - 1>{});
   }
 
  private:
   using vector = typename compiler_vector<Key, lanes>::type;
 
-  /// Rows that stay in registers while they go through several stages.
-  static constexpr std::size_t group = VectorBytes == 64 ? 16 : 8;
+  /// Sorts each lane of some rows by itself.
+  void sort_lanes(std::size_t first, std::size_t count) const {
+    if (count > block) {
+      sort_lanes(first, count / 2);
+      sort_lanes(first + count / 2, count / 2);
+      return merge(first, count, count, true);
+    }
+    sort_groups(keys_ + place_of(first), count);
+    for (std::size_t run = 2 * group; run <= count; run *= 2) merge(first, count, run, true);
+  }
 
-  [[nodiscard, gnu::always_inline]] vector& row(std::size_t index) const {
-    return reinterpret_cast<vector*>(keys_)[place_of(index)];
+  /// Puts each run of `run` rows in order. A run is bitonic, or if `mirrored` its halves ascend.
+  void merge(std::size_t first, std::size_t count, std::size_t run, bool mirrored) const {
+    if (run == group) return merge_groups(keys_ + place_of(first), count);
+    std::size_t stride = group;
+    while (stride * group < run) stride *= group;
+    top_digit(first, count, run / stride, stride, mirrored);
+    if (stride < block) return merge(first, count, stride, false);
+    for (std::size_t at = first; at < first + count; at += stride) merge(at, stride, stride, false);
   }
 
   [[gnu::always_inline]] static void order(vector& low, vector& high) {
@@ -48,68 +83,84 @@ class bitonic_network {
     low = least;
   }
 
-  /// One stage within runs of `Run` rows: each row meets its mirror image, or the row half a run
-  /// on.
-  template <std::size_t Run, bool Mirrored>
-  [[gnu::always_inline]] static void stage(vector (&held)[group]) {
+  /// The stages that merge runs of `Run` rows. In the first, each row meets its mirror image, or
+  /// the row half a run on.
+  template <std::size_t Run, bool Mirrored, std::size_t Size>
+  [[gnu::always_inline]] static void merge_held(vector (&held)[Size]) {
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < group; ++i) {
+    for (std::size_t i = 0; i < Size; ++i) {
       if (i % Run < Run / 2) order(held[i], held[i ^ (Mirrored ? Run - 1 : Run / 2)]);
     }
-  }
-
-  template <std::size_t Run, bool Mirrored>
-  [[gnu::always_inline]] static void merge_held(vector (&held)[group]) {
-    stage<Run, Mirrored>(held);
     if constexpr (Run > 2) merge_held<Run / 2, false>(held);
   }
 
-  template <std::size_t Run = group>
+  template <std::size_t Run>
   [[gnu::always_inline]] static void sort_held(vector (&held)[group]) {
     if constexpr (Run > 2) sort_held<Run / 2>(held);
     merge_held<Run, true>(held);
   }
 
-  /// Loads the rows `index_of(0)`, `index_of(1)` and so on, works on them, and stores them.
-  template <class IndexOf, class Work>
-  [[gnu::always_inline]] void with_rows(IndexOf index_of, Work work) const {
-    vector held[group];
+  /// Loads `Size` rows that are `step` apart, half from `lower` and half from `upper`; works on
+  /// them; and stores them.
+  template <std::size_t Size, class Work>
+  [[gnu::always_inline]] static void with_rows(vector* lower, vector* upper, std::size_t step,
+                                               Work work) {
+    vector held[Size];
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < group; ++i) held[i] = row(index_of(i));
+    for (std::size_t i = 0; i < Size; ++i)
+      held[i] = (i < Size / 2 ? lower : upper)[i % (Size / 2) * step];
     work(held);
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < group; ++i) row(index_of(i)) = held[i];
+    for (std::size_t i = 0; i < Size; ++i)
+      (i < Size / 2 ? lower : upper)[i % (Size / 2) * step] = held[i];
   }
 
-  [[gnu::always_inline]] void sort_group(std::size_t first) const {
-    with_rows([=](std::size_t i) { return first + i; },
-              [](auto& held) __attribute__((always_inline)) { sort_held(held); });
-  }
-
-  /// The first stages of merging runs of `run` rows: as many as a group has room for.
-  template <bool Mirrored>
-  [[gnu::always_inline]] void pass(std::size_t run) const {
-    std::size_t const stride = run / group;
-    for (std::size_t first = 0; first < rows_; first += run) {
-      for (std::size_t offset = 0; offset < stride; ++offset) {
-        std::size_t const upper = Mirrored ? stride - 1 - offset : offset;
-        with_rows(
-            [=](std::size_t i) { return first + i * stride + (i < group / 2 ? offset : upper); },
-            [](auto& held) __attribute__((always_inline)) { merge_held<group, Mirrored>(held); });
-      }
+  [[SINTER_WIDE_VECTORS]] static void sort_groups(vector* rows, std::size_t count) {
+    for (vector* const end = rows + count; rows != end; rows += group) {
+      with_rows<group>(rows, rows + group / 2, 1,
+                       [](auto& held) __attribute__((always_inline)) { sort_held<group>(held); });
     }
   }
 
-  /// The stages that are left once runs of `run` rows are bitonic and in order.
-  [[gnu::always_inline]] void finish_merge(std::size_t run) const {
-    for (; run >= group; run /= group) pass<false>(run);
-    for (std::size_t first = 0; first < rows_ && run > 1; first += group) {
-      with_rows([=](std::size_t i) { return first + i; },
-                [=](auto& held) __attribute__((always_inline)) {
-                  if (run >= 8) stage<8, false>(held);
-                  if (run >= 4) stage<4, false>(held);
-                  stage<2, false>(held);
-                });
+  [[SINTER_WIDE_VECTORS]] static void merge_groups(vector* rows, std::size_t count) {
+    for (vector* const end = rows + count; rows != end; rows += group) {
+      with_rows<group>(rows, rows + group / 2, 1, [](auto& held) __attribute__((always_inline)) {
+        merge_held<group, false>(held);
+      });
+    }
+  }
+
+  /// The stages of one digit, for runs of `size` times `stride` rows.
+  template <std::size_t Size = group>
+  void top_digit(std::size_t first, std::size_t count, std::size_t size, std::size_t stride,
+                 bool mirrored) const {
+    if constexpr (Size > 2) {
+      if (size < Size) return top_digit<Size / 2>(first, count, size, stride, mirrored);
+    }
+    if (mirrored) return pass<Size, true>(keys_ + place_of(first), count, stride);
+    pass<Size, false>(keys_ + place_of(first), count, stride);
+  }
+
+  template <std::size_t Size, bool Mirrored>
+  [[SINTER_WIDE_VECTORS]] static void pass(vector* rows, std::size_t count, std::size_t stride) {
+    // Most passes have this stride, and as a constant it spares them all work on addresses.
+    if (stride == group) return pass_by<Size, Mirrored>(rows, count, group);
+    pass_by<Size, Mirrored>(rows, count, stride);
+  }
+
+  template <std::size_t Size, bool Mirrored>
+  [[gnu::always_inline]] static void pass_by(vector* rows, std::size_t count, std::size_t stride) {
+    std::size_t const step = place_of(stride);
+    for (std::size_t run = 0; run < count; run += Size * stride) {
+      vector* const lower = rows + place_of(run);
+      vector* const upper = lower + Size / 2 * step;
+#pragma GCC unroll 1
+      for (std::size_t offset = 0; offset < stride; ++offset) {
+        with_rows<Size>(lower + place_of(offset),
+                        upper + place_of(Mirrored ? stride - 1 - offset : offset), step,
+                        [](auto& held)
+                            __attribute__((always_inline)) { merge_held<Size, Mirrored>(held); });
+      }
     }
   }
 
@@ -132,29 +183,30 @@ class bitonic_network {
 
   /// The stages between lanes of merging runs that are `Half` lanes long.
   template <std::size_t Half>
-  [[gnu::always_inline]] void cross_lanes() const {
-    for (std::size_t index = 0; index < rows_ / 2; ++index) {
-      vector const before[2] = {row(index), row(rows_ - 1 - index)};
+  [[SINTER_WIDE_VECTORS]] static void cross(vector* rows, std::size_t count) {
+    for (std::size_t index = 0; index < count / 2; ++index) {
+      vector* const both[2] = {rows + place_of(index), rows + place_of(count - 1 - index)};
+      vector const before[2] = {*both[0], *both[1]};
 #pragma GCC unroll 2
       for (std::size_t side = 0; side < 2; ++side) {
         vector held = before[side];
         meet<2 * Half - 1, Half>(held, before[1 - side], std::make_index_sequence<lanes>{});
         halve_lanes<Half / 2>(held);
-        row(side == 0 ? index : rows_ - 1 - index) = held;
+        *both[side] = held;
       }
     }
   }
 
   template <std::size_t... Level>
-  [[gnu::always_inline]] void merge_lanes(std::index_sequence<Level...> /*all*/) const {
-    for (std::size_t level = 0; level < sizeof...(Level); ++level) {
-      ((level == Level ? cross_lanes<std::size_t{1} << Level>() : void()), ...);
-      finish_merge(rows_);
-    }
+  void cross_lanes(std::size_t half, std::index_sequence<Level...> /*all*/) const {
+    ((half == std::size_t{1} << Level ? cross<std::size_t{1} << Level>(keys_, rows_) : void()),
+     ...);
   }
 
-  Key* keys_;
+  vector* keys_;
   std::size_t rows_;
 };
+
+#undef SINTER_WIDE_VECTORS
 
 }  // namespace sinter::detail

@@ -10,25 +10,6 @@
 
 namespace sinter::detail {
 
-// A sort gives the same result on any processor, so it may use wider vectors than the build does.
-#if defined(__x86_64__)
-inline constexpr std::size_t network_bytes = XSIMD_WITH_AVX512F ? 64 : 32;
-
-inline bool has_wide_vectors() { return XSIMD_WITH_AVX2 || __builtin_cpu_supports("avx2"); }
-
-template <class Key>
-[[gnu::target("avx2"), gnu::noinline, gnu::flatten]] void sort_rows(Key* keys, std::size_t rows) {
-  bitonic_network<Key, network_bytes>(keys, rows).sort();
-}
-#else
-inline constexpr std::size_t network_bytes = 16;
-
-inline bool has_wide_vectors() { return false; }
-
-template <class Key>
-void sort_rows(Key* /*keys*/, std::size_t /*rows*/) {}
-#endif
-
 /// A sorted copy of some numbers, left as the sort has laid it out: a sketch reads few of them.
 template <number T>
 class sorted_run {
@@ -49,7 +30,7 @@ class sorted_run {
       std::size_t const first = std::min(row * lanes, size_);
       fill_rows(keys_.data<key>() + network::place_of(row) * lanes, values.subspan(first));
     }
-    sort_rows(keys_.data<key>(), rows_);
+    network(keys_.data<key>(), rows_).sort();
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -62,7 +43,7 @@ class sorted_run {
 
  private:
   using key = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  using network = bitonic_network<key, network_bytes>;
+  using network = bitonic_network<key>;
   static constexpr std::size_t lanes = network::lanes;
 
   static key to_key(T value) { return ordered_bits(value); }
