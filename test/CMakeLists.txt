@@ -78,13 +78,12 @@ foreach(folder headers compile_fail fuzz arrow interop model)
   add_subdirectory(${folder})
 endforeach()
 
-foreach(way installed subdirectory fetched)
+foreach(way installed subdirectory fetched plain)
   add_test(NAME consumer/${way}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/build.sh ${way} ${PROJECT_SOURCE_DIR}
                    ${CMAKE_CXX_COMPILER})
   set_tests_properties(consumer/${way} PROPERTIES LABELS project)
 endforeach()
 
-add_test(NAME docs COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
-                           -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_match_examples.cmake)
+add_test(NAME docs COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
 set_tests_properties(docs PROPERTIES LABELS project)

@@ -1,9 +1,10 @@
-// Params, a user's function and combiner, checks, groups, and rows from structs.
+// Params, a user's function, analyzer and mappers, checks, groups, and rows from structs.
 
 #include <sinter/sinter.hpp>
 
 #include <boost/hana/define_struct.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace sn = sinter;
@@ -43,8 +44,28 @@ struct geometric_mean {
   }
 };
 
+template <class X>
+constexpr auto relative_to_typical(X x) {
+  return x / sn::combine<geometric_mean>(x);
+}
+
+struct keep_digits : sn::row_function<std::string_view(std::string_view), sn::evaluation::guarded> {
+  static constexpr std::string_view name = "digits";
+  static constexpr bool uses_workspace = true;
+
+  static std::string_view eval(sn::workspace& memory, std::string_view text) {
+    char* const digits = memory.allocate<char>(text.size());
+    auto const is_digit = [](char each) { return each >= '0' && each <= '9'; };
+    return {digits, std::copy_if(text.begin(), text.end(), digits, is_digit)};
+  }
+};
+
+template <sn::string_expression X>
+constexpr auto digits_of(X /*text*/) {
+  return sn::call<keep_digits, X>{};
+}
+
 inline constexpr auto positive = sn::after(price, sn::check<"price is positive">(price > 0_k));
-inline constexpr auto typical = sn::combine<geometric_mean>(positive);
 
 inline constexpr auto sensors = sn::numbered_group<float, "s{}", 20>();
 inline constexpr auto wide = sn::pipeline(
@@ -55,13 +76,16 @@ static_assert(sn::inputs_of(wide).size() == 19);
 struct plant : decltype(wide) {};
 
 int main() {
-  constexpr auto features =
-      sn::pipeline(sn::output<"relative">(gross / typical), sn::output<"domain">(domain));
-  std::vector<order> const orders{{2, "a@x.org"}, {8, "b@y.org"}};
+  constexpr auto features = sn::pipeline(
+      sn::output<"gross">(gross), sn::output<"relative">(relative_to_typical(positive)),
+      sn::output<"domain">(domain), sn::output<"digits">(digits_of(email)));
+  std::vector<order> const orders{{2, "a@x.org"}, {8, "b1.2@y.org"}};
   auto const fitted = sn::fit(features, orders, sn::params(tax = 0.5));
-  auto const out = fitted(orders[1]);
+  sn::workspace memory;
+  auto const out = fitted(orders[1], memory);
 
-  bool const right =
-      std::abs(sn::get<"relative">(out) - 3) < 1e-12 && sn::get<"domain">(out) == "y.org";
+  bool const right = sn::get<"gross">(out) == 12 &&
+                     std::abs(sn::get<"relative">(out) - 2) < 1e-12 &&
+                     sn::get<"domain">(out) == "y.org" && sn::get<"digits">(out) == "12";
   return right && sn::phase_count(plant{}) == 1 ? 0 : 1;
 }

@@ -40,6 +40,12 @@ void phase_by_phase() {
   auto const halfway = sn::finish_phase(scaled, first);
   auto const second = sn::merge(sn::accumulate(halfway, monday), sn::accumulate(halfway, tuesday));
   auto const fitted = sn::fit(halfway, second);
+
+  // What a worker would be sent.
+  sn::partly_fitted<decltype(scaled), 1> const received =
+      sn::load_partly_fitted_bytes<1>(scaled, halfway.to_bytes());
+  if (received.to_bytes() != halfway.to_bytes()) throw sn::error("it changed on the way");
+
   std::printf("variance of the gain %g\n", fitted.value(sn::var(filled)));
 }
 

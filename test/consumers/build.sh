@@ -6,6 +6,17 @@ export CXX=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+
+if [[ $way == plain ]]; then
+  # The command of the manual, and the same without its -std.
+  mkdir docs && cp -r "$source/docs/examples" docs && ln -s "$source/include" . && cd docs/examples
+  command=$(sed -n 's/^g++ /"$CXX" /p' "$source/docs/getting-started.md")
+  [[ $(eval "$command") == '2 1' ]] || exit 1
+  refusal=$(eval "${command/c++20/c++17}" 2>&1) && exit 1
+  [[ $refusal == *'sinter: this needs C++20'* && ${#refusal} -lt 4000 ]]
+  exit
+fi
+
 cp "$source/test/consumers/$way/CMakeLists.txt" "$source/test/consumers/main.cpp" .
 
 case $way in

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -72,3 +75,8 @@ def expected_income(train: pd.DataFrame, rows: pd.DataFrame, full_time: float) -
 def assert_close(actual: pd.DataFrame, expected: pd.DataFrame) -> None:
     assert list(actual.columns) == list(expected.columns)
     np.testing.assert_allclose(actual.to_numpy(float), expected.to_numpy(float), atol=1e-5)
+
+
+def run_example(name: str) -> dict:
+    """Runs a script of the manual in the current folder, and returns its variables."""
+    return runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/python" / name))

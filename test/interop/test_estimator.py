@@ -25,6 +25,7 @@ from people import (
     expected_census,
     expected_income,
     people,
+    run_example,
     target_means,
     with_gaps,
 )
@@ -315,3 +316,17 @@ def test_importing_the_module_imports_no_library():
     heavy = "{'numpy', 'pandas', 'polars', 'pyarrow', 'pyspark', 'sklearn'}"
     script = f"import sys, census_features; sys.exit(bool({heavy} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train = TRAIN[:500]
+    train.to_parquet("train.parquet")
+    TEST.to_parquet("test.parquet")
+    os.mkdir("days")
+    train.to_csv("days/monday.csv", index=False)
+
+    made = run_example("usage.py")
+    np.testing.assert_allclose(made["matrix"], expected_income(train, TEST, 40), atol=1e-5)
+    assert_close(made["features"].transform(TEST).to_pandas(), expected_census(train, TEST))
+    assert made["search"].best_score_ > 0.6

@@ -10,7 +10,7 @@ import pyarrow.dataset as datasets
 import pyspark
 import pytest
 from census_features import Census, Error, Income, Trips, csv
-from people import assert_close, expected_census, expected_income, people, with_gaps
+from people import assert_close, expected_census, expected_income, people, run_example, with_gaps
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
@@ -134,3 +134,24 @@ def test_bad_data_and_no_data_are_reported_in_our_words(spark):
         Census().fit(in_spark(spark, with_gaps(ROWS.head(10)), 1))
     with pytest.raises(Error, match="there are no values to fit"):
         Census().fit(in_spark(spark, ROWS.head(10), 1).where("key < 0"))
+
+
+def test_the_manuals_example(spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("train", "test", "days"):
+        os.mkdir(folder)
+    rows = ROWS[:300].assign(label=1)
+    ROWS.to_parquet("train/all.parquet")
+    ROWS.to_csv("days/monday.csv", index=False)
+    rows.to_parquet("test/all.parquet")
+    # Spark resolves relative paths by itself, against the folder in which it started.
+    hadoop = spark.sparkContext._jvm.org.apache.hadoop.fs
+    files = hadoop.FileSystem.get(spark.sparkContext._jsc.hadoopConfiguration())
+    files.setWorkingDirectory(hadoop.Path(str(tmp_path)))
+
+    made = run_example("on_spark.py")
+    expected = expected_census(ROWS, rows)
+    written = datasets.dataset("features").to_table().sort_by("key")
+    assert_close(written.drop_columns(["key", "label"]).to_pandas(), expected)
+    assert_close(local(made["from_parquet"], rows), expected)
+    assert_close(local(made["from_csv"], rows), expected)

@@ -11,9 +11,10 @@
 
 namespace sinter {
 
+struct allow_unknown_ids_t {};
+
 /// Lets `stack` write the -1 of an unknown token or of NaN's bucket, as a tree model can take it.
-inline constexpr struct allow_unknown_ids_t {
-} allow_unknown_ids;
+inline constexpr allow_unknown_ids_t allow_unknown_ids{};
 
 namespace mistakes {
 
