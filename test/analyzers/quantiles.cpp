@@ -48,7 +48,8 @@ TEST_CASE_TEMPLATE("a sorted run agrees with std::sort at every size", T, float,
     std::vector<T> values(size, std::numeric_limits<T>::max());
     for (std::size_t i = 1; i < size; ++i)
       values[i] = static_cast<T>(static_cast<std::int64_t>(random()) >> i % 64);
-    sn::detail::sorted_run<T> const run(values);
+    sn::detail::sortable_run<T> run(values);
+    run.sort();
     std::sort(values.begin(), values.end());
     std::size_t same = 0;
     while (same < size && run[same] == values[same]) ++same;

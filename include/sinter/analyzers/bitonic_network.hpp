@@ -38,18 +38,26 @@ class bitonic_network {
   /// The rows of the two lowest digits. They are stored together, and stay in the nearest cache.
   static constexpr std::size_t block = group * group;
 
+  static constexpr std::size_t least_rows = 4 * group;
+
   /// Where a row is stored. The gaps keep rows that meet from crowding into one cache set.
   static constexpr std::size_t place_of(std::size_t row) { return row + row / block; }
 
-  /// `rows` is a power of two, and at least 16.
-  bitonic_network(Key* keys, std::size_t rows)
-      : keys_(reinterpret_cast<vector*>(keys)), rows_(rows) {}
+  /// `rows` is a power of two, and at least `least_rows`. A sort leaves the way to memory idle, so
+  /// it
+  /// prefetches about as much as it sorts from `upcoming`, which may be any address.
+  bitonic_network(Key* keys, std::size_t rows, void const* upcoming)
+      : keys_(reinterpret_cast<vector*>(keys)),
+        rows_(rows),
+        upcoming_(reinterpret_cast<std::uintptr_t>(upcoming)) {}
 
-  void sort() const {
+  void sort() {
     sort_lanes(0, rows_);
     for (std::size_t half = 1; half < lanes; half *= 2) {
       cross_lanes(half, std::make_index_sequence<std::bit_width(lanes) - 1>{});
-      merge(0, rows_, rows_, false);
+      std::size_t const quarter = rows_ / 4;
+      for (std::size_t first = 0; first < rows_; first += quarter)
+        merge(first, quarter, quarter, false);
     }
   }
 
@@ -57,7 +65,7 @@ class bitonic_network {
   using vector = typename compiler_vector<Key, lanes>::type;
 
   /// Sorts each lane of some rows by itself.
-  void sort_lanes(std::size_t first, std::size_t count) const {
+  void sort_lanes(std::size_t first, std::size_t count) {
     if (count > block) {
       sort_lanes(first, count / 2);
       sort_lanes(first + count / 2, count / 2);
@@ -68,7 +76,7 @@ class bitonic_network {
   }
 
   /// Puts each run of `run` rows in order. A run is bitonic, or if `mirrored` its halves ascend.
-  void merge(std::size_t first, std::size_t count, std::size_t run, bool mirrored) const {
+  void merge(std::size_t first, std::size_t count, std::size_t run, bool mirrored) {
     if (run == group) return merge_groups(keys_ + place_of(first), count);
     std::size_t stride = group;
     while (stride * group < run) stride *= group;
@@ -122,8 +130,12 @@ class bitonic_network {
     }
   }
 
-  [[SINTER_WIDE_VECTORS]] static void merge_groups(vector* rows, std::size_t count) {
-    for (vector* const end = rows + count; rows != end; rows += group) {
+  [[SINTER_WIDE_VECTORS]] void merge_groups(vector* rows, std::size_t count) {
+    // The sort comes here about ten times for each row.
+    constexpr std::size_t ahead = sizeof(vector) * group / 10;
+    std::uintptr_t next = std::exchange(upcoming_, upcoming_ + count / group * ahead);
+    for (vector* const end = rows + count; rows != end; rows += group, next += ahead) {
+      for (std::size_t line = 0; line < ahead; line += 64) prefetch_far(next + line);
       with_rows<group>(rows, rows + group / 2, 1, [](auto& held) __attribute__((always_inline)) {
         merge_held<group, false>(held);
       });
@@ -181,19 +193,26 @@ class bitonic_network {
     }
   }
 
-  /// The stages between lanes of merging runs that are `Half` lanes long.
+  /// The stages between lanes of merging runs that are `Half` lanes long, and the two after them.
   template <std::size_t Half>
   [[SINTER_WIDE_VECTORS]] static void cross(vector* rows, std::size_t count) {
-    for (std::size_t index = 0; index < count / 2; ++index) {
-      vector* const both[2] = {rows + place_of(index), rows + place_of(count - 1 - index)};
-      vector const before[2] = {*both[0], *both[1]};
-#pragma GCC unroll 2
-      for (std::size_t side = 0; side < 2; ++side) {
-        vector held = before[side];
-        meet<2 * Half - 1, Half>(held, before[1 - side], std::make_index_sequence<lanes>{});
-        halve_lanes<Half / 2>(held);
-        *both[side] = held;
+    std::size_t const quarter = count / 4;
+    vector* const starts[4] = {rows, rows + place_of(quarter), rows + place_of(2 * quarter),
+                               rows + place_of(3 * quarter)};
+    for (std::size_t offset = 0; offset < quarter / 2; ++offset) {
+      std::size_t const places[2] = {place_of(offset), place_of(quarter - 1 - offset)};
+      vector held[2][4];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        vector& mine = held[i / 4][i % 4] = starts[i % 4][places[i / 4]];
+        vector const& mirror = starts[3 - i % 4][places[1 - i / 4]];
+        meet<2 * Half - 1, Half>(mine, mirror, std::make_index_sequence<lanes>{});
+        halve_lanes<Half / 2>(mine);
       }
+      merge_held<4, false>(held[0]);
+      merge_held<4, false>(held[1]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) starts[i % 4][places[i / 4]] = held[i / 4][i % 4];
     }
   }
 
@@ -205,6 +224,7 @@ class bitonic_network {
 
   vector* keys_;
   std::size_t rows_;
+  std::uintptr_t upcoming_;
 };
 
 #undef SINTER_WIDE_VECTORS

@@ -47,12 +47,12 @@ std::vector<T> boundaries_of(ranked_values<T> const& values, std::size_t buckets
   rank_type const total = total_weight(values);
   std::vector<T> found;
   rank_type rank = 0;
-  for (weighted<T> const& each : values) {
-    rank += each.weight;
-    while (found.size() + 1 < buckets && rank * buckets > total * (found.size() + 1))
-      found.push_back(each.value);
+  std::size_t taken = 0;
+  for (std::size_t bucket = 1; bucket < buckets; ++bucket) {
+    rank_type const passed = total * bucket;
+    while (taken < values.size() && rank * buckets <= passed) rank += values[taken++].weight;
+    found.push_back(values[taken - 1].value);
   }
-  found.resize(buckets - 1, values.back().value);
   return found;
 }
 
