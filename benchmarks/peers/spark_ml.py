@@ -14,9 +14,12 @@ from pyspark.ml.feature import StandardScaler, StringIndexer, VectorAssembler
 from pyspark.sql import SparkSession
 
 from measure import print_table, show_time
+from scoreboard import at_least
 
 from .categories import CENSUS_CATEGORIES, CENSUS_COLUMNS, CENSUS_NUMBERS
 from .frames import best_of
+
+BATCH_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch"
 
 
 def fit_spark_ml(frame: Any) -> tuple[Any, Any]:
@@ -32,6 +35,12 @@ def drain(batches: Iterator[Any]) -> Iterator[Any]:
     for _ in batches:
         pass
     yield from ()
+
+
+def warm_up(frame: Any) -> None:
+    """Lets the JVM compile both sides' code."""
+    fit_spark_ml(frame)
+    Census().fit(frame)
 
 
 def as_dataset(folder: Path) -> Any:
@@ -73,19 +82,24 @@ def main() -> None:
     }
     with SparkSession.builder.master(f"local[{cores}]").config(map=settings).getOrCreate() as spark:
         frame = spark.read.parquet(str(stored))
-        # The first run of each warms the JVM up.
-        peer_seconds, (scaler, indexer) = best_of(3, lambda: fit_spark_ml(frame))
-        ways = {
-            "files, each read by its task": lambda: Census().fit(as_dataset(stored), spark=spark),
-            "a DataFrame, through `mapInArrow`": lambda: Census().fit(frame),
-        }
+        # It keeps every row, so the work is the same, but it is no longer a bare scan.
+        filtered = frame.where("age >= 0")
+        warm_up(filtered.limit(300_000))
+        peer_seconds, (scaler, indexer) = best_of(2, lambda: fit_spark_ml(frame))
         table = []
-        for name, work in ways.items():
-            seconds, ours = best_of(3, work)
+
+        def time_fit(name: str, runs: int, source: Any, **options: Any) -> None:
+            seconds, ours = best_of(runs, lambda: Census().fit(source, **options))
             require_same(ours, scaler, indexer, rows)
-            times = [show_time(seconds), show_time(peer_seconds)]
-            table.append([name, *times, f"{peer_seconds / seconds:.2f}x", "5x"])
-        floor, _ = best_of(3, lambda: frame.mapInArrow(drain, "rows long").collect())
+            ratio = at_least(f"Spark fit of {name}", peer_seconds / seconds, 5)
+            table.append([name, show_time(seconds), show_time(peer_seconds), ratio, "5x"])
+
+        time_fit("a DataFrame that scans Parquet", 3, frame)
+        time_fit("files, each read by its task", 3, as_dataset(stored), spark=spark)
+        time_fit("any other DataFrame", 1, filtered)
+        floor, _ = best_of(1, lambda: filtered.mapInArrow(drain, "rows long").collect())
+        spark.conf.set(BATCH_BYTES, str(2**31 - 1))
+        unlimited, _ = best_of(1, lambda: Census().fit(filtered))
         about = f"{sys.argv[2]}, {len(rows):,} rows of Parquet (Spark {spark.version})"
 
     print_table(
@@ -93,7 +107,11 @@ def main() -> None:
         ["Input", "sinter", "StandardScaler and StringIndexer", "Ratio", "Target"],
         table,
     )
-    print(f"\nA `mapInArrow` that does nothing takes {show_time(floor)}.")
+    print(
+        "\nThe other DataFrame has a filter that keeps every row, and goes through `mapInArrow`.\n"
+        f"One that does nothing takes {show_time(floor)}. With no limit in `{BATCH_BYTES}`,\n"
+        f"the fit takes {show_time(unlimited)}, which is {peer_seconds / unlimited:.2f}x."
+    )
 
 
 if __name__ == "__main__":

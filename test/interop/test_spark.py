@@ -1,12 +1,18 @@
 """Real Spark, with two executors that are processes of their own."""
 
+import logging
 import os
 import sys
+import time
+from contextlib import contextmanager
+from datetime import date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import census_features
 import pyarrow as pa
 import pyarrow.dataset as datasets
+import pyarrow.parquet as parquet
 import pyspark
 import pytest
 from census_features import Census, Error, Income, Trips, csv
@@ -16,6 +22,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
 ROWS = people(6000).assign(key=range(6000))
+scan = census_features._sinter.spark_scan
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +54,11 @@ def spark(tmp_path_factory):
     }
     session = SparkSession.builder.master("local-cluster[2,1,512]").config(map=settings)
     with session.getOrCreate() as started:
-        processes = started.sparkContext._jsc.sc().statusTracker().getExecutorInfos()
-        assert len(processes) == 3, "a driver and two executors"
+        tracker = started.sparkContext._jsc.sc().statusTracker()
+        deadline = time.monotonic() + 60  # the tracker hears of an executor after it has joined
+        while len(tracker.getExecutorInfos()) != 3:
+            assert time.monotonic() < deadline, "a driver and two executors"
+            time.sleep(0.1)
         yield started
 
 
@@ -114,6 +124,147 @@ def test_tasks_read_files_themselves(spark, tmp_path):
         Census().fit(ROWS, spark=spark)
     with pytest.raises(ValueError, match="filtered"):
         Census().fit(files.filter(datasets.field("age") > 30), spark=spark)
+
+
+@contextmanager
+def setting(spark, name, value):
+    spark.conf.set(name, value)
+    yield
+    spark.conf.unset(name)
+
+
+def scanned(frame):
+    """The rows of each partition, as its task would read them."""
+    columns, partitions = scan.plan_of(census_features._sinter.spark.select(frame, frame.columns))
+    return [
+        [tuple(row.values()) for batch in scan.read(columns, splits) for row in batch.to_pylist()]
+        for splits in partitions
+    ]
+
+
+def through_spark(features, frame, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(scan, "PARQUET", "no format")
+        return features.fit(frame)
+
+
+def test_a_scan_of_parquet_gives_the_same_bits_without_the_jvm(
+    spark, tmp_path, monkeypatch, caplog
+):
+    caplog.set_level(logging.INFO, "sinter")
+    rows = with_gaps(ROWS).rename(columns={"rich": "label"})
+    (tmp_path / "day=1").mkdir()
+    (tmp_path / "day=2").mkdir()
+    rows[:5000].to_parquet(tmp_path / "day=1/large.parquet", row_group_size=300)
+    rows[5000:5020].to_parquet(tmp_path / "day=1/small.parquet")
+    rows[5020:5050].to_parquet(tmp_path / "day=1/plain text.parquet", use_dictionary=False)
+    rows[5050:].to_parquet(tmp_path / "day=2/left out.parquet")
+    with (
+        setting(spark, "spark.sql.files.maxPartitionBytes", "60000"),
+        setting(spark, "spark.sql.files.openCostInBytes", "0"),
+    ):
+        frame = spark.read.parquet(str(tmp_path)).where("day = 1")
+        frame = frame.withColumnRenamed("label", "rich")
+        keys = frame.select("key").rdd.map(tuple).glom().collect()
+        assert scanned(frame.select("key")) == keys and len(keys) > 2
+
+        fitted = Income(full_time=40).fit(frame)
+        assert not caplog.records
+        assert fitted.digest() == through_spark(Income(full_time=40), frame, monkeypatch).digest()
+        assert len(caplog.records) == 2
+    kept = with_gaps(ROWS)[:5050]
+    assert_close(local(fitted, kept), expected_income(kept, kept, 40))
+
+
+def test_a_file_that_a_task_declines_is_left_to_spark(spark, tmp_path, caplog, monkeypatch):
+    caplog.set_level(logging.INFO, "sinter")
+    monkeypatch.setattr(census_features._sinter.spark, "FAN_IN", 2)
+    for part in range(3):
+        rows = ROWS[part::3]
+        (rows.rename(columns=str.upper) if part else rows).to_parquet(tmp_path / f"{part}.parquet")
+    with setting(spark, "spark.sql.files.minPartitionNum", "3"):
+        fitted = Census().fit(spark.read.parquet(str(tmp_path)))
+    assert "exactly one column" in caplog.text
+    assert_close(local(fitted, ROWS), expected_census(ROWS, ROWS))
+
+
+@pytest.mark.parametrize("int96", [False, True])
+def test_each_type_is_read_as_spark_reads_it(spark, tmp_path, int96):
+    moment = datetime(1969, 12, 31, 23, 59, 59, 999999)
+    values = {
+        pa.bool_(): True,
+        pa.int8(): -128,
+        pa.int64(): 2**63 - 1,
+        pa.float32(): 0.1,
+        pa.string_view(): "é",
+        pa.large_binary(): b"\xff",
+        pa.decimal128(9, 2): Decimal("-1.25"),
+        pa.date32(): date(1900, 1, 2),
+        pa.timestamp("us", "Asia/Tokyo"): moment,
+        pa.timestamp("ms"): moment.replace(microsecond=0),
+        pa.list_(pa.float64()): [1.5, None],
+    }
+    table = pa.table(
+        {
+            f"a.{kind.id}.{i}": pa.array([value, None], kind)
+            for i, (kind, value) in enumerate(values.items())
+        }
+    )
+    parquet.write_table(table, tmp_path / "all.parquet", use_deprecated_int96_timestamps=int96)
+    frame = spark.read.parquet(str(tmp_path))
+    theirs = frame.toArrow()
+    [ours] = scanned(frame)
+    assert pa.table(list(map(list, zip(*ours, strict=True))), schema=theirs.schema) == theirs
+
+
+def test_a_plan_that_may_give_other_rows_is_declined(spark, tmp_path):
+    (tmp_path / "day=1").mkdir()
+    parquet.write_table(pa.table({"x": [1, 2], "day": [5, 6]}), tmp_path / "day=1/a.parquet")
+    path = str(tmp_path)
+    stored = spark.read.parquet(path)
+    frame = stored.select("x")
+    assert scanned(frame) == [[(1,), (2,)]]
+    for other, reason in [
+        (frame.where("x > 1"), "more than a scan"),
+        (frame.limit(1), "more than a scan"),
+        (frame.sample(0.5), "more than a scan"),
+        (frame.union(frame), "more than a scan"),
+        (frame.select(sql.col("x").cast("int")), "computed"),
+        (stored.select("day"), "not stored"),
+        (stored.select("_metadata.file_size"), "not stored|more than a scan"),
+        (spark.read.schema("x long").json(path).select("x"), "not plain Parquet"),
+        (spark.read.option("ignoreCorruptFiles", "true").parquet(path).select("x"), "option"),
+        (spark.read.schema("x double").parquet(path).select("x"), "stores 'x' as int64"),
+        (spark.read.schema("y long").parquet(path).select("y"), "exactly one column"),
+    ]:
+        with pytest.raises(scan.Declined, match=reason):
+            scanned(other)
+    for name in scan.SETTINGS_THAT_CHANGE_ROWS:
+        with setting(spark, name, "true"), pytest.raises(scan.Declined, match=name):
+            scanned(frame)
+    with pytest.raises(scan.Declined, match="more than a scan"):
+        scanned(frame.cache())
+    frame.unpersist()
+
+    os.utime(tmp_path / "day=1/a.parquet", (0, 0))
+    with pytest.raises(scan.Declined, match="has changed"):
+        scanned(frame)
+
+
+@pytest.mark.parametrize(
+    "column, reason",
+    [
+        (pa.array([date(1500, 1, 1)]), "before 1900"),
+        (pa.array([datetime(1899, 1, 1)], pa.timestamp("us", "UTC")), "before 1900"),
+        (pa.array([[date(2000, 1, 1)]]), "list of times"),
+        (pa.array([1], pa.duration("s")), "as duration"),
+        (pa.array([255], pa.uint8()), "as uint8"),
+    ],
+)
+def test_values_that_spark_may_change_are_declined(spark, tmp_path, column, reason):
+    parquet.write_table(pa.table({"x": column}), tmp_path / "a.parquet")
+    with pytest.raises(scan.Declined, match=reason):
+        scanned(spark.read.parquet(str(tmp_path)))
 
 
 def test_text_lists_times_and_vecs(spark):

@@ -19,6 +19,9 @@ inline constexpr char const* notebook_source =
 inline constexpr char const* spark_source =
 #include <sinter/interop/python/spark.py>
     ;
+inline constexpr char const* spark_scan_source =
+#include <sinter/interop/python/spark_scan.py>
+    ;
 inline constexpr char const* tables_source =
 #include <sinter/interop/python/tables.py>
     ;
@@ -131,6 +134,7 @@ inline py::module_ runtime_of(py::module_& module) {
   py::object const package = runtime.attr("__name__");
   run_source(runtime.def_submodule("notebook"), package, notebook_source);
   run_source(runtime.def_submodule("tables"), package, tables_source);
+  run_source(runtime.def_submodule("spark_scan"), package, spark_scan_source);
   run_source(runtime.def_submodule("spark"), package, spark_source);
   run_source(runtime, package, estimator_source);
   translate_errors_to(runtime.attr("Error"));

@@ -5,18 +5,21 @@ R"""(Fits and transforms Spark DataFrames. Tasks have no effects, so Spark may r
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
-from . import tables
+from . import spark_scan, tables
 
 # The most states that one task, or the driver, merges.
 FAN_IN = 10
 
-Numbered = tuple[int, bytes]
+# In place of a state, a task that was to read files itself may give its reason not to.
+State = bytes | str
+Numbered = tuple[int, State]
 
 
 def is_frame(table: Any) -> bool:
@@ -39,34 +42,62 @@ def task_threads() -> int:
     return max(1, int(this_task().cpus()))
 
 
-def accumulate_partition(
+def accumulate_batches(
     pipeline: Any, known: bytes, names: list[str], batches: Iterator[Any]
-) -> Iterator[Any]:
+) -> list[Numbered]:
+    """The state of this task's partition, unless that is empty."""
     import pyarrow as pa
 
     batches = (batch.rename_columns(names) for batch in batches)
     first = next(batches, None)
     if first is None:
-        return
+        return []
     rows = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
     state = pipeline._native.accumulate(known, rows.__arrow_c_stream__(), task_threads())
-    yield pa.record_batch({"part": [this_task().partitionId()], "state": [state]})
+    return [(this_task().partitionId(), state)]
 
 
-def in_order(states: Iterable[Numbered]) -> list[bytes]:
+def accumulate_partition(
+    accumulate: Callable[[Iterator[Any]], list[Numbered]], batches: Iterator[Any]
+) -> Iterator[Any]:
+    import pyarrow as pa
+
+    for part, state in accumulate(batches):
+        yield pa.record_batch({"part": [part], "state": [state]})
+
+
+def accumulate_splits(
+    accumulate: Callable[[Iterator[Any]], list[Numbered]], columns: Any, splits: Any
+) -> list[Numbered]:
+    """Bad files and bad data are declined too, since Spark has its own ways with them."""
+    try:
+        return accumulate(spark_scan.read(columns, splits))
+    except Exception as reason:
+        return [(this_task().partitionId(), str(reason))]
+
+
+def in_order(states: Iterable[Numbered]) -> list[bytes] | str:
     """The order is that of the partitions, so no bit depends on which task finished first."""
-    return [bytes(state) for _, state in sorted(states, key=lambda numbered: numbered[0])]
+    ordered = []
+    for _, state in sorted(states, key=lambda numbered: numbered[0]):
+        if isinstance(state, str):
+            return state
+        ordered.append(bytes(state))
+    return ordered
 
 
 def merge_group(pipeline: Any, phase: int, states: Iterable[Numbered]) -> Any:
-    return pipeline._native.merge(phase, in_order(states), task_threads())
+    ordered = in_order(states)
+    if isinstance(ordered, str):
+        return ordered
+    return pipeline._native.merge(phase, ordered, task_threads())
 
 
 def group_of(numbered: Numbered, fan_in: int) -> int:
     return numbered[0] // fan_in
 
 
-def merge_tree(pipeline: Any, phase: int, states: Any) -> list[bytes]:
+def merge_tree(pipeline: Any, phase: int, states: Any) -> list[bytes] | str:
     """Merges an RDD of numbered states, one shuffle a level, until the driver can take the rest."""
     merge = partial(merge_group, pipeline, phase)
     while (parts := states.getNumPartitions()) > FAN_IN:
@@ -77,23 +108,43 @@ def merge_tree(pipeline: Any, phase: int, states: Any) -> list[bytes]:
 
 def fit_phases(
     pipeline: Any,
-    states_of: Callable[[bytes, list[str]], Any],
+    states_of: Callable[[int, bytes, list[str]], list[bytes] | str],
     params: dict[str, Any],
     threads: int,
 ) -> Any:
-    """One job for each phase. `states_of(known, columns)` is an RDD of its numbered states."""
+    """`states_of(phase, known, columns)` runs the job of one phase."""
     native = pipeline._native
     known = native.begin(params)
     for phase, columns in enumerate(pipeline._facts.phase_inputs):
-        states = merge_tree(pipeline, phase, states_of(known, columns))
-        known = native.finish_phase(known, states, threads)
+        known = native.finish_phase(known, states_of(phase, known, columns), threads)
     return native.finish(known)
 
 
+def scan_directly(
+    rows: Any, accumulate: Any, merge: Callable[[Any], list[bytes] | str]
+) -> list[bytes] | str:
+    """The partitions are Spark's own, so the states have the same bits as through `mapInArrow`."""
+    from py4j.protocol import Py4JError
+
+    try:
+        columns, partitions = spark_scan.plan_of(rows)
+    except (spark_scan.Declined, Py4JError) as reason:  # the plan's classes are not a stable API
+        return str(reason)
+    splits = rows.sparkSession.sparkContext.parallelize(partitions, max(1, len(partitions)))
+    return merge(splits.flatMap(partial(accumulate_splits, accumulate, columns)))
+
+
 def fit_frame(pipeline: Any, frame: Any, params: dict[str, Any], threads: int) -> Any:
-    def states_of(known: bytes, columns: list[str]) -> Any:
-        accumulate = partial(accumulate_partition, pipeline, known, columns)
-        return select(frame, columns).mapInArrow(accumulate, "part long, state binary").rdd
+    def states_of(phase: int, known: bytes, columns: list[str]) -> list[bytes] | str:
+        rows = select(frame, columns)
+        accumulate = partial(accumulate_batches, pipeline, known, columns)
+        merge = partial(merge_tree, pipeline, phase)
+        states = scan_directly(rows, accumulate, merge)
+        if not isinstance(states, str):
+            return states
+        logging.getLogger("sinter").info("phase %d goes through mapInArrow: %s", phase, states)
+        work = partial(accumulate_partition, accumulate)
+        return merge(rows.mapInArrow(work, "part long, state binary").rdd)
 
     return fit_phases(pipeline, states_of, params, threads)
 
@@ -106,9 +157,10 @@ def fit_files(pipeline: Any, session: Any, files: Any, params: dict[str, Any], t
     """Each task reads one file itself, so no row goes through the JVM."""
     parts = list(enumerate(tables.files_of(files)))
 
-    def states_of(known: bytes, columns: list[str]) -> Any:
+    def states_of(phase: int, known: bytes, columns: list[str]) -> list[bytes] | str:
         numbered = session.sparkContext.parallelize(parts, max(1, len(parts)))
-        return numbered.mapValues(partial(accumulate_file, pipeline, known, columns))
+        states = numbered.mapValues(partial(accumulate_file, pipeline, known, columns))
+        return merge_tree(pipeline, phase, states)
 
     return fit_phases(pipeline, states_of, params, threads)
 
