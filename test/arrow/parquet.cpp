@@ -7,6 +7,7 @@
 #include <sinter/runtime/write_job.hpp>
 
 #include <arrow/memory_pool.h>
+#include <arrow/table.h>
 
 namespace {
 
@@ -25,6 +26,17 @@ std::string write_numbers(std::string const& path, std::size_t rows) {
   auto const target = sn::to_parquet(path, {.compression = arrow::Compression::UNCOMPRESSED});
   sn::detail::write_table(table, *target.open_writer(columns), {});
   return path;
+}
+
+std::string in_one_row_group(std::string const& path) {
+  using sn::detail::parquet_io::checked;
+  arrow::MemoryPool* const pool = arrow::default_memory_pool();
+  auto const file = checked(arrow::io::ReadableFile::Open(path));
+  auto const table = checked(checked(parquet::arrow::OpenFile(file, pool))->ReadTable());
+  auto const copy = checked(arrow::io::FileOutputStream::Open(path + "-whole"));
+  auto const plain = parquet::WriterProperties::Builder().disable_dictionary()->build();
+  REQUIRE(parquet::arrow::WriteTable(*table, pool, copy, table->num_rows(), plain).ok());
+  return path + "-whole";
 }
 
 double first_of_tile(sn::chunk_reader& reader) {
@@ -52,7 +64,8 @@ TEST_CASE("chunks may be read in any order, or passed over") {
 
 TEST_CASE("memory stays far below a row group of 8 MiB") {
   support::scratch_folder const folder;
-  auto const scan = sn::from_parquet(write_numbers(folder.path("a"), 2'000'000)).open(columns);
+  std::string const path = in_one_row_group(write_numbers(folder.path("a"), 1'000'000));
+  auto const scan = sn::from_parquet(path).open(columns);
   auto const reader = scan->make_reader();
   std::int64_t peak = 0;
   for (double row = 0; reader->claim() != 0; row += 16'384) {

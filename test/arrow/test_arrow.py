@@ -74,6 +74,14 @@ class Layouts(TestCase):
         changing = pa.chunked_array([pa.array(w).dictionary_encode() for w in (["a"], ["b", "a"])])
         self.assertEqual(read_column(changing, "string"), ["a", "b", "a"])
 
+    def test_a_small_dictionary_for_many_rows(self) -> None:
+        indices = pa.array([0, 3, None, 1, 2, 1] * 3000, pa.int8())
+        coded = pa.DictionaryArray.from_arrays(indices, pa.array(["cut", "", None, "b", "a"])[1:])
+        self.assertEqual(read_column(coded, "string?"), coded.to_pylist())
+        lists = pa.ListArray.from_arrays(range(0, 1281, 2), coded.drop_null()[:1280])
+        kept = [[item for item in row if item is not None] for row in lists.to_pylist()]
+        self.assertEqual(read_column(lists, "list<string>", drop_null_items=True), kept)
+
     def test_layouts_of_lists(self) -> None:
         lists = [[9], [1, 2], None, [], [3], None]
         for kind in pa.list_, pa.large_list, pa.list_view, pa.large_list_view:

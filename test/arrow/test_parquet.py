@@ -45,6 +45,34 @@ class Reading(TestCase):
             for name in declared:
                 self.assertTrue(got[name].equals(table[name]), name)
 
+    def test_text_in_pages_of_every_kind(self) -> None:
+        random, path = np.random.default_rng(4), self.folder / "a.parquet"
+        numbers = np.concatenate([random.integers(0, high, 25_000) for high in (9, 10**9, 5000)])
+        gaps = (random.random(75_000) < 0.3) | (np.arange(75_000) // 3000 % 7 == 2)
+        words = pa.array(numbers).cast(pa.large_string())
+        fields = [pa.field("x", words.type), pa.field("y", words.type, nullable=False)]
+        with_gaps = pa.array(numbers, mask=gaps).cast(words.type)
+        table = pa.table([with_gaps, words], schema=pa.schema(fields))
+        for options in (
+            {},
+            {"dictionary_pagesize_limit": 5000, "data_page_size": 1000, "compression": "gzip"},
+            {"row_group_size": 20_000, "max_rows_per_page": 1000, "data_page_version": "2.0"},
+            {"use_dictionary": False, "data_page_version": "2.0", "compression": "none"},
+            {"use_dictionary": False, "max_rows_per_page": 10**6, "compression": "lz4"},
+            {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"},
+        ):
+            pq.write_table(table, path, **options)
+            for threads in 1, 4:
+                got = read(path, {"x": "string?", "y": "string"}, threads=threads)
+                self.assertTrue(got.equals(table), options)
+
+        pq.write_table(table, path, write_page_checksum=True, max_rows_per_page=1000)
+        damaged = bytearray(path.read_bytes())
+        damaged[pq.read_metadata(path).row_group(0).column(0).total_compressed_size - 9] ^= 1
+        path.write_bytes(damaged)
+        with self.fails_with("a.parquet: column 'x' is corrupted: .*checksum"):
+            read(path, {"x": "string?"}, threads=4)
+
     def test_several_files_with_their_own_schemas(self) -> None:
         tables = [
             pa.table({"nested": [{"x": 5, "y": 6}], "x": [1]}),
@@ -142,6 +170,23 @@ class Writing(TestCase):
         self.assertTrue(got.cast(wanted.schema).equals(wanted))
         self.assertTrue(pl.read_parquet(paths[0]).equals(pl.DataFrame(wanted)))
 
+    def test_row_groups_are_joined_in_order(self) -> None:
+        rows = np.arange(400_000)
+        table = pa.table({"n": rows, "text": pa.array(rows // 1000).cast(pa.large_string())})
+        paths = [self.folder / f"{threads}.parquet" for threads in (1, 3)]
+        for path in paths:
+            Call(table, threads=int(path.stem)).copy({"n": "int64?", "text": "string?"}, path)
+        self.assertEqual(paths[0].read_bytes(), paths[1].read_bytes())
+        self.assertTrue(
+            pq.read_table(path, page_checksum_verification=True).cast(table.schema) == table
+        )
+        wanted = pl.DataFrame(table).filter(pl.col.n > 300_000)
+        self.assertTrue(pl.scan_parquet(path).filter(pl.col.n > 300_000).collect().equals(wanted))
+        footer = pq.read_metadata(path)
+        self.assertEqual((footer.num_rows, footer.num_row_groups), (400_000, 4))
+        has_dictionary = [footer.row_group(1).column(i).has_dictionary_page for i in (0, 1)]
+        self.assertEqual(has_dictionary, [False, True])
+
     def test_no_rows(self) -> None:
         Call(trips(1).slice(0, 0)).copy(TRIPS, path := self.folder / "a.parquet")
         self.assertEqual(pl.read_parquet(path).shape, (0, 3))
@@ -153,7 +198,7 @@ class Writing(TestCase):
             Call(pa.table({"x": [b"a"] * 20_000 + [b"\xff"]})).copy({"x": "string"}, path)
 
         # A limit on the size of files stands in for a full disk.
-        call, limit = Call(trips(40_000)), resource.getrlimit(resource.RLIMIT_FSIZE)
+        call, limit = Call(trips(400_000)), resource.getrlimit(resource.RLIMIT_FSIZE)
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limit[1]))
         try:

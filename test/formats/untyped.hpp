@@ -65,10 +65,14 @@ class collecting_job final : public sinter::detail::chunk_job {
     }
   }
 
-  /// Kernels rely on a missing value being `T{}`.
+  /// Kernels rely on a missing value being `T{}`, and on codes standing for the values.
   static void check(sinter::tile const& tile, std::size_t rows, sinter::column_spec const& spec) {
     std::size_t const width = size_of(spec.type);
     for (std::size_t row = 0; row < rows; ++row) {
+      if (tile.codes != nullptr && tile.codes->distinct[tile.codes->of_row[row]] !=
+                                       static_cast<std::string_view const*>(tile.values)[row]) {
+        throw std::logic_error("a code stands for another text");
+      }
       if (tile.present[row]) continue;
       if (!spec.optional) sinter::fail({"column '", spec.name, "' has a missing value"});
       char const* const cell = static_cast<char const*>(tile.values) + row * width;

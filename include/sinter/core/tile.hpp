@@ -31,6 +31,15 @@ struct text_codes {
   std::uint16_t const* of_row = nullptr;
 };
 
+namespace detail {
+
+/// Whether a reader that has such a list for `rows` rows should hand it on.
+constexpr bool are_worth_coding(std::size_t distinct, std::size_t rows) {
+  return rows % block_rows == 0 && 2 * distinct <= rows;
+}
+
+}  // namespace detail
+
 /// One column of a tile: an array of its cells. Strings, lists and vecs are views.
 struct tile {
   void const* values = nullptr;

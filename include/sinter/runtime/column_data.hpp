@@ -114,8 +114,13 @@ class column_data {
     auto const* const views = static_cast<View const*>(source.values);
     auto* const offsets = values_.data<std::uint64_t>() + first;
     if (first == 0) offsets[0] = 0;
+    // Locals, since the compiler must assume that each store changes whatever is in memory.
+    bool const* const present = optional_ ? source.present : nullptr;
+    std::uint64_t end = offsets[0];
     for (std::size_t i = 0; i < rows; ++i) {
-      offsets[i + 1] = offsets[i] + (!optional_ || source.present[i] ? size_of_cell(views[i]) : 0);
+      std::uint64_t const size = size_of_cell(views[i]);
+      end += present == nullptr ? size : size * std::uint64_t{present[i]};
+      offsets[i + 1] = end;
     }
     return offsets;
   }

@@ -82,7 +82,9 @@ class tile_maker {
         presence present(scratch.present + done, rows);
         if (piece.parent.array != nullptr) present.remove_nulls(piece.parent);
         void const* const values = decoder_.read(type, piece.values, spec.type, present, target);
-        if (pieces.size() == 1) return {values, present.flags()};
+        text_codes const* const codes = decoder_.take_codes();
+        if (pieces.size() == 1)
+          return {values, present.flags(), is_sequence(spec.type) ? nullptr : codes};
 
         if (values != target) std::memcpy(target, values, rows * width);
         if (present.flags() == nullptr) std::memset(scratch.present + done, 1, rows);

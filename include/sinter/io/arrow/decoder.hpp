@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/sequence.hpp>
+#include <sinter/core/tile.hpp>
 #include <sinter/core/workspace.hpp>
 #include <sinter/io/arrow/numbers.hpp>
 #include <sinter/io/arrow/options.hpp>
@@ -14,6 +15,9 @@ class decoder {
   explicit decoder(arrow_options const& options) : drop_null_items_(options.drop_null_items) {}
 
   void clear() { memory_.clear(); }
+
+  /// Those of the text that was read last, if it had a small dictionary.
+  text_codes const* take_codes() { return std::exchange(codes_, nullptr); }
 
   /// Returns the values, which are in `target` unless the array's own will do. `type` must pass
   /// `can_read`. A null `target` stands for memory of the decoder's.
@@ -74,13 +78,17 @@ class decoder {
     indices_.reserve(slice.rows * sizeof(std::uint64_t));
     auto* const indices = indices_.data<std::uint64_t>();
     read_indices(type, slice, present, indices);
-    for (std::size_t row = 0; row < slice.rows; ++row) {
+    std::uint64_t highest = 0;
+    for (std::size_t row = 0; row < slice.rows; ++row) highest = std::max(highest, indices[row]);
+    for (std::size_t row = 0; highest >= entries.rows && row < slice.rows; ++row) {
       if (indices[row] >= entries.rows && present.has(row))
         fail_as_malformed(row, "an index is outside the dictionary");
     }
     for (std::size_t row = 0; entries.validity() != nullptr && row < slice.rows; ++row) {
       if (present.has(row) && entries.is_null(indices[row])) present.remove(row);
     }
+    if (entry.is_text() && are_worth_coding(entries.rows + 1, slice.rows))
+      return read_coded(entry, entries, {indices, slice.rows}, present, target);
     if (entry.is_text()) {
       return read_text(entry, entries, slice.rows, present, target,
                        [indices](std::size_t row) { return indices[row]; });
@@ -93,6 +101,27 @@ class decoder {
       std::memcpy(gathered + row * entry.width, value, entry.width);
     }
     return convert_values({entry, gathered, slice.rows}, wanted, present, target);
+  }
+
+  /// Code 0 stands for a missing value.
+  void* read_coded(data_type const& entry, array_slice const& entries,
+                   std::span<std::uint64_t const> indices, presence const& present, void* target) {
+    auto* const distinct = memory_.allocate<std::string_view>(entries.rows + 1);
+    distinct[0] = "";
+    with_text_of(entry, entries, [&](auto const text_at) {
+      for (std::size_t i = 0; i < entries.rows; ++i)
+        distinct[i + 1] = entries.is_null(i) ? "" : text_at(i, 0);
+    });
+    auto* const of_row = memory_.allocate<std::uint16_t>(indices.size());
+    bool const* const flags = present.flags();
+    for (std::size_t row = 0; row < indices.size(); ++row) {
+      std::uint64_t const has_value = flags == nullptr ? 1 : load<std::uint8_t>(flags, row);
+      of_row[row] = static_cast<std::uint16_t>((indices[row] + 1) * has_value);
+    }
+    auto* const views = static_cast<std::string_view*>(target);
+    for (std::size_t row = 0; row < indices.size(); ++row) views[row] = distinct[of_row[row]];
+    codes_ = new (memory_.allocate<text_codes>(1)) text_codes{{distinct, entries.rows + 1}, of_row};
+    return target;
   }
 
   /// A negative index becomes a huge one.
@@ -202,6 +231,7 @@ class decoder {
   bool drop_null_items_;
   workspace memory_;
   buffer indices_;
+  text_codes const* codes_ = nullptr;
   /// The items of each list that is being read.
   std::vector<array_slice> ranges_;
 };

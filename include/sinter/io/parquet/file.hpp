@@ -5,6 +5,7 @@
 #include <sinter/io/arrow/columns.hpp>
 #include <sinter/io/files/source_file.hpp>
 #include <sinter/io/parquet/survey.hpp>
+#include <sinter/io/parquet/text_column.hpp>
 
 #include <arrow/chunked_array.h>
 #include <arrow/io/file.h>
@@ -34,6 +35,8 @@ namespace detail::parquet_io {
 struct decoded_column {
   std::vector<arrow_io::owned<ArrowArray>> arrays;
   std::vector<arrow_io::array_slice> slices;
+  /// In place of those, for most columns of text.
+  std::vector<page_slice> pages;
   std::exception_ptr failure;
 };
 
@@ -47,7 +50,7 @@ struct file_chunk {
 /// A column can only be decoded from front to back, and a row group can be as large as the file. So
 /// threads work side by side on different columns: each column has a lock, and its holder decodes
 /// up to the chunk that it needs, leaving earlier ones to their owners. That needs neither whole
-/// row groups in memory nor threads of Arrow's.
+/// row groups in memory nor threads of Arrow's. Of text, the holder only fetches the pages.
 class open_file {
  public:
   open_file(source_file file, std::span<column_spec const> wanted, parquet_options const& options)
@@ -96,16 +99,22 @@ class open_file {
       std::lock_guard const lock(columns_[index].mutex);
       decode_through(index, chunk.number);
     }
+    for (decoded_column const& column : chunk.columns) text_column::start_on(column.pages);
     static_cast<void>(file_.stamp());
-    for (decoded_column const& column : chunk.columns) {
-      if (column.failure) std::rethrow_exception(column.failure);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      decoded_column const& decoded = chunk.columns[index];
+      if (decoded.failure) std::rethrow_exception(decoded.failure);
+      if (columns_[index].text)
+        in_column(index, [&] { columns_[index].text->await(decoded.pages); });
     }
   }
 
  private:
   struct column {
     std::mutex mutex;
+    /// It has one of the two.
     std::unique_ptr<::parquet::arrow::ColumnReader> reader;
+    std::unique_ptr<text_column> text;
     std::size_t next_chunk = 0;
     std::exception_ptr failure;
   };
@@ -116,13 +125,19 @@ class open_file {
     return join({path(), ": ", what});
   }
 
+  template <class Action>
+  void in_column(std::size_t index, Action action) const {
+    explaining([&] { return context(join({"column '", wanted_[index].name, "' is corrupted"})); },
+               action);
+  }
+
   void open(parquet_options const& options) {
     ::parquet::ReaderProperties pages;
     pages.enable_buffered_stream();  // or else a column of a whole row group is read at once
     pages.set_buffer_size(std::int64_t{64} << 10U);
     pages.set_page_checksum_verification(true);
-    auto raw =
-        ::parquet::ParquetFileReader::Open(checked(::arrow::io::ReadableFile::Open(path())), pages);
+    auto const bytes = checked(::arrow::io::ReadableFile::Open(path()));
+    auto raw = ::parquet::ParquetFileReader::Open(bytes, pages);
     std::shared_ptr<::parquet::FileMetaData> const metadata = raw->metadata();
     if (static_cast<std::size_t>(metadata->num_columns()) > options.limits.columns) {
       fail({path(), ": the file has more than ", std::to_string(options.limits.columns),
@@ -139,8 +154,18 @@ class open_file {
     arrow_io::owned<ArrowSchema> schema;
     check(::arrow::ExportSchema(*fields, schema.get()));
     matched_ = arrow_io::match_columns(*schema, wanted_, path());
-    for (std::size_t i = 0; i < columns_.size() && rows_ != 0; ++i)
-      check(reader_->GetColumn(static_cast<int>(matched_[i].position), &columns_[i].reader));
+    for (std::size_t i = 0; i < columns_.size() && rows_ != 0; ++i) {
+      auto const field = static_cast<int>(matched_[i].position);
+      int const leaf =
+          metadata->schema()->ColumnIndex(*metadata->schema()->group_node()->field(field));
+      if (wanted_[i].type == element_type::string && leaf >= 0 &&
+          text_column::can_read(*metadata, leaf)) {
+        columns_[i].text =
+            std::make_unique<text_column>(*reader_->parquet_reader(), bytes, pages, leaf);
+      } else {
+        check(reader_->GetColumn(field, &columns_[i].reader));
+      }
+    }
   }
 
   /// Null if its reader has moved on without looking at it.
@@ -155,11 +180,7 @@ class open_file {
       stop_point();
       decoded_column decoded;
       try {
-        if (!from.failure) {
-          explaining(
-              [&] { return context(join({"column '", wanted_[index].name, "' is corrupted"})); },
-              [&] { read(*from.reader, rows_of(from.next_chunk), decoded); });
-        }
+        if (!from.failure) in_column(index, [&] { read(from, rows_of(from.next_chunk), decoded); });
       } catch (...) {
         from.failure = std::current_exception();
       }
@@ -168,9 +189,13 @@ class open_file {
     }
   }
 
-  static void read(::parquet::arrow::ColumnReader& reader, std::size_t rows, decoded_column& into) {
+  static void read(column& from, std::size_t rows, decoded_column& into) {
+    if (from.text) {
+      into.pages = from.text->take(rows);
+      return;
+    }
     std::shared_ptr<::arrow::ChunkedArray> values;
-    check(reader.NextBatch(static_cast<std::int64_t>(rows), &values));
+    check(from.reader->NextBatch(static_cast<std::int64_t>(rows), &values));
     if (!values || static_cast<std::size_t>(values->length()) != rows)
       throw ::parquet::ParquetException("it does not have the rows that the file states");
     into.arrays.resize(values->chunks().size());

@@ -46,6 +46,8 @@ class file_scan final : public scan {
     }
 
     tile column(std::size_t index, tile_target scratch) override {
+      if (auto const& pages = chunk_->columns[index].pages; !pages.empty())
+        return text_tile(pages, offset_, rows_, scratch);
       pieces_.clear();
       arrow_io::for_each_within(
           chunk_->columns[index].slices, offset_, rows_,

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <sinter/core/file.hpp>
 #include <sinter/io/arrow/export.hpp>
-#include <sinter/io/parquet/bridge.hpp>
+#include <sinter/io/parquet/row_groups.hpp>
 
-#include <arrow/io/interfaces.h>
-#include <arrow/record_batch.h>
-#include <arrow/util/thread_pool.h>
-#include <parquet/arrow/writer.h>
+#include <arrow/array/concatenate.h>
 
-#include <exception>
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace sinter {
 
@@ -24,34 +22,43 @@ struct parquet_output_options {
 
 namespace detail::parquet_io {
 
-/// Arrow's way into a file that appears only when it is whole. Arrow's writer also writes while it
-/// is destroyed, so a failure is kept for `check` and never passes through it.
-class file_sink final : public ::arrow::io::OutputStream {
- public:
-  explicit file_sink(std::string path) : file_(std::move(path)) {}
+/// The rows' items if the column is of lists or vecs, and otherwise the rows themselves.
+struct leaf_values {
+  leaf_values(column_data const& whole, std::size_t first_row, std::size_t end_row)
+      : column(&whole), begin(first_row), end(end_row) {
+    if (!is_sequence(whole.type())) return;
+    column = &whole.items();
+    begin = whole.values<std::uint64_t>()[first_row];
+    end = whole.values<std::uint64_t>()[end_row];
+  }
 
-  ::arrow::Status Write(void const* data, std::int64_t size) override {
-    try {
-      if (!failure_) file_.write({static_cast<char const*>(data), static_cast<std::size_t>(size)});
-    } catch (error const&) {
-      failure_ = std::current_exception();
+  [[nodiscard]] std::size_t bytes() const {
+    if (!column->holds_text() || begin == end) return (end - begin) * size_of(column->type());
+    return column->values<std::uint64_t>()[end] - column->values<std::uint64_t>()[begin];
+  }
+
+  /// Whether a sample repeats often enough to suggest under 65,536 distinct values. With more, a
+  /// row group's dictionary is about as large as its values, and slow to make.
+  [[nodiscard]] bool repeats() const {
+    constexpr std::size_t sample = 2048;
+    constexpr std::size_t most_distinct = 65536;
+    std::vector<std::size_t> hashes;
+    for (std::size_t i = begin; i < end && hashes.size() < sample; ++i) {
+      if (!column->present(i)) continue;
+      std::string_view const value =
+          column->holds_text() ? column->text(i)
+                               : std::string_view(static_cast<char const*>(column->value_at(i)),
+                                                  size_of(column->type()));
+      hashes.push_back(std::hash<std::string_view>{}(value));
     }
-    size_ += size;
-    return {};
+    std::ranges::sort(hashes);
+    std::size_t const pairs = hashes.size() * hashes.size() / 2;
+    return std::ranges::unique(hashes).size() >= pairs / most_distinct;
   }
-  ::arrow::Status Close() override { return {}; }
-  [[nodiscard]] ::arrow::Result<std::int64_t> Tell() const override { return size_; }
-  [[nodiscard]] bool closed() const override { return false; }
 
-  void check() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-  replacing_file& file() { return file_; }
-
- private:
-  replacing_file file_;
-  std::int64_t size_ = 0;
-  std::exception_ptr failure_;
+  column_data const* column;
+  std::size_t begin;
+  std::size_t end;
 };
 
 class file_output final : public table_writer {
@@ -63,7 +70,7 @@ class file_output final : public table_writer {
         compression_(options.compression),
         // Parquet has no list of fixed size, and the width is not known before the first row.
         exporter_(nullptr, {.text_as_binary = options.text_as_binary}, arrow_io::vec_layout::list),
-        sink_(std::make_shared<file_sink>(path)) {}
+        file_(path) {}
 
   std::unique_ptr<chunk_writer> make_writer() override {
     ++writers_;
@@ -72,26 +79,29 @@ class file_output final : public table_writer {
 
   void finish() override {
     writing([&] {
-      table_data const empty(columns_);
-      if (!writer_) open(*batch_of({empty})->schema());
-      check(writer_->Close());
+      if (group_.batches.empty()) {
+        table_data const empty(columns_);
+        group_ = {batch_of({empty})->schema(), properties_for({empty}), {}};
+      }
+      file_.finish(std::move(group_));
     });
-    sink_->file().commit();
   }
 
  private:
-  /// A row group is held in memory until it is complete.
+  /// A row group is held in memory until it is written.
   static constexpr std::size_t row_group_bytes = std::size_t{32} << 20U;
+  static constexpr std::size_t row_group_rows = 8 * chunk_rows;
 
   class writer final : public chunk_writer {
    public:
     explicit writer(file_output& shared) : shared_(shared) {}
 
     void encode(output_chunk const& chunk) override {
-      explaining([&] { return shared_.path_; }, [&] { batch_ = shared_.batch_of(chunk); });
+      explaining([&] { return shared_.path_; },
+                 [&] { batch_ = copy_of(*shared_.batch_of(chunk)); });
     }
     void append(output_chunk const& chunk) override {
-      shared_.writing([&] { shared_.append(*std::exchange(batch_, nullptr), chunk); });
+      shared_.writing([&] { shared_.append(std::move(batch_), chunk); });
     }
 
    private:
@@ -102,7 +112,6 @@ class file_output final : public table_writer {
   template <class Action>
   void writing(Action action) {
     explaining([&] { return join({path_, ": cannot write"}); }, action);
-    sink_->check();
   }
 
   [[nodiscard]] std::shared_ptr<::arrow::RecordBatch> batch_of(output_chunk const& chunk) const {
@@ -114,58 +123,57 @@ class file_output final : public table_writer {
     }
   }
 
-  void open(::arrow::Schema const& schema) {
+  /// A row group outlives its chunks.
+  static std::shared_ptr<::arrow::RecordBatch> copy_of(::arrow::RecordBatch const& batch) {
+    ::arrow::ArrayVector columns = batch.columns();
+    for (auto& column : columns) column = checked(::arrow::Concatenate({column}));
+    return ::arrow::RecordBatch::Make(batch.schema(), batch.num_rows(), std::move(columns));
+  }
+
+  /// Those of the row group that starts with this chunk.
+  [[nodiscard]] std::shared_ptr<::parquet::WriterProperties> properties_for(
+      output_chunk const& chunk) const {
     ::parquet::WriterProperties::Builder pages;
-    pages.compression(compression_)->enable_page_checksum();
-    for (column_spec const& spec : columns_) {
+    // A page index would be dropped with the group's own footer.
+    pages.compression(compression_)->enable_page_checksum()->disable_write_page_index();
+    pages.write_batch_size(tile_rows);
+    for (std::size_t i = 0; i < columns_.size() && chunk.rows() != 0; ++i) {
+      column_spec const& spec = columns_[i];
       std::string const leaf = join({spec.name, is_sequence(spec.type) ? ".list.element" : ""});
       element_type const item = item_type(spec.type);
       // Transformed floats seldom repeat, and trying a dictionary takes longer than all the rest.
-      if (item == element_type::float32 || item == element_type::float64)
+      bool const is_float = item == element_type::float32 || item == element_type::float64;
+      if (is_float || !leaf_values(chunk.column(i), chunk.begin, chunk.end).repeats())
         pages.disable_dictionary(leaf);
       // The least and greatest text cost a fifth of the time, and tell a reader of features
       // nothing.
       if (item == element_type::string) pages.disable_statistics(leaf);
     }
-    // Chunks must be added in order, but their columns can be encoded side by side. The run makes
-    // two chunk writers for each of its threads.
-    ::parquet::ArrowWriterProperties::Builder conversion;
-    if (writers_ > 2) {
-      threads_ = checked(::arrow::internal::ThreadPool::Make(writers_ / 2));
-      conversion.set_use_threads(true)->set_executor(threads_.get());
-    }
-    writer_ = checked(::parquet::arrow::FileWriter::Open(schema, ::arrow::default_memory_pool(),
-                                                         sink_, pages.build(), conversion.build()));
+    return pages.build();
   }
 
-  static std::size_t bytes_in(column_data const& column, std::size_t begin, std::size_t end) {
-    if (!column.is_ragged() || begin == end) return (end - begin) * size_of(column.type());
-    auto const* const offsets = column.values<std::uint64_t>();
-    return column.holds_text() ? offsets[end] - offsets[begin]
-                               : bytes_in(column.items(), offsets[begin], offsets[end]);
-  }
-
-  void append(::arrow::RecordBatch const& batch, output_chunk const& chunk) {
-    if (!writer_) open(*batch.schema());
-    if (buffered_bytes_ >= row_group_bytes) {
-      check(writer_->NewBufferedRowGroup());
-      sink_->file().start_syncing();
-      buffered_bytes_ = 0;
+  void append(std::shared_ptr<::arrow::RecordBatch> batch, output_chunk const& chunk) {
+    if (group_rows_ >= row_group_rows || group_bytes_ >= row_group_bytes) {
+      // The run makes two chunk writers for each of its threads, but one if it has only one.
+      file_.add(std::exchange(group_, {}), writers_ / 2);
+      group_rows_ = group_bytes_ = 0;
     }
-    check(writer_->WriteRecordBatch(batch));
+    if (group_.batches.empty()) group_ = {batch->schema(), properties_for(chunk), {}};
+    group_.batches.push_back(std::move(batch));
+    group_rows_ += chunk.rows();
     for (std::size_t i = 0; i < columns_.size(); ++i)
-      buffered_bytes_ += bytes_in(chunk.column(i), chunk.begin, chunk.end);
+      group_bytes_ += leaf_values(chunk.column(i), chunk.begin, chunk.end).bytes();
   }
 
   std::string path_;
   std::span<column_spec const> columns_;
   ::arrow::Compression::type compression_;
   arrow_io::exporter exporter_;
-  std::shared_ptr<file_sink> sink_;
-  int writers_ = 0;
-  std::shared_ptr<::arrow::internal::ThreadPool> threads_;
-  std::unique_ptr<::parquet::arrow::FileWriter> writer_;
-  std::size_t buffered_bytes_ = 0;
+  row_group_file file_;
+  std::size_t writers_ = 0;
+  row_group group_;
+  std::size_t group_rows_ = 0;
+  std::size_t group_bytes_ = 0;
 };
 
 }  // namespace detail::parquet_io
