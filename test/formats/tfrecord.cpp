@@ -89,7 +89,7 @@ std::string read(sn::tfrecord_source const& source, std::string_view name, std::
 }
 
 std::string read_file(std::string const& bytes, std::string_view type, sn::limits limits = {}) {
-  return read({{source_file::in_memory("f", bytes)}, {limits}}, "a", type);
+  return read({{source_file::in_memory("f", bytes)}, {.limits = limits}}, "a", type);
 }
 std::string read_record(std::string const& bytes, std::string_view type) {
   return read_file(record(bytes), type);
@@ -126,6 +126,29 @@ TEST_CASE("missing has four spellings, and an empty list is missing only where i
   CHECK(has(read_record(example(""), "float"), "f, record 1, column 'a': the value is missing"));
   CHECK(has(read_record(field(1, entry("A", "") + entry("b\n", "")), "float"),
             "no feature of that name; found 'A', 'b?'"));
+}
+
+TEST_CASE("an optional column that no record names is a misspelling, unless that is allowed") {
+  std::string const others = record(field(1, entry("b", "") + entry("A", "")));
+  std::string late;
+  for (int i = 0; i < 20'000; ++i) late += record("");
+  late += record(example(floats(raw(2))));
+  auto const without = source_file::in_memory("f", others);
+  auto const with = source_file::in_memory("g", late);
+
+  CHECK(read({{without}, {}}, "a", "float?") ==
+        "f: no record has a feature named 'a'; found 'A', 'b'. If the name is right, set "
+        ".allow_absent_features");
+  CHECK(read({{without}, {.allow_absent_features = true}}, "a", "float?") == "-");
+  CHECK(read({{without, with}, {}}, "a", "float?").ends_with("- - 2"));
+  CHECK(read_file("", "float?").empty());
+
+  specs const columns{declared("a", "list<float>?")};
+  auto const none =
+      support::read_table(sn::tfrecord_source({without}, {.allow_absent_features = true}), columns);
+  support::scratch_folder const folder;
+  sn::detail::write_table(none, *sn::to_tfrecord(folder.path("w")).open_writer(columns), {});
+  CHECK(read(sn::tfrecord(folder.path("w")), "a", "list<float>?") == "-");
 }
 
 TEST_CASE("every encoding that protobuf allows") {

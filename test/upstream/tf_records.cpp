@@ -13,7 +13,8 @@ int main(int argc, char** argv) {
   for (int i = 3; i + 1 < argc; i += 2)
     columns.push_back({argv[i], support::type_named(argv[i + 1]), true});
   try {
-    auto const table = support::read_table(sinter::tfrecord(argv[1]), columns, 2);
+    auto const source = sinter::tfrecord(argv[1], {.allow_absent_features = true});
+    auto const table = support::read_table(source, columns, 2);
     sinter::detail::write_table(table, *sinter::to_tfrecord(argv[2]).open_writer(columns), {});
   } catch (sinter::error const& failure) {
     std::puts(failure.what());

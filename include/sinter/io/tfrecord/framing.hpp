@@ -21,6 +21,9 @@
 namespace sinter {
 
 struct tfrecord_options {
+  /// Reads an optional column that no record names as missing. Otherwise it is taken for a
+  /// misspelling, which is an error.
+  bool allow_absent_features = false;
   /// `record_bytes` applies.
   sinter::limits limits{};
 };
@@ -76,10 +79,14 @@ struct record_block {
     return join({path, ", record ", std::to_string(first_number + index)});
   }
 
+  [[nodiscard]] std::string_view unchecked_record(std::size_t index) const {
+    std::size_t const begin = bounds[index] + header_bytes;
+    return {bytes.data() + begin, bounds[index + 1] - checksum_bytes - begin};
+  }
+
   /// Checking here, not while cutting, lets threads do it side by side.
   [[nodiscard]] std::string_view checked_record(std::size_t index) const {
-    std::size_t const begin = bounds[index] + header_bytes;
-    std::string_view const record(bytes.data() + begin, bounds[index + 1] - checksum_bytes - begin);
+    std::string_view const record = unchecked_record(index);
     if (!is_intact(record))
       fail({place(index), ": the record is corrupted: its checksum is wrong"});
     return record;

@@ -3,6 +3,7 @@
 #include <sinter/core/stop_point.hpp>
 #include <sinter/io/tfrecord/example_parser.hpp>
 #include <sinter/io/tfrecord/framing.hpp>
+#include <sinter/io/tfrecord/name_watch.hpp>
 
 #include <atomic>
 #include <initializer_list>
@@ -22,6 +23,7 @@ class file_scan final : public scan {
             std::span<column_spec const> wanted)
       : files_(std::move(files)), options_(options), wanted_(wanted) {
     for (source_file const& file : files_) extent_.bytes += file.stamp().size;
+    if (!options.allow_absent_features) names_.emplace(wanted);
   }
 
   std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
@@ -68,11 +70,15 @@ class file_scan final : public scan {
       if (!cutter_) cutter_.emplace(files_[current_], &interrupted_);
       cutter_->cut(block, rows_in_file_ + 1,
                    {chunk_rows, enough_chunk_bytes, options_.limits.record_bytes});
+      if (names_) names_->look_at(block);
       if (block.size() != 0) return count(block.size());
       earlier_bytes_ += cutter_->input().stored_size();
       rows_in_file_ = 0;
       cutter_.reset();
     }
+    if (names_ && rows_ != 0)
+      names_->require_all(
+          join({files_[0].path(), files_.size() == 1 ? "" : " and the other files"}));
     return 0;
   }
 
@@ -88,6 +94,7 @@ class file_scan final : public scan {
   std::vector<source_file> files_;
   tfrecord_options options_;
   std::span<column_spec const> wanted_;
+  std::optional<name_watch> names_;
   std::atomic<bool> interrupted_ = false;
   std::size_t current_ = 0;
   std::optional<record_cutter> cutter_;
@@ -121,7 +128,7 @@ class tfrecord_source {
 
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
-    std::string bytes = "tfrecord";
+    std::string bytes = options_.allow_absent_features ? "tfrecord, allowing" : "tfrecord";
     for (detail::source_file const& file : files_) bytes += file.identity();
     return bytes;
   }

@@ -103,7 +103,15 @@ void put_feature(std::string_view key, value_range const& values, byte_buffer& b
   bytes.end_at(out);
 }
 
-/// One tf.Example for each row. A missing value has no feature.
+/// A feature of no kind, which has no value.
+inline void put_name(std::string_view key, byte_buffer& bytes) {
+  std::size_t const entry = key.size() + field_size(0);
+  char* const out = start_field(bytes.room(field_size(entry)), 1, entry);
+  bytes.end_at(start_field(out + key.copy(out, key.size()), 2, 0));
+}
+
+/// One tf.Example for each row. A missing value has no feature, except that the first record names
+/// every output, so that a reader can tell one without values from a misspelling.
 class example_writer final : public file_writer {
  public:
   example_writer(std::string const& path, std::span<column_spec const> columns)
@@ -151,7 +159,10 @@ class example_writer final : public file_writer {
   void put_features(output_chunk const& chunk, std::size_t row, byte_buffer& out) const {
     for (std::size_t i = 0; i < features_.size(); ++i) {
       column_data const& column = chunk.column(i);
-      if (!column.present(row)) continue;
+      if (!column.present(row)) {
+        if (chunk.first_row == 0 && row == chunk.begin) put_name(features_[i].key, out);
+        continue;
+      }
       auto const* const offsets = column.values<std::uint64_t>();
       value_range const values = is_sequence(column.type())
                                      ? value_range{column.items(), offsets[row], offsets[row + 1]}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sinter/io/common/name_index.hpp>
+#include <sinter/io/tfrecord/framing.hpp>
+#include <sinter/io/tfrecord/wire.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sinter::detail::tfrecord {
+
+/// A file has no schema, so a misspelt optional column would be missing in every row. This looks
+/// through the records until it has met every name, which the first few nearly always settle.
+class name_watch {
+ public:
+  explicit name_watch(std::span<column_spec const> wanted) : wanted_(wanted), index_(wanted) {
+    for (column_spec const& spec : wanted) {
+      is_awaited_.push_back(spec.optional);
+      awaited_ += spec.optional ? 1 : 0;
+    }
+  }
+
+  void look_at(record_block const& block) {
+    for (std::size_t i = 0; i < block.size() && awaited_ != 0; ++i) {
+      memory_.clear();
+      try {
+        for_each_feature(block.unchecked_record(i), memory_,
+                         [&](std::string_view name, std::string_view /*feature*/) { meet(name); });
+      } catch (protozero::exception const&) {  // NOLINT(bugprone-empty-catch): the parser tells
+      }
+    }
+  }
+
+  /// After the last record.
+  void require_all(std::string_view origin) const {
+    if (awaited_ == 0) return;
+    auto const absent = std::ranges::find(is_awaited_, true) - is_awaited_.begin();
+    name_list names;
+    for (std::string const& name : found_) names.add(name);
+    fail({origin, ": no record has a feature named '",
+          wanted_[static_cast<std::size_t>(absent)].name, "'; found ", names.text(),
+          ". If the name is right, set .allow_absent_features"});
+  }
+
+ private:
+  static constexpr std::size_t most_names = 1000;
+  static constexpr std::size_t most_name_bytes = 100;
+
+  void meet(std::string_view name) {
+    if (std::size_t const i = index_.find(name); i != name_index::absent && is_awaited_[i]) {
+      is_awaited_[i] = false;
+      --awaited_;
+    }
+    std::string_view const shown = name.substr(0, most_name_bytes);
+    if (found_.size() < most_names && !found_.contains(shown)) found_.emplace(shown);
+  }
+
+  std::span<column_spec const> wanted_;
+  name_index index_;
+  std::vector<bool> is_awaited_;
+  std::size_t awaited_ = 0;
+  std::set<std::string, std::less<>> found_;
+  workspace memory_;
+};
+
+}  // namespace sinter::detail::tfrecord
