@@ -248,11 +248,15 @@ TEST_CASE("a value that the matrix cannot hold is refused") {
             .starts_with("f: row 0, output 'weight': the value is missing"));
   CHECK(folder.entries() == 0);
 
-  using sn::detail::npy::fits;
-  CHECK((fits<std::int32_t>(-0x1p31F) && !fits<std::int32_t>(0x1p31F) && !fits<std::int64_t>(NAN)));
-  CHECK((fits<std::uint64_t>(0x1p63) && !fits<std::uint64_t>(0x1p64) && !fits<std::uint8_t>(-1)));
-  CHECK((fits<bool>(1.0) && !fits<bool>(2.0) && !fits<bool>(2) && fits<float>(double{INFINITY})));
-  CHECK((fits<double>(INT64_MIN) && !fits<double>(INT64_MAX) && !fits<double>(UINT64_MAX)));
+  using sn::detail::converts_to;
+  CHECK((converts_to<std::int32_t>(-0x1p31F) && !converts_to<std::int32_t>(0x1p31F) &&
+         !converts_to<std::int64_t>(NAN)));
+  CHECK((converts_to<std::uint64_t>(0x1p63) && !converts_to<std::uint64_t>(0x1p64) &&
+         !converts_to<std::uint8_t>(-1)));
+  CHECK((converts_to<bool>(1.0) && !converts_to<bool>(2.0) && !converts_to<bool>(2) &&
+         converts_to<float>(double{INFINITY})));
+  CHECK((converts_to<double>(INT64_MIN) && !converts_to<double>(INT64_MAX) &&
+         !converts_to<double>(UINT64_MAX)));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <sinter/core/error.hpp>
 #include <sinter/core/schema.hpp>
 
+#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +12,8 @@
 #include <string>
 #include <utility>
 
-// Stored numbers become the declared type only if that is exact, or rounds a double to a float.
+// A number that is read or written changes its type only if that is exact, or rounds a double to a
+// float.
 
 namespace sinter::detail {
 
@@ -20,27 +22,26 @@ template <class T>
 concept wide_number =
     std::same_as<T, std::int64_t> || std::same_as<T, std::uint64_t> || std::same_as<T, double>;
 
-/// Whether casting `value` to the integer type `To` is defined.
-template <class To, real From>
-bool is_within(From value) {
-  constexpr auto low = static_cast<From>(std::numeric_limits<To>::min());
-  constexpr auto half = static_cast<From>(To{1} << (std::numeric_limits<To>::digits - 1));
-  return value >= low && value < 2 * half;
-}
-
-template <class To, wide_number From>
-bool converts_to(From value) {
-  if constexpr (std::same_as<To, From>) {
+template <class To, class From>
+[[gnu::always_inline]] inline bool converts_to(From value) {
+  using bounds = std::numeric_limits<To>;
+  if constexpr (std::same_as<To, From> || std::same_as<From, bool>) {
     return true;
   } else if constexpr (std::same_as<To, bool>) {
     return value == 0 || value == 1;
   } else if constexpr (integer<To> && integer<From>) {
     return std::in_range<To>(value);
   } else if constexpr (integer<To>) {
-    return is_within<To>(value) && static_cast<From>(static_cast<To>(value)) == value;
+    // One past the highest integer is a power of two, which a float holds exactly.
+    constexpr From limit = 2 * static_cast<From>(To{1} << (bounds::digits - 1));
+    return value >= static_cast<From>(bounds::min()) && value < limit &&
+           static_cast<From>(static_cast<To>(value)) == value;
   } else if constexpr (integer<From>) {
-    auto const rounded = static_cast<To>(value);
-    return is_within<From>(rounded) && static_cast<From>(rounded) == value;
+    auto const bits = static_cast<std::uint64_t>(+value);
+    std::uint64_t const size = std::cmp_less(value, 0) ? 0 - bits : bits;
+    return size >> bounds::digits == 0 || size >> std::countr_zero(size) >> bounds::digits == 0;
+  } else if constexpr (sizeof(To) > sizeof(From)) {
+    return true;
   } else {
     constexpr double rounds_to_infinity = 0x1.ffffffp127;
     double const size = __builtin_fabs(value);

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <sinter/io/common/numbers.hpp>
 #include <sinter/io/files/spread.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -19,28 +18,6 @@ namespace detail::npy {
 
 constexpr bool is_refused(element_type type) {
   return is_ragged_list(type) || item_type(type) > element_type::float64;
-}
-
-/// Whether `To` holds the value. A float may be rounded to a narrower float, but not to infinity.
-template <class To, class From>
-[[gnu::always_inline]] inline bool fits(From value) {
-  using bounds = std::numeric_limits<To>;
-  if constexpr (std::same_as<From, To> || std::same_as<From, bool>) {
-    return true;
-  } else if constexpr (real<From> && real<To>) {
-    return std::isinf(static_cast<To>(value)) == std::isinf(value);
-  } else if constexpr (real<From>) {
-    // One past the highest integer is a power of two, which a float holds exactly.
-    constexpr From limit = 2 * static_cast<From>(std::uint64_t{1} << (bounds::digits - 1));
-    return value >= static_cast<From>(bounds::min()) && value < limit && value == std::trunc(value);
-  } else if constexpr (real<To>) {
-    auto const bits = static_cast<std::uint64_t>(+value);
-    std::uint64_t const size = std::cmp_less(value, 0) ? 0 - bits : bits;
-    return size >> bounds::digits == 0 || size >> std::countr_zero(size) >> bounds::digits == 0;
-  } else {
-    return std::cmp_greater_equal(value, +bounds::min()) &&
-           std::cmp_less_equal(value, +bounds::max());
-  }
 }
 
 /// Lays out a chunk row after row, with each vec spread over columns.
@@ -86,7 +63,7 @@ class matrix_filler {
     std::size_t const width = column.width;
     From const* values = column.values->values<From>() + column.first + rows.begin * width;
     auto const convert = [&](From value, std::size_t row) {
-      if (!fits<T>(value)) [[unlikely]]
+      if (!converts_to<T>(value)) [[unlikely]]
         refuse_inexact(column, first_row_ + row, +value);
       return static_cast<T>(value);
     };
