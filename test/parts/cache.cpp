@@ -201,6 +201,25 @@ TEST_CASE_FIXTURE(days, "a damaged entry is a miss, and is mended") {
   }
 }
 
+TEST_CASE_FIXTURE(days, "counts that pass their checksum but end badly are in no total") {
+  add(3);
+  std::string const expected = fit(basic).digest();
+  for (std::string const& path : entries()) {
+    sn::detail::unsealer frame(sn::detail::cache_format);
+    REQUIRE(frame.open_file(path).empty());
+    std::string identity;
+    std::uint64_t numbers[3]{};
+    std::string state;
+    sn::byte_reader(frame.payload())(identity, numbers[0], numbers[1], numbers[2], state);
+    sn::byte_writer longer;
+    longer(identity, numbers[0], numbers[1], numbers[2], state + '!');
+    std::ofstream(path, std::ios::binary)
+        << sn::detail::sealed_bytes(sn::detail::cache_format, longer.bytes());
+    CHECK(fit(basic).digest() == expected);
+    CHECK(report.damaged == 1);
+  }
+}
+
 TEST_CASE_FIXTURE(days, "two processes can fill one folder at once") {
   add(20);
   std::string const expected = fit(basic).digest();

@@ -131,6 +131,10 @@ class token_counts {
   }
   void read(byte_reader& in) {
     map_ = {};
+    add_saved(in);
+  }
+  /// Merges what `write` wrote, without making a table of it first.
+  void add_saved(byte_reader& in) {
     std::size_t const total = in.count(sizeof(std::int64_t));
     map_.reserve(total);
     map_token<T> tokens[token_run];

@@ -20,12 +20,17 @@ inline constexpr limits no_saved_limits{.saved_bytes = ~std::uint64_t{0},
 struct state_codec {
   void (*write)(box const& state, byte_writer& writer) = nullptr;
   box (*read)(byte_reader& reader) = nullptr;
+  /// Null unless the state can merge a saved one as it reads it, and the order does not matter.
+  void (*add_saved)(box const& state, byte_reader& reader) = nullptr;
 
   template <class Op>
   static constexpr state_codec of() {
     if constexpr (Op::info.kind == op_kind::accumulate) {
       using state = typename Op::combiner::State;
-      return {&write_state<state>, &read_state<state>};
+      state_codec codec{&write_state<state>, &read_state<state>};
+      if constexpr (is_order_free<typename Op::combiner> && requires { &state::add_saved; })
+        codec.add_saved = &add_saved_state<state>;
+      return codec;
     } else {
       return {};
     }
@@ -43,7 +48,23 @@ struct state_codec {
     return reader.ok() && reader.at_end() ? std::move(state) : box();
   }
 
+  /// False if the bytes are not such a state, which leaves `total` spoilt.
+  [[nodiscard]] bool add_bytes(box const& total, std::string_view bytes) const {
+    byte_reader reader(bytes, no_saved_limits);
+    add_saved(total, reader);
+    return reader.ok() && reader.at_end();
+  }
+
  private:
+  template <class State>
+  static void add_saved_state(box const& state, byte_reader& reader) {
+    auto& both = state.as<tallied<State>>();
+    tally counted;
+    reader(counted);
+    both.counted += counted;
+    both.state.add_saved(reader);
+  }
+
   template <class State>
   static void write_state(box const& state, byte_writer& writer) {
     auto const& both = state.as<tallied<State>>();
