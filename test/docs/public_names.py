@@ -26,7 +26,7 @@ def declared_name(declaration: str) -> str:
         return found[1]
     if found := OPERATOR.match(plain):
         return found[1] or ""
-    while (shorter := re.sub(r"<[^<>]*>|decltype\([^()]*\)", "", plain)) != plain:
+    while (shorter := re.sub(r"<(?:->|[^<>])*?(?<!-)>|decltype\([^()]*\)", "", plain)) != plain:
         plain = shorter
     found = FUNCTION_OR_VARIABLE.search(plain)
     return found[1] if found else ""

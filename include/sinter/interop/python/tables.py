@@ -63,16 +63,28 @@ def is_dataset(table: Any) -> bool:
     return hasattr(type(table), "get_fragments") and hasattr(type(table), "scanner")
 
 
+def anchored(fragment: Any) -> Any:
+    """The same file of a dataset, by a path that does not depend on the current folder."""
+    if fragment.filesystem.type_name != "local" or os.path.isabs(fragment.path):
+        return fragment
+    groups = getattr(fragment, "row_groups", None)
+    subset = {} if groups is None else {"row_groups": [group.id for group in groups]}
+    path = os.path.join(os.getcwd(), fragment.path)
+    return fragment.format.make_fragment(
+        path, fragment.filesystem, fragment.partition_expression, **subset
+    )
+
+
 def files_of(files: Any) -> list[Any]:
-    """One source for each file of a `csv` or a pyarrow dataset. They can be pickled."""
+    """One source for each file of a `csv` or a pyarrow dataset, for a process in any folder."""
     if isinstance(files, csv):
         each = [copy.copy(files) for _ in files.paths]
         for part, path in zip(each, files.paths, strict=True):
-            part.paths = [path]
+            part.paths = [os.path.join(os.getcwdb(), path)]
         return each
     if is_dataset(files) and hasattr(files, "files"):
         about = (files.schema, files.format, files.filesystem)
-        return [type(files)([fragment], *about) for fragment in files.get_fragments()]
+        return [type(files)([anchored(fragment)], *about) for fragment in files.get_fragments()]
     raise TypeError("only files can be shared out; pass csv(paths) or pyarrow.dataset.dataset(...)")
 
 
