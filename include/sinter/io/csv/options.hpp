@@ -11,6 +11,13 @@
 
 namespace sinter {
 
+namespace detail {
+
+struct missing_meaning;
+struct time_meaning;
+
+}  // namespace detail
+
 /// Some text that applies to every column, or to one.
 template <class Meaning>
 struct column_setting {
@@ -29,10 +36,10 @@ struct column_setting {
 };
 
 /// A field that stands for a missing value: `"?"` in any column, or `missing_in("job", "?")`.
-using missing_marker = column_setting<struct missing_meaning>;
+using missing_marker = column_setting<detail::missing_meaning>;
 
 /// How times are spelt: `"%d/%m/%Y"` in every time column, or `time_format_in("paid", "%s")`.
-using time_format = column_setting<struct time_meaning>;
+using time_format = column_setting<detail::time_meaning>;
 
 inline missing_marker missing_in(std::string column, std::string text) {
   return missing_marker::in(std::move(column), std::move(text));
