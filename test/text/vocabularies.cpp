@@ -142,6 +142,19 @@ TEST_CASE("integers in lists take the same options, with a weight for each item"
   CHECK(to_vector(found.scores()) == std::vector<double>{0, 0, 4, 3, 0.5});
 }
 
+TEST_CASE("coverage keeps the tokens of each key that reach its threshold") {
+  // By hand: a1 and b1 occur 4 times and tell the label, for 4 bits; b2 occurs twice, for none.
+  std::vector<record> rows{{"b2", 1, "p"}, {"b2", 1, "q"}, {"c1", 1, "p"}, {"c2", 1, "q"}};
+  rows.insert(rows.end(), 4, {"a1", 1, "p"});
+  rows.insert(rows.end(), 4, {"b1", 1, "q"});
+  auto const [common, informative] = sn::analyze(
+      rows, sn::vocabulary<{.top_k = 1, .coverage_frequency_threshold = 2}>(word, initial),
+      sn::vocabulary<{.top_k = 1, .min_diff_from_avg = 0, .coverage_mutual_info_threshold = 2}>(
+          word, sn::labels(label), initial));
+  CHECK(to_vector(common) == tokens{"b1", "a1", "b2"});
+  CHECK(to_vector(informative) == tokens{"b1", "a1"});
+}
+
 TEST_CASE("there is no mode of nothing, and that of floats has their sign") {
   auto const mode_of = [](std::vector<double> const& values) {
     sn::combiners::value_mode<double>::State counts;
