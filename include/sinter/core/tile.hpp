@@ -57,6 +57,8 @@ struct tile_target {
   workspace* memory = nullptr;
   /// The values will not be read soon, and are aligned to a cache line.
   bool is_distant = false;
+  /// A reader that gives `codes` may leave `values` null.
+  bool takes_codes = false;
 };
 
 }  // namespace sinter

@@ -219,8 +219,9 @@ class token_map {
     int const shift = shift_;
     key_batch<Slot> keys;
     for (std::size_t i = 0; i < count; ++i) {
-      keys.set(i, key_for<Slot>(hasher, tokens[first + i]));
-      __builtin_prefetch(slots + (keys.hash[i] >> shift));
+      token_key const key = key_for<Slot>(hasher, tokens[first + i]);
+      keys.set(i, key);
+      __builtin_prefetch(slots + (key.hash >> shift));
     }
 
     std::uint32_t missed[batch_size];
@@ -232,6 +233,9 @@ class token_map {
       missed[misses] = static_cast<std::uint32_t>(i);
       misses += is_match ? 0U : 1U;
     }
+    // A search may go on into the next cache line.
+    for (std::size_t i = 0; i < misses; ++i)
+      __builtin_prefetch(slots + (((keys.hash[missed[i]] >> shift) + 2) & mask_));
     for (std::size_t i = 0; i < misses; ++i) search(first + missed[i], keys[missed[i]]);
     return misses;
   }

@@ -5,9 +5,11 @@
 #include <sinter/core/error.hpp>
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/name.hpp>
+#include <sinter/core/simd.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/expr/cells.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <iterator>
@@ -62,9 +64,14 @@ tile read_tile(void const* begin, std::size_t first, std::size_t rows, tile_targ
   if constexpr (std::is_pointer_v<Iterator> && std::same_as<stored, T>) {
     return {at, nullptr};
   } else {
-    for (std::size_t row = 0; row < rows; ++row, ++at) {
-      stored const& each = *at;
-      store_cell<T>(Projection::of(each), scratch, row);
+    constexpr std::size_t run = 16;
+    for (std::size_t row = 0; row < rows;) {
+      if constexpr (std::is_pointer_v<Iterator> && sizeof(stored) <= 16)
+        prefetch_beyond<run * sizeof(stored)>(at);
+      for (std::size_t const end = std::min(rows, row + run); row < end; ++row, ++at) {
+        stored const& each = *at;
+        store_cell<T>(Projection::of(each), scratch, row);
+      }
     }
     constexpr bool optional = is_optional<decltype(Projection::of(std::declval<stored&>()))>;
     return {scratch.values, optional ? scratch.present : nullptr};

@@ -30,6 +30,7 @@ struct combiner_kernel {
   void (*merge)(box const& into, box const& from) = nullptr;
   box (*extract)(box const& state, tally& counted) = nullptr;
   bool order_free = false;
+  bool takes_codes = false;
 
   template <class Op>
   static constexpr combiner_kernel of() {
@@ -56,7 +57,8 @@ struct combiner_kernel {
     combiner_kernel kernel{.create = &create_state<state>,
                            .add = &add_tile<Combiner, Inputs...>,
                            .merge = &merge_states<Combiner>,
-                           .order_free = is_order_free<Combiner>};
+                           .order_free = is_order_free<Combiner>,
+                           .takes_codes = counts_codes<Combiner, Inputs...>};
     if constexpr (sealable<Combiner>) {
       kernel.seal = [](box const& each) { Combiner::seal(each.as<tallied<state>>().state); };
     }

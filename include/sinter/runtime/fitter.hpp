@@ -104,7 +104,10 @@ class scanner {
                               fixed_array<lanes>& states) {
     if (chosen.empty()) return;
     growable<tile_sink> sinks;
-    for (int const i : chosen) sinks.push_back({wanted[i].output.node, wanted[i].inputs});
+    for (int const i : chosen) {
+      sinks.push_back(
+          {wanted[i].output.node, wanted[i].inputs, kernels_.combiners[wanted[i].op].takes_codes});
+    }
     progress const position{.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)};
 
     fixed_array<growable<int>> const groups = sink_groups(graph_, sinks, source_, options_);

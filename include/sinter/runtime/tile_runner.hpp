@@ -108,7 +108,8 @@ class tile_runner {
   [[nodiscard]] tile load(tile_schedule::step const& step, chunk_reader& reader,
                           tile_position const& at) {
     column_spec const& spec = schedule_.columns[step.index];
-    tile_target const space = scratch(step.scratch);
+    tile_target space = scratch(step.scratch);
+    space.takes_codes = step.codes_suffice && at.rows % block_rows == 0;
     tile column = reader.column(static_cast<std::size_t>(step.index), space);
 
     if (column.present == nullptr) {

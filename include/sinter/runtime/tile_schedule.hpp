@@ -10,6 +10,7 @@ namespace sinter::detail {
 struct tile_sink {
   int node;
   port_range inputs;
+  bool takes_codes = false;
 };
 
 /// The order in which a tile goes through the row work that some sinks need. Each sink comes right
@@ -31,6 +32,8 @@ class tile_schedule {
     /// Its input nodes, as positions in `input_nodes`.
     int first_input;
     int inputs;
+    /// For a load: all that read the column can do with its codes alone.
+    bool codes_suffice = true;
   };
 
   [[gnu::cold]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
@@ -39,7 +42,7 @@ class tile_schedule {
     for (int index = 0; index < sinks.size(); ++index) {
       tile_sink const sink = sinks[index];
       schedule_inputs(sink.node, sink.inputs);
-      add_step(action::deliver, sink.node, index, sink.inputs);
+      add_step(action::deliver, sink.node, index, sink.inputs, sink.takes_codes);
       if (sink.inputs.count != 1) continue;
       int const producer = step_of_[input_nodes[steps[steps.size() - 1].first_input]];
       if (producer != none && steps[producer].what == action::compute)
@@ -82,11 +85,16 @@ class tile_schedule {
     step_of_[node] = steps.size() - 1;
   }
 
-  void add_step(action what, int node, int index, port_range range) {
+  void add_step(action what, int node, int index, port_range range, bool takes_codes = false) {
     tile_kernel const kernel =
         what == action::compute ? kernels_.find(graph_, node) : tile_kernel{};
     steps.push_back({what, node, index, kernel, none, input_nodes.size(), range.count});
-    for (int i = 0; i < range.count; ++i) input_nodes.push_back(input_node(node, range.first + i));
+    for (int i = 0; i < range.count; ++i) {
+      int const input = input_node(node, range.first + i);
+      input_nodes.push_back(input);
+      if (step_of_[input] != none && !takes_codes && !kernel.takes_codes)
+        steps[step_of_[input]].codes_suffice = false;
+    }
   }
 
   void assign_scratch() {

@@ -100,7 +100,7 @@ class kept_columns {
 
 /// A kept tile as a reader gives it: with its values.
 inline tile with_values(tile kept, std::size_t rows, tile_target scratch) {
-  if (kept.codes == nullptr) return kept;
+  if (kept.codes == nullptr || scratch.takes_codes) return kept;
   auto* const views = static_cast<std::string_view*>(scratch.values);
   text_codes const codes = *kept.codes;
   for (std::size_t row = 0; row < rows; ++row) views[row] = codes.distinct[codes.of_row[row]];
