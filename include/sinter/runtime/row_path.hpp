@@ -47,25 +47,39 @@ struct row_layout {
     return place.node[graph.edges[graph.nodes[node].first_input + index].node];
   }
 
-  template <int Node, int... Input>
-  static auto compute_step(std::integer_sequence<int, Input...>)
-      -> compute_cell<call_tree_t<op_t<Plan, Node>>, Node, place.node[Node],
-                      input_place(Node, Input)...>;
-
   /// A row's type can be very long, so the steps know only each node's `Given` type and `Position`.
   template <int Node, int Position, class Given>
   static auto step() {
     if constexpr (Position == step_skipped) {
       return skip_cell{};
     } else if constexpr (Position == step_shared) {
-      return reuse_cell<place.node[Node]>{};
+      return reuse_cell{};
     } else if constexpr (graph.nodes[Node].kind == op_kind::source) {
-      return load_cell<Given, place.node[Node], Position>{};
+      return load_cell<Given>{};
     } else {
-      return decltype(compute_step<Node>(
-          std::make_integer_sequence<int, graph.nodes[Node].regular>{})){};
+      return compute_cell<call_tree_t<op_t<Plan, Node>>>{};
     }
   }
+
+  template <int Node, int Position, int... Input>
+  static auto places(std::integer_sequence<int, Input...> /*inputs*/) {
+    if constexpr (graph.nodes[Node].kind == op_kind::source) {
+      return fixed_places<Node, place.node[Node], Position>{};
+    } else {
+      return fixed_places<Node, place.node[Node], input_place(Node, Input)...>{};
+    }
+  }
+
+  template <int Node, int Position>
+  using places_of = decltype(places<Node, Position>(
+      std::make_integer_sequence<int, graph.nodes[Node].regular>{}));
+
+  /// `input_place` for every edge.
+  static constexpr auto edge_places = [] {
+    node_numbers<graph.edge_count> of{};
+    for (int i = 0; i < graph.edge_count; ++i) of.node[i] = place.node[graph.edges[i].node];
+    return of;
+  }();
 
   template <int Node>
   using field_for = field<text_of<graph.nodes[Node].name>,
@@ -112,19 +126,45 @@ using given_at =
     boost::mp11::mp_at_c<boost::mp11::mp_push_back<typename row_access<Row>::cells, void>,
                          static_cast<std::size_t>(Position < 0 ? 0 : Position)>;
 
+template <class Plan, class Schedule, class Row, int Step>
+using step_at =
+    decltype(row_layout<Plan>::template step<row_layout<Plan>::served.node[Step],
+                                             Schedule::positions.node[Step],
+                                             given_at<Row, Schedule::positions.node[Step]>>());
+
+template <class Plan, class Schedule>
+inline constexpr auto listed_steps = [] {
+  using layout = row_layout<Plan>;
+  std::array<listed_places, static_cast<std::size_t>(layout::served.count)> all{};
+  for (int step = 0; step < layout::served.count; ++step) {
+    int const node = layout::served.node[step];
+    node_entry const& entry = layout::graph.nodes[node];
+    all.data()[step] = {node, step,
+                        entry.kind == op_kind::source
+                            ? Schedule::positions.node + step
+                            : layout::edge_places.node + entry.first_input};
+  }
+  return all;
+}();
+
 template <class Plan, class Schedule, class Row, int... Step>
 [[gnu::always_inline]] inline void run_steps(row_frame& frame,
                                              std::integer_sequence<int, Step...> /*steps*/) {
   using layout = row_layout<Plan>;
-
-  constexpr auto const& position = Schedule::positions.node;
-  constexpr bool is_short = sizeof...(Step) <= most_inlined_steps;
-  // An array, because its elements are made in order and Clang limits the length of a fold.
-  [[maybe_unused]] bool const done[] = {
-      true,
-      run_step<is_short, decltype(layout::template step<layout::served.node[Step], position[Step],
-                                                        given_at<Row, position[Step]>>())>(
-          frame)...};
+  if constexpr (sizeof...(Step) <= most_inlined_steps) {
+    constexpr auto const& position = Schedule::positions.node;
+    // An array, because its elements are made in order and Clang limits the length of a fold.
+    [[maybe_unused]] bool const done[] = {
+        true,
+        (step_at<Plan, Schedule, Row, Step>::run(
+             frame,
+             typename layout::template places_of<layout::served.node[Step], position[Step]>{}),
+         true)...};
+  } else {
+    static constexpr listed_step runs[] = {&run_listed<step_at<Plan, Schedule, Row, Step>>...};
+    for (std::size_t step = 0; step < sizeof...(Step); ++step)
+      runs[step](frame, listed_steps<Plan, Schedule>[step]);
+  }
 }
 
 template <class Plan, class... Fields, int... Output>

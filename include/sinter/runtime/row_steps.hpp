@@ -76,15 +76,31 @@ struct row_frame {
   int failed_node = no_node;
 };
 
-/// `Where` has, for each input port, a cell or else the node of a statistic.
-template <int... Where>
+/// Where a step works, as constants. `Inputs` has, for each input port, a cell or else the node of
+/// a statistic; for a column, it is the position in the row.
+template <int Node, int Cell, int... Inputs>
+struct fixed_places {
+  static constexpr int node = Node;
+  static constexpr int cell = Cell;
+  static constexpr int inputs[] = {Inputs..., 0};
+};
+
+/// The same as data, so that alike steps of a long plan share their code.
+struct listed_places {
+  int node;
+  int cell;
+  int const* inputs;
+};
+
+template <class Places>
 struct row_context {
   row_frame& frame;
+  Places at;
 
   template <class Value, int Index>
   [[gnu::always_inline]] auto input() const {
     using type = typename Value::type;
-    constexpr int where = std::array{Where...}[Index];
+    int const where = at.inputs[Index];
     if constexpr (Value::is_row) {
       return maybe<type>{frame.cells[where].get<type>(),
                          !Value::optional || frame.cells[where].present};
@@ -102,57 +118,52 @@ struct row_context {
   }
 };
 
-template <class Tree, int Node, int Cell, int... Where>
+template <class Tree>
 struct compute_cell {
-  [[gnu::always_inline]] static void run(row_frame& frame) {
+  template <class Places>
+  [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     if (frame.failed_node != no_node) return;
-    row_context<Where...> context{frame};
+    row_context<Places> context{frame, at};
     auto got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
-    frame.cells[Cell].set(got.value, got.present);
-    if (!frame.failure.cause.empty()) frame.failed_node = Node;
+    frame.cells[at.cell].set(got.value, got.present);
+    if (!frame.failure.cause.empty()) frame.failed_node = at.node;
   }
 };
 
-template <class Given, int Cell, int Position, class T = cell_of<Given>>
+template <class Given, class T = cell_of<Given>>
 struct load_cell {
-  [[gnu::always_inline]] static void run(row_frame& frame) {
-    auto const& given = *static_cast<Given const*>(frame.given[Position]);
+  template <class Places>
+  [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
+    auto const& given = *static_cast<Given const*>(frame.given[at.inputs[0]]);
     if constexpr (is_optional<decltype(given)>) {
-      frame.cells[Cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
-                            given.has_value());
+      frame.cells[at.cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
+                               given.has_value());
     } else {
-      frame.cells[Cell].set(as_cell<T>(given, frame.memory), true);
+      frame.cells[at.cell].set(as_cell<T>(given, frame.memory), true);
     }
   }
 };
 
-template <int Cell>
 struct reuse_cell {
-  [[gnu::always_inline]] static void run(row_frame& frame) {
-    frame.cells[Cell] = frame.shared[Cell];
+  template <class Places>
+  [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
+    frame.cells[at.cell] = frame.shared[at.cell];
   }
 };
 
 struct skip_cell {
-  static void run(row_frame& /*frame*/) {}
+  template <class Places>
+  static void run(row_frame& /*frame*/, Places /*at*/) {}
 };
 
-/// An optimiser's time grows faster than the function does, so a long plan's steps stay apart.
+/// An optimiser's time grows faster than the function does, so a longer plan is served from a list.
 inline constexpr std::size_t most_inlined_steps = 256;
 
-template <class Step>
-[[gnu::noinline]] void run_apart(row_frame& frame) {
-  Step::run(frame);
-}
+using listed_step = void (*)(row_frame& frame, listed_places const& at);
 
-template <bool Inline, class Step>
-[[gnu::always_inline]] inline bool run_step(row_frame& frame) {
-  if constexpr (Inline) {
-    Step::run(frame);
-  } else {
-    run_apart<Step>(frame);
-  }
-  return true;
+template <class Step>
+void run_listed(row_frame& frame, listed_places const& at) {
+  Step::run(frame, at);
 }
 
 }  // namespace detail
