@@ -45,6 +45,11 @@ class token_counts {
     token_map::slot const* slot;
   };
 
+  /// Entries in a buffer, for its huge pages.
+  struct ranking : std::span<entry> {
+    buffer memory;
+  };
+
   [[nodiscard]] std::size_t size() const { return map_.size(); }
 
   void add(std::span<T const> tokens) {
@@ -107,21 +112,21 @@ class token_counts {
   }
 
   /// The `most` commonest tokens with a count of at least `least`. Ties go to the greater token.
-  [[nodiscard]] std::vector<entry> ranked(std::size_t most, std::int64_t least) const {
-    std::vector<entry> entries;
-    entries.reserve(size());
+  [[nodiscard]] ranking ranked(std::size_t most, std::int64_t least) const {
+    buffer memory(size() * sizeof(entry));
+    entry* next = memory.data<entry>();
     map_.for_each([&](token_map::slot const& held) {
-      if (held.value() >= least) entries.push_back({count_in(held), order_at(held, 0), &held});
+      if (held.value() >= least) *next++ = {count_in(held), order_at(held, 0), &held};
     });
-    radix_sort(std::span(entries), descending{&entry::count});
+    std::span<entry> const entries(memory.data<entry>(), next);
+    radix_sort(entries, descending{&entry::count});
 
     // Only the ties that reach into the first `most` need their tokens compared.
     for (std::size_t first = 0, end = 0; first < std::min(most, entries.size()); first = end) {
       while (end < entries.size() && entries[end].count == entries[first].count) stop_point(end++);
       sort_by_token({entries.data() + first, end - first});
     }
-    entries.resize(std::min(most, entries.size()));
-    return entries;
+    return {entries.first(std::min(most, entries.size())), std::move(memory)};
   }
 
   void write(byte_writer& out) const {

@@ -67,7 +67,7 @@ class token_list {
   }
   ~token_list() = default;
 
-  /// `entry_at(id)` gives a `scored_token`, whose text is copied afterwards. See `first_repeat`.
+  /// `entry_at(id)` gives a `scored_token`, whose text is copied at once. See `first_repeat`.
   template <class EntryAt>
   token_list(detail::token_list_shape shape, EntryAt entry_at) {
     if (shape.size > most_tokens)
@@ -77,10 +77,11 @@ class token_list {
       detail::stop_point(id);
       detail::scored_token<T> const given = entry_at(id);
       tokens_.data<T>()[id] = given.token;
+ if constexpr (!integer<T>) append_text(given.token);
       counts_.data<std::int64_t>()[id] = given.count;
       if (shape.has_scores) scores_.data<double>()[id] = given.score;
     }
-    own_text();
+    if constexpr (!integer<T>) point_into_text();
     index();
   }
 
@@ -158,7 +159,7 @@ class token_list {
       for (std::size_t id = 0; id < size(); ++id)
         sizes[id] = static_cast<std::uint32_t>((*this)[id].size());
       out.raw(sizes.data(), size() * sizeof(std::uint32_t));
-      out(std::string_view(text_.data<char>(), text_.capacity()));
+      out(std::string_view(text_.data<char>(), text_size_));
     }
   }
 
@@ -179,7 +180,7 @@ class token_list {
   }
 
  private:
-  void swap(token_list& other) noexcept {
+  [[gnu::noinline]] void swap(token_list& other) noexcept {
     std::swap(ids_, other.ids_);
     std::swap(shape_, other.shape_);
     std::swap(original_size_, other.original_size_);
@@ -187,6 +188,7 @@ class token_list {
     std::swap(counts_, other.counts_);
     std::swap(scores_, other.scores_);
     std::swap(text_, other.text_);
+    std::swap(text_size_, other.text_size_);
   }
 
   [[nodiscard]] detail::scored_token<T> entry(std::size_t id) const {
@@ -217,6 +219,7 @@ class token_list {
       std::string_view const text = in.raw(in.count(1));
       if (!in.ok()) return false;
       text_ = detail::buffer(text.size());
+      text_size_ = text.size();
       fill_from(text, text_);
       std::size_t used = 0;
       for (std::size_t id = 0; id < size(); ++id) {
@@ -231,23 +234,19 @@ class token_list {
     return ids_.size() == size();
   }
 
-  void own_text() {
-    if constexpr (!integer<T>) {
-      std::size_t bytes = 0;
-      for (T const token : *this) {
-        if (token.size() > std::numeric_limits<std::uint32_t>::max())
-          fail<undefined_statistic>({"a token has 4 GiB or more"});
-        bytes += token.size();
-      }
-      text_ = detail::buffer(bytes);
-      char* next = text_.data<char>();
-      for (std::size_t id = 0; id < size(); ++id) {
-        detail::stop_point(id);
-        T& token = tokens_.data<T>()[id];
-        char* const start = std::exchange(next, detail::copy_text(token, next));
-        token = {start, token.size()};
-      }
-    }
+  void append_text(std::string_view token) {
+    if (token.size() > std::numeric_limits<std::uint32_t>::max())
+      fail<undefined_statistic>({"a token has 4 GiB or more"});
+    std::size_t const end = text_size_ + token.size();
+    if (end >= text_.capacity()) text_.reserve(std::max(2 * end, 8 * size()) + 1, text_size_);
+    detail::copy_text(token, text_.data<char>() + std::exchange(text_size_, end));
+  }
+
+  /// Once the text has stopped moving.
+  void point_into_text() {
+    char const* next = text_.data<char>();
+    for (T& token : std::span(tokens_.data<T>(), size()))
+      token = {std::exchange(next, next + token.size()), token.size()};
   }
 
   void index() {
@@ -274,6 +273,7 @@ class token_list {
   detail::buffer counts_;
   detail::buffer scores_;
   detail::buffer text_;
+  std::size_t text_size_ = 0;
 };
 
 namespace detail {
@@ -293,19 +293,24 @@ class ranked_counts {
   [[nodiscard]] std::size_t size() const { return ranked_.size(); }
 
   scored_token<T> operator[](std::size_t rank) const {
-    if (rank + 16 < size()) __builtin_prefetch(ranked_[rank + 16].slot);
-    auto const count = static_cast<std::int64_t>(ranked_[rank].count) + extra_;
-    return {counted_.token_of(ranked_[rank], space_.data<token_bytes>()[integer<T> ? 0 : rank]),
-            count, static_cast<double>(count), static_cast<double>(count)};
+    return spelt_in(space_.data<token_bytes>()[integer<T> ? 0 : rank], rank);
   }
 
+  /// It leaves `space_` untouched, so that takes no memory.
   [[nodiscard]] token_list<T> to_list() const {
-    return token_list<T>({size()}, [this](std::size_t rank) { return (*this)[rank]; });
+    token_bytes space;
+    return token_list<T>({size()}, [&](std::size_t rank) { return spelt_in(space, rank); });
   }
 
  private:
+  scored_token<T> spelt_in(token_bytes& space, std::size_t rank) const {
+    if (rank + 32 < size()) __builtin_prefetch(ranked_[rank + 32].slot);
+    auto const count = static_cast<std::int64_t>(ranked_[rank].count) + extra_;
+    return {counted_.token_of(ranked_[rank], space), count, static_cast<double>(count), static_cast<double>(count)};
+  }
+
   token_counts<T> const& counted_;
-  std::vector<typename token_counts<T>::entry> ranked_;
+  typename token_counts<T>::ranking ranked_;
   buffer space_;
   std::int64_t extra_;
 };

@@ -233,9 +233,14 @@ class token_map {
       missed[misses] = static_cast<std::uint32_t>(i);
       misses += is_match ? 0U : 1U;
     }
-    // A search may go on into the next cache line.
-    for (std::size_t i = 0; i < misses; ++i)
-      __builtin_prefetch(slots + (((keys.hash[missed[i]] >> shift) + 2) & mask_));
+    // A search may go on into the next cache line, or in a full table into the one after.
+    constexpr std::size_t line = 64 / sizeof(Slot);
+    std::size_t const reach = 2 * size_ > mask_ ? 2 * line : line;
+    for (std::size_t i = 0; i < misses; ++i) {
+      std::size_t const home = keys.hash[missed[i]] >> shift;
+      __builtin_prefetch(slots + ((home + line) & mask_));
+      __builtin_prefetch(slots + ((home + reach) & mask_));
+    }
     for (std::size_t i = 0; i < misses; ++i) search(first + missed[i], keys[missed[i]]);
     return misses;
   }
