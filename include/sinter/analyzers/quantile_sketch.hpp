@@ -55,9 +55,10 @@ class quantile_sketch {
 
   [[nodiscard]] ranked_values<T> ranked(double epsilon) const {
     ranked_values<T> all;
-    all.reserve(fresh_.size());
     auto const append = [&](std::vector<T> const& values, std::size_t weight) {
-      for (T const value : values) all.push_back({value, static_cast<double>(weight)});
+      all.resize(all.size() + values.size());
+      weighted<T>* next = all.data() + all.size() - values.size();
+      for (T const value : values) *next++ = {value, static_cast<double>(weight)};
     };
     std::vector<T> fresh = fresh_.values_from(0);
     if (levels_.empty() && !fresh_.is_sorted()) {

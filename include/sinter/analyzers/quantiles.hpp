@@ -62,7 +62,8 @@ struct quantiles : Sketching {
   static constexpr attribute attributes[] = {{"buckets", Buckets::value}, Sketching::attributes[0]};
 
   static auto extract(typename Sketching::State const& sketch) {
-    return detail::boundaries_of(Sketching::ranked(sketch), Buckets::value);
+    using rank = std::conditional_t<Sketching::is_weighted, detail::fine_rank, double>;
+    return detail::boundaries_of<rank>(Sketching::ranked(sketch), Buckets::value);
   }
 };
 

@@ -31,35 +31,36 @@ void sort_by_value(ranked_values<T>& values) {
   radix_sort(std::span(values), [](weighted<T> const& each) { return ordered_bits(each.value); });
 }
 
-/// It holds any count times any number of buckets exactly.
-using rank_type = long double;
+/// For sums of weights that need not be whole, so that equal weights give what counts do. Sums of
+/// counts are exact in a double, which is several times faster.
+using fine_rank = long double;
 
-template <class T>
-rank_type total_weight(ranked_values<T> const& values) {
-  rank_type total = 0;
+template <class Rank = fine_rank, class T>
+Rank total_weight(ranked_values<T> const& values) {
+  Rank total = 0;
   for (weighted<T> const& each : values) total += each.weight;
   return total;
 }
 
 /// For r from 1 to `buckets` - 1, the least value whose rank exceeds r / buckets of the total.
-template <class T>
+template <class Rank = double, class T>
 std::vector<T> boundaries_of(ranked_values<T> const& values, std::size_t buckets) {
-  rank_type const total = total_weight(values);
-  std::vector<T> found;
-  rank_type rank = 0;
+  Rank const total = total_weight<Rank>(values);
+  std::vector<T> found(buckets - 1);
+  Rank rank = 0;
   std::size_t taken = 0;
   for (std::size_t bucket = 1; bucket < buckets; ++bucket) {
-    rank_type const passed = total * bucket;
-    while (taken < values.size() && rank * buckets <= passed) rank += values[taken++].weight;
-    found.push_back(values[taken - 1].value);
+    Rank const passed = total * static_cast<Rank>(bucket) / static_cast<Rank>(buckets);
+    while (taken < values.size() && rank <= passed) rank += values[taken++].weight;
+    found[bucket - 1] = values[taken - 1].value;
   }
   return found;
 }
 
 /// The least value whose rank exceeds `passed`, or reaches it if `or_equal`.
-template <class T>
-double value_beyond(ranked_values<T> const& values, rank_type passed, bool or_equal = false) {
-  rank_type rank = 0;
+template <class T, class Rank>
+double value_beyond(ranked_values<T> const& values, Rank passed, bool or_equal = false) {
+  Rank rank = 0;
   for (weighted<T> const& each : values) {
     rank += each.weight;
     if (rank > passed || (or_equal && rank == passed)) return static_cast<double>(each.value);
@@ -75,7 +76,7 @@ inline double between(double low, double high, double share) {
 /// For weights that are counts: linear between the two nearest values, as in NumPy.
 template <class T>
 double interpolated_quantile(ranked_values<T> const& values, double share) {
-  double const position = share * static_cast<double>(total_weight(values) - 1);
+  double const position = share * (total_weight<double>(values) - 1);
   double const below = std::floor(position);
   return between(value_beyond(values, below), value_beyond(values, below + 1), position - below);
 }
@@ -83,7 +84,7 @@ double interpolated_quantile(ranked_values<T> const& values, double share) {
 /// For any weights: the value at that share of them, or the middle if it falls between two.
 template <class T>
 double weighted_quantile(ranked_values<T> const& values, double share) {
-  rank_type const wanted = share * total_weight(values);
+  fine_rank const wanted = share * total_weight(values);
   return between(value_beyond(values, wanted, true), value_beyond(values, wanted), 0.5);
 }
 

@@ -47,6 +47,19 @@ struct row_layout {
     return place.node[graph.edges[graph.nodes[node].first_input + index].node];
   }
 
+  template <int Node>
+  using inputs_of_node = std::make_integer_sequence<int, graph.nodes[Node].regular>;
+
+  template <int Node, int Input>
+  static auto constant_at() {
+    constexpr int source = graph.edges[graph.nodes[Node].first_input + Input].node;
+    if constexpr (graph.nodes[source].kind == op_kind::constant) return op_t<Plan, source>{};
+  }
+
+  template <int Node, int... Input>
+  static auto compute_step(std::integer_sequence<int, Input...>)
+      -> compute_cell<call_tree_t<op_t<Plan, Node>>, decltype(constant_at<Node, Input>())...>;
+
   /// A row's type can be very long, so the steps know only each node's `Given` type and `Position`.
   template <int Node, int Position, class Given>
   static auto step() {
@@ -57,7 +70,7 @@ struct row_layout {
     } else if constexpr (graph.nodes[Node].kind == op_kind::source) {
       return load_cell<Given>{};
     } else {
-      return compute_cell<call_tree_t<op_t<Plan, Node>>>{};
+      return decltype(compute_step<Node>(inputs_of_node<Node>{})){};
     }
   }
 
@@ -71,8 +84,7 @@ struct row_layout {
   }
 
   template <int Node, int Position>
-  using places_of = decltype(places<Node, Position>(
-      std::make_integer_sequence<int, graph.nodes[Node].regular>{}));
+  using places_of = decltype(places<Node, Position>(inputs_of_node<Node>{}));
 
   /// `input_place` for every edge.
   static constexpr auto edge_places = [] {

@@ -92,7 +92,25 @@ struct listed_places {
   int const* inputs;
 };
 
-template <class Places>
+/// An argument that is the `known` value of a constant.
+template <class T, class Constant>
+struct constant_argument : certain<T> {};
+
+/// Simple work may be simplified for a constant. Other work must not see it: a compiler would turn
+/// `pow(x, 2)` into a product, whose bits can differ from those of the batch path.
+template <class Function, class T, class Constant>
+[[gnu::always_inline]] inline certain<T> shown_to(constant_argument<T, Constant> const& argument) {
+  if constexpr (Function::how == evaluation::branchless) return {Constant::known};
+  return argument;
+}
+
+template <class Function, class Argument>
+[[gnu::always_inline]] inline Argument const& shown_to(Argument const& argument) {
+  return argument;
+}
+
+/// `Constants` has, for each input port, the operation of a constant or else void.
+template <class Places, class... Constants>
 struct row_context {
   row_frame& frame;
   Places at;
@@ -105,25 +123,31 @@ struct row_context {
       return maybe<type>{frame.cells[where].get<type>(),
                          !Value::optional || frame.cells[where].present};
     } else {
-      return certain<type>{frame.fitted[where].as<type>()};
+      certain<type> const held{frame.fitted[where].as<type>()};
+      using constant = boost::mp11::mp_at_c<boost::mp11::mp_list<Constants...>, Index>;
+      if constexpr (std::is_void_v<constant> || !std::is_arithmetic_v<type>) {
+        return held;
+      } else {
+        return constant_argument<type, constant>{held};
+      }
     }
   }
 
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
-    auto got = caller<Function>::call({.memory = frame.memory}, arguments...);
+    auto got = caller<Function>::call({.memory = frame.memory}, shown_to<Function>(arguments)...);
     if (!got.ok) frame.failure = {Function::name, got.cause};
     return {got.value, got.present};
   }
 };
 
-template <class Tree>
+template <class Tree, class... Constants>
 struct compute_cell {
   template <class Places>
   [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     if (frame.failed_node != no_node) return;
-    row_context<Places> context{frame, at};
+    row_context<Places, Constants...> context{frame, at};
     auto got = evaluate<typename root_op<Tree>::value>(Tree{}, context);
     frame.cells[at.cell].set(got.value, got.present);
     if (!frame.failure.cause.empty()) frame.failed_node = at.node;

@@ -2,6 +2,7 @@
 
 #include <sinter/core/tile.hpp>
 #include <sinter/io/csv/header.hpp>
+#include <sinter/io/csv/other_formats.hpp>
 #include <sinter/io/csv/text_chunk.hpp>
 #include <sinter/io/files/input.hpp>
 

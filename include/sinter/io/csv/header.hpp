@@ -2,8 +2,8 @@
 
 #include <sinter/core/element.hpp>
 #include <sinter/core/error.hpp>
-#include <sinter/core/hash_index.hpp>
 #include <sinter/io/csv/layout.hpp>
+#include <sinter/io/csv/name_matcher.hpp>
 #include <sinter/io/csv/options.hpp>
 #include <sinter/io/csv/values.hpp>
 #include <sinter/io/files/input.hpp>
@@ -17,26 +17,6 @@
 
 namespace sinter::detail::csv {
 
-[[gnu::cold]] inline void refuse_other_formats(std::string_view path, std::string_view start) {
-  using namespace std::string_view_literals;
-  auto const refuse_if = [&](std::initializer_list<std::string_view> marks, std::string_view what) {
-    for (std::string_view const mark : marks) {
-      if (start.starts_with(mark)) fail({path, ": the file is ", what});
-    }
-  };
-  refuse_if({"PK\x03\x04", "\xD0\xCF\x11\xE0"}, "a zip archive or a workbook; save it as CSV");
-  refuse_if({"\x28\xB5\x2F\xFD", "\xFD\x37zXZ\0"sv, "BZh91AY&SY", "\x04\x22\x4D\x18"},
-            "compressed, but not with gzip; unpack it first");
-  refuse_if({"\x1F\x8B"}, "compressed twice; unpack it once");
-  refuse_if({"PAR1\x15"}, "Parquet, not CSV");
-  if (start.size() >= 262 && start.substr(257, 5) == "ustar" && start[99] == 0)
-    fail({path, ": the file is a tar archive; unpack it first"});
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ||
-      start.substr(0, 2).find('\0') != std::string_view::npos) {
-    fail({path, ": the file is UTF-16, UTF-32 or binary; save it as UTF-8"});
-  }
-}
-
 /// The first row of some text, split by one separator.
 struct split_row {
   char separator = ',';
@@ -49,39 +29,6 @@ struct split_row {
     while (count != 0 && fields[count - 1].empty()) --count;
     return count;
   }
-};
-
-/// Finds columns among the names of a header: exactly, else ignoring case and surrounding spaces.
-class name_matcher {
- public:
-  static constexpr int absent = hash_index::absent;
-  static constexpr int ambiguous = -2;
-
-  [[gnu::cold]] explicit name_matcher(std::vector<std::string> const& names)
-      : exact_(static_cast<int>(names.size()) + 1), loose_(static_cast<int>(names.size()) + 1) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      for (int* const entry : {&exact_[fingerprint_of(names[i])], &loose_[loose_hash(names[i])]}) {
-        *entry = *entry == absent ? static_cast<int>(i) : ambiguous;
-      }
-    }
-  }
-
-  int find(std::string_view name) {
-    int const exact = exact_[fingerprint_of(name)];
-    return exact != absent ? exact : loose_[loose_hash(name)];
-  }
-
- private:
-  [[gnu::cold]] static fingerprint loose_hash(std::string_view name) {
-    std::string folded(name);
-    for (char& letter : folded) letter = lower(letter);
-    field_text trimmed{folded.data(), folded.data() + folded.size()};
-    trimmed.trim();
-    return fingerprint_of(trimmed.view());
-  }
-
-  hash_index exact_;
-  hash_index loose_;
 };
 
 class header_finder {

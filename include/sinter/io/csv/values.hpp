@@ -2,6 +2,7 @@
 
 #include <sinter/core/element.hpp>
 #include <sinter/io/csv/fields.hpp>
+#include <sinter/io/csv/words.hpp>
 
 #include <fast_float/fast_float.h>
 

@@ -13,8 +13,8 @@ struct code_counts {
     // Apart, so that a run of one token does not wait for one counter.
     constexpr std::size_t ways = 4;
     std::span<std::string_view const> const distinct = coded.codes->distinct;
-    scratch.reserve(distinct.size() *
-                    (sizeof *tokens + sizeof *times + ways * sizeof(std::uint32_t)));
+    scratch.reserve(distinct.size() * (sizeof(std::string_view) + sizeof(std::int64_t) +
+                                       ways * sizeof(std::uint32_t)));
     tokens = scratch.data<std::string_view>();
     times = reinterpret_cast<std::int64_t*>(tokens + distinct.size());
     auto* const counters = reinterpret_cast<std::uint32_t*>(times + distinct.size());

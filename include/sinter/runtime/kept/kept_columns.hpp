@@ -49,7 +49,7 @@ class kept_columns {
   /// nothing. `coder` belongs to the column and the thread.
   tile keep(kept_column& column, std::size_t index, tile const& given, std::size_t rows,
             box& coder) {
-    tile_store& store = store_.as<tile_store>();
+    auto& store = store_.as<tile_store>();
     tile copy;
     if (column.spec.type == element_type::string)
       copy.codes = code_(coder, {static_cast<std::string_view const*>(given.values), rows}, store);
