@@ -5,8 +5,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).parent
 
@@ -22,6 +23,7 @@ class Finished:
 class Timing:
     seconds: float
     checksum: float
+    counters: dict[str, Any] = field(default_factory=dict)
 
 
 def run(command: Sequence[str | Path]) -> Finished:
@@ -41,7 +43,7 @@ def time_sinter(program: Path, inputs: Path, only: str = "all") -> tuple[dict[st
     for entry in json.loads(done.output)["benchmarks"]:
         name, seconds = entry["name"].split("/")[0], entry["real_time"] * 1e-9
         if entry["run_type"] == "iteration" and (name not in best or seconds < best[name].seconds):
-            best[name] = Timing(seconds, entry["checksum"])
+            best[name] = Timing(seconds, entry["checksum"], entry)
     return best, done.peak_megabytes
 
 

@@ -45,8 +45,11 @@ int main(int argc, char** argv) {
   auto sorted = data;
   for (auto& column : sorted) std::sort(column.begin(), column.end());
   auto const source = sn::columns(floats = data);
+  auto const checksum = [&](auto const& fitted) {
+    return worst_rank_error(fitted, sorted, floats);
+  };
+  bench::time_once("sinter", [&] { return sn::fit(features{}, source); }, checksum);
   bench::time_once(
-      "sinter", [&] { return sn::fit(features{}, source); },
-      [&](auto const& fitted) { return worst_rank_error(fitted, sorted, floats); });
+      "one thread", [&] { return sn::fit(features{}, source, {.threads = 1}); }, checksum);
   bench::run_all();
 }

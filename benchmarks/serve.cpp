@@ -7,7 +7,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <unordered_map>
 
 namespace {
@@ -82,6 +84,23 @@ std::vector<request> requests_in(Table const& raw, sn::column_group<Numbers...> 
   return requests;
 }
 
+/// Times each row by itself.
+template <class Serve>
+void note_latencies(benchmark::State& state, std::vector<request> const& requests,
+                    Serve const& serve) {
+  std::vector<double> seconds(1'000'000);
+  for (std::size_t i = 0; i < seconds.size(); ++i) {
+    request const& next = requests[i % requests.size()];
+    auto const start = std::chrono::steady_clock::now();
+    response out = serve(next);
+    benchmark::DoNotOptimize(out);
+    seconds[i] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  std::sort(seconds.begin(), seconds.end());
+  state.counters["median"] = seconds[seconds.size() / 2];
+  state.counters["99.9th percentile"] = seconds[seconds.size() / 1000 * 999];
+}
+
 /// Goes through all the rows in turn, so that branches cannot be learnt.
 template <class Serve>
 void time_rows(char const* name, std::vector<request> const& requests, Serve const& serve) {
@@ -96,6 +115,7 @@ void time_rows(char const* name, std::vector<request> const& requests, Serve con
     for (request const& each : requests)
       total += bench::checksum_of(serve(each).numbers) + bench::checksum_of(serve(each).ids);
     state.counters["checksum"] = total;
+    note_latencies(state, requests, serve);
   };
   benchmark::RegisterBenchmark(name, timed)->Iterations(2'000'000)->Repetitions(7);
 }
@@ -124,5 +144,7 @@ int main(int argc, char** argv) {
   time_rows("sinter", requests, with_sinter);
   time_rows("std::unordered_map", requests, plain);
   time_rows("Boost flat map with XXH3", requests, tuned);
+  auto const nothing = [](request const& /*in*/) { return response{}; };
+  time_rows("nothing", requests, nothing);
   bench::run_all();
 }

@@ -14,12 +14,15 @@ WORKLOADS = {
     "quantiles": floats.quantiles,
     "clicks": categories.clicks,
     "census": categories.census,
+    "small_census": categories.small_census,
+    "wide": floats.wide,
+    "large_vocabulary": categories.large_vocabulary,
 }
 
 
 def measure(peer: Peer) -> dict[str, float]:
     best = float("inf")
-    for _ in range(7):
+    for _ in range(peer.runs):
         result = None  # the last one is freed off the clock
         start = time.perf_counter()
         result = peer.work()

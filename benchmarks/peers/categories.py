@@ -83,12 +83,12 @@ def clicks(folder: Path) -> dict[str, Peer]:
     }
 
 
-def census(folder: Path) -> dict[str, Peer]:
+def census_of(path: Path, runs: int) -> dict[str, Peer]:
     def run(
         text: Callable[[], pl.DataType], ids: Callable[[pl.Series], pl.Series]
     ) -> list[pl.Series]:
         schema = {c: pl.Float32() if c in CENSUS_NUMBERS else text() for c in CENSUS_COLUMNS}
-        rows = pl.scan_csv(folder / "census.csv", has_header=False, schema=schema)
+        rows = pl.scan_csv(path, has_header=False, schema=schema)
         frame = rows.select(*CENSUS_NUMBERS, *CENSUS_CATEGORIES).collect()
         return encode(frame, z_score(pl.col(CENSUS_NUMBERS)), ids)
 
@@ -96,6 +96,27 @@ def census(folder: Path) -> dict[str, Peer]:
         return pl.Categorical(pl.Categories.random())
 
     return {
-        "Polars, Enum": Peer(partial(run, pl.String, ids_by_enum), checksum_of),
-        "Polars, Categorical": Peer(partial(run, categorical, ids_by_categorical), checksum_of),
+        "Polars, Enum": Peer(partial(run, pl.String, ids_by_enum), checksum_of, runs),
+        "Polars, Categorical": Peer(
+            partial(run, categorical, ids_by_categorical), checksum_of, runs
+        ),
     }
+
+
+def census(folder: Path) -> dict[str, Peer]:
+    return census_of(folder / "census.csv", 7)
+
+
+def small_census(folder: Path) -> dict[str, Peer]:
+    return census_of(folder / "census-small.csv", 200)
+
+
+def large_vocabulary(folder: Path) -> dict[str, Peer]:
+    tokens = pl.Series("token", pa.array(np.fromfile(folder / "id0", "S8"))).cast(pl.String)
+    query = tokens.to_frame().lazy().group_by("token").len().sort("len", "token", descending=True)
+
+    def checksum(found: pl.DataFrame) -> float:
+        last_letters = found["token"].str.tail(1).cast(pl.Binary).bin.reinterpret(dtype=pl.UInt8)
+        return checksum_of([found["len"], last_letters])
+
+    return {"Polars": Peer(query.collect, checksum, 2)}

@@ -15,6 +15,7 @@ class Peer:
 
     work: Callable[[], Any]
     checksum: Callable[[Any], float]
+    runs: int = 7
 
 
 def checksum_of(columns: Iterable[npt.ArrayLike]) -> float:

@@ -52,8 +52,7 @@ def moments(folder: Path) -> dict[str, Peer]:
     }
 
 
-def zscore(folder: Path) -> dict[str, Peer]:
-    columns = read_floats(folder, FLOAT_COLUMNS)
+def zscore_of(columns: dict[str, Floats], checksum: Callable[[Any], float]) -> dict[str, Peer]:
     scaled = (pl.all() - pl.all().mean()) / pl.all().std(ddof=0)
     query = pl.DataFrame(columns).lazy().select(scaled)
 
@@ -63,10 +62,20 @@ def zscore(folder: Path) -> dict[str, Peer]:
         return centred
 
     return {
-        "Polars, in memory": Peer(lambda: query.collect(engine="in-memory"), checksum_of),
-        "Polars, streaming": Peer(lambda: query.collect(engine="streaming"), checksum_of),
-        "NumPy": Peer(lambda: on_all_cores(with_numpy, columns), checksum_of),
+        "Polars, in memory": Peer(lambda: query.collect(engine="in-memory"), checksum),
+        "Polars, streaming": Peer(lambda: query.collect(engine="streaming"), checksum),
+        "NumPy": Peer(lambda: on_all_cores(with_numpy, columns), checksum),
     }
+
+
+def zscore(folder: Path) -> dict[str, Peer]:
+    return zscore_of(read_floats(folder, FLOAT_COLUMNS), checksum_of)
+
+
+def wide(folder: Path) -> dict[str, Peer]:
+    pieces = [part for whole in read_floats(folder, 25).values() for part in np.split(whole, 40)]
+    columns = {f"f{index}": piece for index, piece in enumerate(pieces)}
+    return zscore_of(columns, lambda result: checksum_of(list(result)[0:8:7]))
 
 
 def quantiles(folder: Path) -> dict[str, Peer]:

@@ -29,7 +29,7 @@ inline void run_all() {
 /// Times several single runs of `work`. Its result is checked and destroyed off the clock;
 /// `checksum` of it is compared with the peers'.
 template <class Work, class Checksum>
-void time_once(std::string const& name, Work const& work, Checksum checksum) {
+void time_once(std::string const& name, Work const& work, Checksum checksum, int runs = 7) {
   auto const timed = [=](benchmark::State& state) {
     for ([[maybe_unused]] auto const iteration : state) {
       {
@@ -40,7 +40,10 @@ void time_once(std::string const& name, Work const& work, Checksum checksum) {
       state.ResumeTiming();
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), timed)->Iterations(1)->Repetitions(7)->UseRealTime();
+  benchmark::RegisterBenchmark(name.c_str(), timed)
+      ->Iterations(1)
+      ->Repetitions(runs)
+      ->UseRealTime();
 }
 
 /// A file of raw values.
