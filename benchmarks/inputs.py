@@ -52,7 +52,7 @@ def write_ids(folder: Path) -> None:
 
 
 def write_census(folder: Path, generator: Path) -> bool:
-    """The rows once, 100 times over, and the first 1,000. Returns whether they are the real ones."""
+    """The rows once, 100 times, and the first 1,000. Returns whether they are the real ones."""
     once = folder / "census-once.csv"
     data = os.environ.get("SINTER_DATA")
     if data:
