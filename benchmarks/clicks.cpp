@@ -28,5 +28,7 @@ int main(int argc, char** argv) {
   bench::time_once(
       "one thread", [&] { return sn::fit_transform(features{}, source, {.threads = 1}); },
       checksum);
+  // For the peak memory, which over several runs would include what malloc has kept.
+  bench::time_once("once", [&] { return sn::fit_transform(features{}, source); }, checksum, 1);
   bench::run_all();
 }

@@ -75,7 +75,7 @@ def workload(places: Places, name: str) -> None:
     if "only reading" in native:
         at_most(f"{name}, time over only reading", ratio(usual, native["only reading"]), 1.4)
     if name == "clicks":
-        _, ours = time_sinter(places.program(name), places.inputs, "sinter")
+        _, ours = time_sinter(places.program(name), places.inputs, "once")
         _, theirs = time_peers(name, places.inputs, fastest)
         at_most("clicks, peak memory over the peer's", ours / theirs, 0.5)
         print(f"Peak memory, input included: {ours:.0f} MB, against {theirs:.0f} MB.")

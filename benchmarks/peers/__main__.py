@@ -1,4 +1,7 @@
-"""`python -m peers WORKLOAD FOLDER [PEER]` prints each peer's best time and checksum as JSON."""
+"""`python -m peers WORKLOAD FOLDER [PEER]` prints each peer's best time and checksum as JSON.
+
+A peer that is named runs only once, for the sake of its peak memory.
+"""
 
 import json
 import sys
@@ -20,9 +23,9 @@ WORKLOADS = {
 }
 
 
-def measure(peer: Peer) -> dict[str, float]:
+def measure(peer: Peer, runs: int) -> dict[str, float]:
     best = float("inf")
-    for _ in range(peer.runs):
+    for _ in range(runs):
         result = None  # the last one is freed off the clock
         start = time.perf_counter()
         result = peer.work()
@@ -32,7 +35,8 @@ def measure(peer: Peer) -> dict[str, float]:
 
 def main() -> None:
     peers = WORKLOADS[sys.argv[1]](Path(sys.argv[2]))
-    print(json.dumps({name: measure(peers[name]) for name in sys.argv[3:] or peers}))
+    runs = dict.fromkeys(sys.argv[3:], 1) or {name: peer.runs for name, peer in peers.items()}
+    print(json.dumps({name: measure(peers[name], count) for name, count in runs.items()}))
 
 
 main()

@@ -48,13 +48,25 @@ TEST_CASE_TEMPLATE("a sorted run agrees with std::sort at every size", T, float,
     std::vector<T> values(size, std::numeric_limits<T>::max());
     for (std::size_t i = 1; i < size; ++i)
       values[i] = static_cast<T>(static_cast<std::int64_t>(random()) >> i % 64);
-    sn::detail::sortable_run<T> run(values);
+    // More values may come after a sort.
+    sn::detail::sortable_run<T> run({values.data(), size / 3});
+    run.sort();
+    run.append(std::span(values).subspan(size / 3));
     run.sort();
     std::sort(values.begin(), values.end());
     std::size_t same = 0;
     while (same < size && run[same] == values[same]) ++same;
     CHECK(same == size);
   }
+}
+
+TEST_CASE("NaN anywhere in a long column is left out") {
+  std::vector<double> values;
+  for (int i = 0; i < 9000; ++i) {
+    if (i % 700 == 69) values.push_back(i % 1400 == 69 ? std::nan("") : -std::nan(""));
+    values.push_back(i);
+  }
+  CHECK(boundaries_of<4>(values) == std::vector<double>{2250, 4500, 6750});
 }
 
 double worst_rank_error(std::vector<double> const& found, std::vector<double> values) {

@@ -30,11 +30,15 @@ class quantile_sketch {
  public:
   [[nodiscard]] bool empty() const { return count_ == 0; }
 
-  void add(std::span<T const> values, double epsilon) {
-    if (fresh_.size() == 0 && values.size() == tile_rows) fresh_.reserve(chunk_rows);
+  /// Returns how many values were not NaN.
+  std::size_t add(std::span<T const> values, double epsilon) {
+    std::size_t const before = fresh_.size();
+    if (before == 0 && values.size() == tile_rows) fresh_.reserve(chunk_rows);
     fresh_.append(values);
-    count_ += values.size();
+    std::size_t const taken = fresh_.size() - before;
+    count_ += taken;
     if (fresh_.size() > exact_quantile_limit) thin_fresh(*this, epsilon);
+    return taken;
   }
 
   /// Does the costly part of a later merge.

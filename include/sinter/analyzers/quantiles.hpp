@@ -33,10 +33,11 @@ struct fill_sketch {
   static constexpr bool is_weighted = sizeof...(Weight) != 0;
   static constexpr std::string_view name = is_weighted ? "weighted_sketch" : "quantile_sketch";
   static constexpr int version = 1;
+  static constexpr bool skips_nan = !is_weighted;
   static constexpr attribute attributes[] = {{"epsilon", Epsilon}};
 
-  static void add(State& sketch, std::span<T const> batch, std::span<Weight const>... weights) {
-    sketch.add(batch, weights..., Epsilon);
+  static auto add(State& sketch, std::span<T const> batch, std::span<Weight const>... weights) {
+    return sketch.add(batch, weights..., Epsilon);
   }
   static void seal(State& sketch)
     requires(!is_weighted)

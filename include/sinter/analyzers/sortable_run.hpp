@@ -51,6 +51,7 @@ class sortable_run {
     keys_.reserve(place_of(count) * sizeof(key), place_of(size_) * sizeof(key));
   }
 
+  /// NaN is left out.
   [[gnu::noinline]] void append(std::span<T const> values) {
     if (values.empty()) return;
     if (rows_ != 0) *this = sortable_run(values_from(0));
@@ -59,9 +60,8 @@ class sortable_run {
     reserve(size_ + values.size());
     while (!values.empty()) {
       std::size_t const count = std::min(values.size(), block_keys - size_ % block_keys);
-      to_keys(values.first(count), key_at(size_));
+      size_ += to_keys(values.first(count), key_at(size_));
       values = values.subspan(count);
-      size_ += count;
     }
   }
 
@@ -91,14 +91,23 @@ class sortable_run {
     return from_ordered_bits<T>(static_cast<decltype(ordered_bits(T{}))>(held));
   }
 
-  static void to_keys(std::span<T const> values, key* __restrict keys) {
+  /// Returns how many were not NaN.
+  static std::size_t to_keys(std::span<T const> values, key* __restrict keys) {
     T const* __restrict const given = values.data();
-    std::size_t done = 0;
-    for (; done + 64 <= values.size(); done += 64) {
-      prefetch_beyond<64 * sizeof(T)>(given + done);
-      for (std::size_t i = 0; i < 64; ++i) keys[done + i] = ordered_bits(given[done + i]);
+    // GCC vectorises at -O2 only a loop that needs no remainder.
+    std::size_t const whole = values.size() / 64 * 64;
+    key nans = 0;
+    for (std::size_t i = 0; i < whole; ++i) {
+      keys[i] = ordered_bits(given[i]);
+      nans |= is_nan(given[i]) ? ~key{0} : 0;
     }
-    for (; done < values.size(); ++done) keys[done] = ordered_bits(given[done]);
+    std::size_t done = nans == 0 ? whole : 0;
+    std::size_t kept = done;
+    for (; done < values.size(); ++done) {
+      keys[kept] = ordered_bits(given[done]);
+      kept += is_nan(given[done]) ? 0U : 1U;
+    }
+    return kept;
   }
 
   /// Closes the gaps, sorts, and opens them again.
