@@ -80,6 +80,27 @@ TEST_CASE("text in memory is coded where it has few tokens, with the same result
   CHECK((bytes_of(table) == bytes_of(fitted.transform(source))));
 }
 
+/// A file that hands on codes of its own, as Parquet does.
+struct coded_source {
+  sn::detail::any_source inner;
+
+  [[nodiscard]] std::unique_ptr<sn::scan> open(std::span<sn::column_spec const> wanted) const {
+    return inner.open(inner.source, wanted);
+  }
+};
+
+TEST_CASE("a source's own codes are renumbered") {
+  support::scratch_folder const folder;
+  auto const file = sn::csv(folder.write("a.csv", rows_of_text(45'003, 4)));
+  sn::detail::kept_source coding(
+      sn::detail::any_source::of(file),
+      {{"few", sn::element_type::string, true}, {"many", sn::element_type::string}},
+      &sn::detail::text_coder::code_with, 1U << 30U);
+  auto const table =
+      sn::fit_transform(features{}, coded_source{coding.erased()}, {.threads = 3}).second;
+  CHECK((bytes_of(table) == bytes_of(sn::fit(features{}, file).transform(file))));
+}
+
 TEST_CASE("kept lists own their items") {
   sn::detail::tile_store store;
   std::vector<std::string> words{std::string(40, 'a'), "", "b"};

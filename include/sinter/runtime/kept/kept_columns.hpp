@@ -51,8 +51,9 @@ class kept_columns {
             box& coder) {
     auto& store = store_.as<tile_store>();
     tile copy;
-    if (column.spec.type == element_type::string)
-      copy.codes = code_(coder, {static_cast<std::string_view const*>(given.values), rows}, store);
+    bool const has_own_codes = source_.is_in_memory && given.codes != nullptr;
+    if (column.spec.type == element_type::string && !has_own_codes)
+      copy.codes = code_(coder, given, rows, store);
     if (copy.codes == nullptr && source_.is_in_memory) {
       column.is_dropped = true;
       return {};

@@ -12,24 +12,37 @@ class text_coder {
   static constexpr std::size_t most_tokens = tile_rows / 2;
 
   /// `coder` is empty at first. Returns null once there are too many tokens.
-  static text_codes const* code_with(box& coder, std::span<std::string_view const> rows,
+  static text_codes const* code_with(box& coder, tile const& text, std::size_t rows,
                                      tile_store& store) {
     if (coder.empty()) coder = box::make<text_coder>();
-    return coder.as<text_coder>().code(rows, store);
+    return coder.as<text_coder>().code(text, rows, store);
   }
 
  private:
   static constexpr std::size_t run_rows = 512;
 
-  text_codes const* code(std::span<std::string_view const> rows, tile_store& store) {
+  text_codes const* code(tile const& text, std::size_t rows, tile_store& store) {
     if (is_full_) return nullptr;
-    auto* const codes = store.allocate<std::uint16_t>((rows.size() / run_rows + 1) * run_rows);
-    for (std::size_t first = 0; first < rows.size() && !is_full_; first += run_rows)
-      code_run(rows.subspan(first, std::min(run_rows, rows.size() - first)), codes + first, store);
+    auto* const codes = store.allocate<std::uint16_t>((rows / run_rows + 1) * run_rows);
+    if (text.codes == nullptr) {
+      code_all({static_cast<std::string_view const*>(text.values), rows}, codes, store);
+    } else {
+      std::uint16_t renumbered[most_tokens];
+      code_all(text.codes->distinct, renumbered, store);
+      for (std::size_t row = 0; row < rows && !is_full_; ++row)
+        codes[row] = renumbered[text.codes->of_row[row]];
+    }
     if (is_full_) return nullptr;
     auto* const both = store.allocate<text_codes>(1);
     *both = {{tokens_, numbers_.size()}, codes};
     return both;
+  }
+
+  /// `codes` has room for whole runs.
+  void code_all(std::span<std::string_view const> tokens, std::uint16_t* codes, tile_store& store) {
+    for (std::size_t first = 0; first < tokens.size() && !is_full_; first += run_rows)
+      code_run(tokens.subspan(first, std::min(run_rows, tokens.size() - first)), codes + first,
+               store);
   }
 
   void code_run(std::span<std::string_view const> run, std::uint16_t* __restrict codes,
