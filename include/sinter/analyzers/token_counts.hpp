@@ -114,7 +114,7 @@ class token_counts {
   /// The `most` commonest tokens with a count of at least `least`. Ties go to the greater token.
   [[nodiscard]] ranking ranked(std::size_t most, std::int64_t least) const {
     buffer memory(size() * sizeof(entry));
-    entry* next = memory.data<entry>();
+    auto* next = memory.data<entry>();
     map_.for_each([&](token_map::slot const& held) {
       if (held.value() >= least) *next++ = {count_in(held), order_at(held, 0), &held};
     });

@@ -79,8 +79,8 @@ template <std::size_t Bytes>
 
 /// For memory that is needed later, and must not crowd the nearest cache now.
 [[gnu::always_inline]] inline void prefetch_far(std::uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<void const*>(address), 0,
-                     2);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<void const*>(address), 0, 2);
 }
 
 /// Copies whole vectors to aligned memory, past the caches if the processor can. That saves reading

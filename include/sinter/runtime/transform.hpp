@@ -77,9 +77,9 @@ class transform_job final : public schedule_job {
   }
 
   void process(chunk const& claimed, chunk_reader& reader) override {
-    bool const fits =
-        claimed.first_row % chunk_rows == 0 && claimed.first_row + claimed.rows <= capacity_;
-    if (sized_ && !fits) fail({"the source's chunks do not match the exact size that it stated"});
+    // Unless the size is known, `commit` may be changing the capacity.
+    if (sized_ && (claimed.first_row % chunk_rows != 0 || claimed.first_row + claimed.rows > capacity_))
+      fail({"the source's chunks do not match the exact size that it stated"});
     schedule_job::process(claimed, reader);
   }
 
