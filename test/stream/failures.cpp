@@ -74,6 +74,47 @@ TEST_CASE("a skipped failure costs its own element and no other, and keeps its p
   CHECK(show(upto(1, 0) | st::repeat() | ignore).empty());
 }
 
+/// A batch has its elements pushed, and an iterator pulls them. `make(calls)` gives the stream.
+template <class Make>
+void check_pushing_equals_pulling(Make make) {
+  call_count pulled_calls = 0;
+  call_count pushed_calls = 0;
+  st::error_log const pulled_log;
+  st::error_log const pushed_log;
+  numbers pulled;
+  for (int64_t const each : make(&pulled_calls) | st::ignore_errors(pulled_log)) {
+    pulled.push_back(each);
+    if (pulled.size() == 12) break;
+  }
+  auto const batches = make(&pushed_calls) | st::ignore_errors(pushed_log) | st::batch(4);
+  CHECK((batches | st::take(3) | st::unbatch() | st::to_vector()) == pulled);
+  CHECK(pushed_calls == pulled_calls);
+  CHECK(pushed_log.count() == pulled_log.count());
+}
+
+TEST_CASE("pushing gives the elements, calls and failures that pulling does") {
+  for (int64_t bad = 0; bad < 12; ++bad) {
+    CAPTURE(bad);
+    int64_t const count = bad % 2 == 0 ? 13 : 99;
+    auto const input = [&](call_count* calls) { return upto(count, bad, calls); };
+    check_pushing_equals_pulling([&](call_count* calls) { return input(calls) | st::shard(3, 1); });
+    check_pushing_equals_pulling([&](call_count* calls) { return input(calls) | st::skip(4); });
+    check_pushing_equals_pulling(
+        [&](call_count* calls) { return st::split(input(calls), 0.3).train | st::cache(); });
+    check_pushing_equals_pulling([&](call_count* calls) {
+      auto const inner = [=](int64_t size) { return upto(size, bad, calls); };
+      return st::range(count / 2) | st::interleave(inner, 3);
+    });
+  }
+}
+
+TEST_CASE("ignore_errors leaves the failures of later stages alone") {
+  st::error_log const log;
+  CHECK(show(upto(6) | st::ignore_errors(log) | st::map(affine{.bad = 3}) | st::batch(2)) ==
+        "[0,1] E");
+  CHECK(log.count() == 0);
+}
+
 TEST_CASE("a parallel map runs its function on several threads at once") {
   std::latch all_inside(3);
   auto const meet = [&](int64_t x) {

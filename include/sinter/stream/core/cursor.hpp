@@ -4,8 +4,10 @@
 #include <sinter/stream/core/archive.hpp>
 #include <sinter/stream/core/cardinality.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -19,7 +21,9 @@
 // A cursor is movable, does no work until it is pulled, and has
 //   next()            an element, or nullopt for ever after,
 //   transfer(archive) which saves or loads its state, and perhaps
-//   push(most, sink)  a faster loop over `next()`; see `push_from`.
+//   push(most, sink)  a faster loop over `next()`; see `push_from`. For an iterator there are also
+//   recycle(spent)    which takes back the memory of an element, or
+//   next_into(spent)  which overwrites one, and is false at the end.
 // When `next()` throws, the failed element has been used up and the cursor can be pulled again.
 
 namespace sinter::stream::detail {
@@ -36,12 +40,19 @@ struct stop_flag {
   std::atomic<bool> raised{false};
 };
 
-/// Every source calls this, so that a worker in a long search for an element can be joined.
-inline void throw_if_stopped(stop_flag const* flag) {
+/// The most elements that a source pushes at once.
+inline constexpr std::uint64_t between_stop_checks = 1024;
+
+[[gnu::noinline]] inline void throw_if_any_raised(stop_flag const* flag) {
   for (; flag != nullptr; flag = flag->outer) {
-    if (flag->raised.load(std::memory_order_relaxed)) [[unlikely]] {
-      throw stopped();
-    }
+    if (flag->raised.load(std::memory_order_relaxed)) throw stopped();
+  }
+}
+
+/// Every source calls this, so that a worker in a long search for an element can be joined.
+[[gnu::always_inline]] inline void throw_if_stopped(stop_flag const* flag) {
+  if (flag != nullptr) [[unlikely]] {
+    throw_if_any_raised(flag);
   }
 }
 
@@ -76,23 +87,30 @@ class at_exit {
   Action action_;
 };
 
-template <class Cursor, class Sink>
-bool push_one_by_one(Cursor& cursor, std::uint64_t most, Sink& sink) {
-  auto const drain = [&](Cursor& from) {
+/// Pushes what `pull(state)` gives, `most` times. False if it gives nothing before that.
+template <class State, class Pull, class Sink>
+bool push_results(State& state, Pull pull, std::uint64_t most, Sink& sink) {
+  auto const drain = [&](State& from) {
     for (; most != 0; --most) {
-      auto element = from.next();
+      auto element = pull(from);
       if (!element) return false;
       sink(std::move(*element));
     }
     return true;
   };
-  if constexpr (std::is_trivially_copy_constructible_v<Cursor> && sizeof(Cursor) <= 256) {
-    Cursor local = cursor;  // which the sink's stores cannot change, so it can stay in registers
-    at_exit const keep_state([&] { cursor = local; });
+  if constexpr (std::is_trivially_copy_constructible_v<State> &&
+                std::is_trivially_destructible_v<State> && sizeof(State) <= 256) {
+    State local = state;  // which the sink's stores cannot change, so it can stay in registers
+    at_exit const keep_state([&] { std::construct_at(std::addressof(state), local); });
     return drain(local);
   } else {
-    return drain(cursor);
+    return drain(state);
   }
+}
+
+template <class Cursor, class Sink>
+bool push_one_by_one(Cursor& cursor, std::uint64_t most, Sink& sink) {
+  return push_results(cursor, [](Cursor& from) { return from.next(); }, most, sink);
 }
 
 /// Moves up to `most` elements into `sink`; `most` is at least 1. It may stop short at any point,
@@ -123,6 +141,36 @@ bool push_counting(Cursor& cursor, std::uint64_t most, std::uint64_t& count, Sin
   });
   pulling = false;
   return more;
+}
+
+/// `next`, for a cursor that has only written `push`.
+template <class Element, class Cursor>
+std::optional<Element> next_by_push(Cursor& cursor) {
+  std::optional<Element> found;
+  auto const keep = [&](Element&& element) { found.emplace(std::move(element)); };
+  while (cursor.push(1, keep) && !found) {
+  }
+  return found;
+}
+
+/// Gives the sink an element if it is `kept`; without a branch, if the sink can do that.
+template <class Element, class Sink>
+void offer(bool kept, Element&& element, Sink& sink) {
+  if constexpr (requires { sink.take_if(kept, element); }) {
+    sink.take_if(kept, element);
+  } else if (kept) {
+    sink(std::forward<Element>(element));
+  }
+}
+
+/// A `push` of the items from `index` on, which `take(position)` gives as elements.
+template <class Take, class Sink>
+void push_items(std::uint64_t& index, std::uint64_t size, std::uint64_t most, Take take,
+                Sink& sink) {
+  std::uint64_t at = index;
+  std::uint64_t const end = at + std::min({most, size - at, between_stop_checks});
+  at_exit const keep_place([&] { index = at; });
+  while (at != end) sink(take(at++));
 }
 
 /// Makes an optional even of an element that is itself one.

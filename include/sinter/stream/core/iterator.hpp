@@ -83,6 +83,12 @@ class iterator {
   }
 
   void pull() const {
+    if constexpr (requires(value_type& spent) { cursor_.next_into(spent); }) {
+      state_ = state::failed;
+      value_type& spent = current_ ? *current_ : current_.emplace();
+      state_ = cursor_.next_into(spent) ? state::peeked : state::ended;
+      return;
+    }
     if constexpr (requires(value_type& spent) { cursor_.recycle(spent); }) {
       if (current_) cursor_.recycle(*current_);
     }

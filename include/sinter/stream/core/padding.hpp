@@ -70,6 +70,8 @@ void pad_together(std::vector<T*> const& peers, std::size_t length, Value const&
     using item = typename T::value_type;
     for (T const* peer : peers) length = std::max(length, peer->size());
     for (T* peer : peers) {
+      if constexpr (std::is_arithmetic_v<item> && requires { peer->resize(length, item{}); })
+        peer->resize(length, filler<item>(value));
       while (peer->size() < length) peer->push_back(filler<item>(value));
     }
     if constexpr (has_sequence<item>) {

@@ -42,11 +42,7 @@ struct selecting {
   template <class Element, class Sink>
   void operator()(Element&& element, Sink&& sink) const {
     auto const kept = static_cast<bool>(detail::call(*predicate, std::as_const(element)));
-    if constexpr (requires { sink.take_if(kept, element); }) {
-      sink.take_if(kept, element);
-    } else if (kept) {
-      sink(std::forward<Element>(element));
-    }
+    offer(kept, std::forward<Element>(element), sink);
   }
 };
 

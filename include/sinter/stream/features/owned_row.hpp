@@ -43,6 +43,21 @@ Owned copy_of(Cell const& cell) {
   }
 }
 
+/// The same for a value that is present, into the memory that `cell` has.
+template <class Owned, class Value>
+[[gnu::always_inline]] inline void overwrite(Owned& cell, Value const& value) {
+  if constexpr (is_optional<Owned>) {
+    detail::overwrite(cell ? *cell : cell.emplace(), value);
+  } else if constexpr (std::is_same_v<Owned, std::string>) {
+    cell.clear();
+    cell.append(value);
+  } else if constexpr (sequence<Value>) {
+    cell.assign(value.begin(), value.end());
+  } else {
+    cell = value;
+  }
+}
+
 template <element_type Type, bool Optional>
 using owned_cell =
     std::conditional_t<Optional, std::optional<owned_element<Type>>, owned_element<Type>>;

@@ -59,19 +59,31 @@ class row_walker {
     if (passed_ < row) throw fatal_error("the source has fewer rows than it had before");
   }
 
-  template <class Cell>
-  void read(std::size_t column, Cell& cell) const {
-    tile const& from = tiles_[column];
-    if (from.present == nullptr || from.present[row_]) {
-      cell = detail::copy_of<Cell>(
-          static_cast<sinter::detail::cell_of<Cell> const*>(from.values)[row_]);
-    } else if constexpr (!is_optional<Cell>) {
-      std::string const place = sinter::detail::place_of(*reader_, row_, passed_ - 1);
-      sinter::detail::fail_for_missing(place, columns_[column].name);
-    }
+  /// Overwrites a cell for each column.
+  template <class... Cells>
+  void read(Cells&... cells) const {
+    tile const* from = tiles_.data();
+    std::size_t const row = row_;
+    [[maybe_unused]] bool const in_order[] = {true, (read_cell(*from++, row, cells), true)...};
   }
 
  private:
+  template <class Cell>
+  [[gnu::always_inline]] void read_cell(tile const& from, std::size_t row, Cell& cell) const {
+    if (from.present == nullptr || from.present[row]) {
+      detail::overwrite(cell, static_cast<sinter::detail::cell_of<Cell> const*>(from.values)[row]);
+    } else if constexpr (is_optional<Cell>) {
+      cell.reset();
+    } else {
+      refuse_missing(static_cast<std::size_t>(&from - tiles_.data()));
+    }
+  }
+
+  [[noreturn, gnu::cold]] void refuse_missing(std::size_t column) const {
+    std::string const place = sinter::detail::place_of(*reader_, row_, passed_ - 1);
+    sinter::detail::fail_for_missing(place, columns_[column].name);
+  }
+
   static constexpr std::size_t most_rows = 256;
   static constexpr std::size_t value_bytes = most_rows * sizeof(std::string_view);
   static constexpr std::size_t scratch_bytes = value_bytes + most_rows;

@@ -8,7 +8,7 @@
 #include <sinter/stream/features/owned_row.hpp>
 #include <sinter/stream/features/row_walker.hpp>
 
-#include <boost/hana/for_each.hpp>
+#include <boost/hana/unpack.hpp>
 
 #include <algorithm>
 #include <array>
@@ -65,13 +65,19 @@ struct row_source {
     bool unreadable = false;
 
     std::optional<Row> next() {
-      throw_if_stopped(stop);
-      if (unreadable || !walker().advance()) return std::nullopt;
       std::optional<Row> row(std::in_place);
-      std::size_t index = 0;
-      boost::hana::for_each(row->fields,
-                            [&](auto& each) { reading->walker.read(index++, each.value); });
+      if (!next_into(*row)) row.reset();
       return row;
+    }
+
+    /// Text and lists go into the memory that the row has.
+    bool next_into(Row& row) {
+      throw_if_stopped(stop);
+      if (unreadable) return false;
+      row_walker& rows = reading ? reading->walker : walker();
+      if (!rows.advance()) return false;
+      boost::hana::unpack(row.fields, [&](auto&... fields) { rows.read(fields.value...); });
+      return true;
     }
 
     /// Like a file that cannot be opened, a source fails once and is then at its end.

@@ -53,6 +53,14 @@ struct generator_source {
       ended = !result;
       return result;
     }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      throw_if_stopped(stop);
+      if (ended) return false;
+      auto const call = [](Generator& each) { return each(); };
+      ended = !push_results(*generate, call, std::min(most, between_stop_checks), sink);
+      return !ended;
+    }
     void transfer(archive& saved) { saved(ended, *generate); }
   };
 

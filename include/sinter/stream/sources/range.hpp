@@ -26,18 +26,21 @@ struct progression {
     std::uint64_t count;
     stop_flag const* stop;
     std::uint64_t index = 0;
+    /// So many elements need no look at the stop flag, which leaves one test for each.
+    std::uint64_t unwatched = stop == nullptr ? count : 0;
 
     [[nodiscard]] std::uint64_t stride() const { return static_cast<std::uint64_t>(step); }
 
     std::optional<element> next() {
-      throw_if_stopped(stop);
-      if (index >= count) return std::nullopt;
+      if (index >= unwatched) [[unlikely]] {
+        throw_if_stopped(stop);
+        if (index >= count) return std::nullopt;
+      }
       return static_cast<element>(start + index++ * stride());
     }
 
     template <class Sink>
     bool push(std::uint64_t most, Sink& sink) {
-      constexpr std::uint64_t between_stop_checks = 1024;
       throw_if_stopped(stop);
       if (index >= count) return false;
       // Locals, because for all the compiler knows the sink's stores could change the members.

@@ -46,12 +46,19 @@ struct cache_stage {
    public:
     cursor(cache_stage stage, context from) : stage_(std::move(stage)), from_(from) {}
 
-    std::optional<element> next() {
+    std::optional<element> next() { return next_by_push<element>(*this); }
+
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
       if (!items_) start(stage_.store->template contents<element>());
-      if (input_) return fill(*input_);
+      if (input_) return fill(*input_, most, sink);
       throw_if_stopped(from_.stop);
-      if (index_ >= items_->size()) return std::nullopt;
-      return std::optional<element>(std::in_place, std::as_const(*items_)[index_++]);
+      if (index_ >= items_->size()) return false;
+      auto const copy = [items = items_->cbegin()](std::uint64_t at) {
+        return element(items[static_cast<std::ptrdiff_t>(at)]);
+      };
+      push_items(index_, items_->size(), most, copy, sink);
+      return true;
     }
 
     /// The elements go with the position, as the program that resumes has an empty store.
@@ -76,18 +83,24 @@ struct cache_stage {
       items_ = complete ? std::move(complete) : std::make_shared<std::vector<element>>();
     }
 
-    std::optional<element> fill(cursor_of<Input>& input) {
-      bool const flawless_before = std::exchange(flawless_, false);
-      std::optional<element> arrived = input.next();
-      if (arrived) {
-        if (flawless_before) items_->push_back(*arrived);
-      } else {
-        if (flawless_before) stage_.store->keep(items_);
-        index_ = items_->size();
-        input_.reset();
-      }
-      flawless_ = flawless_before;
-      return arrived;
+    template <class Sink>
+    bool fill(cursor_of<Input>& input, std::uint64_t most, Sink& sink) {
+      std::vector<element>& items = *items_;
+      bool const keeps = flawless_;
+      bool pulling = true;
+      at_exit const note_failure([&] { flawless_ = keeps && !pulling; });
+      bool const more = push_from(input, most, [&](element&& arrived) {
+        if (keeps) items.push_back(arrived);
+        pulling = false;
+        sink(std::move(arrived));
+        pulling = true;
+      });
+      pulling = false;
+      if (more) return true;
+      if (keeps) stage_.store->keep(items_);
+      index_ = items.size();
+      input_.reset();
+      return false;
     }
 
     cache_stage stage_;

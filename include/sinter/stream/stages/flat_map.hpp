@@ -148,11 +148,32 @@ struct interleave_stage {
     /// A lone slot has no turns to take, so its stream can run as one loop.
     template <class Sink>
     bool push(std::uint64_t most, Sink& sink) {
+      if (block_length == 1) return push_in_turns(most, sink);
       if (slots.size() != 1 || block_length != unbounded) return push_one_by_one(*this, most, sink);
       slot& only = slots.front();
       if (!only.active() && !input_ended) refill(only);
       if (!only.active()) return false;
       if (!only.push(most, sink)) --active;
+      return true;
+    }
+
+    /// One element from each slot, up to a slot that needs refilling.
+    template <class Sink>
+    bool push_in_turns(std::uint64_t most, Sink& sink) {
+      if (!slots[turn].active()) return push_one_by_one(*this, 1, sink);
+      slot* const first = slots.data();
+      slot* const end = first + slots.size();
+      slot* current = first + turn;
+      at_exit const keep_turn([&] { turn = static_cast<std::uint64_t>(current - first); });
+      for (; most != 0 && current->active(); --most) {
+        std::optional<element> found = current->next();
+        if (++current == end) current = first;
+        if (found) {
+          sink(std::move(*found));
+        } else {
+          --active;
+        }
+      }
       return true;
     }
 

@@ -3,6 +3,7 @@
 #include <sinter/stream/core/op.hpp>
 #include <sinter/stream/stages/flat_map.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -63,6 +64,8 @@ struct group_stage {
     KeyOf key_of;
     SizeOf size_of;
     groups open{};
+    /// The group that closed last, without its elements.
+    typename groups::node_type closed{};
 
     std::optional<element> next() {
       while (std::optional<item> arrived = input.next()) {
@@ -79,12 +82,18 @@ struct group_stage {
       if (known != open.end()) return known;
       auto const size = count_parameter((*size_of)(std::as_const(wanted)));
       group fresh{at_least(1, size, "group_by_window: the window size")};
-      return open.emplace(std::move(wanted), std::move(fresh)).first;
+      if (!closed) return open.emplace(std::move(wanted), std::move(fresh)).first;
+      // Only a key that has just filled a window is trusted to fill another.
+      if (closed.key() == wanted)
+        fresh.items.reserve(std::min(fresh.wanted, closed.mapped().wanted));
+      closed.key() = std::move(wanted);
+      closed.mapped() = std::move(fresh);
+      return open.insert(std::move(closed)).position;
     }
 
     element close(typename groups::iterator full) {
-      auto node = open.extract(full);
-      return {std::move(node.key()), std::move(node.mapped().items)};
+      closed = open.extract(full);
+      return {closed.key(), std::move(closed.mapped().items)};
     }
 
     void transfer(archive& saved) { saved(open, input); }

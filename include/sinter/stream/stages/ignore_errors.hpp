@@ -59,15 +59,39 @@ struct ignore_errors_stage {
       for (;;) {
         try {
           return input.next();
-        } catch (fatal_error const&) {
-          throw;
-        } catch (stopped const&) {
-          throw;
-        } catch (std::bad_alloc const&) {
-          throw;
-        } catch (std::exception const& failure) {
-          log.record(failure);
+        } catch (...) {
+          skip_failure();
         }
+      }
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      bool in_sink = false;  // whose failures belong to later stages
+      try {
+        return push_from(input, most, [&](element&& each) {
+          in_sink = true;
+          sink(std::move(each));
+          in_sink = false;
+        });
+      } catch (...) {
+        if (in_sink) throw;
+        skip_failure();
+        return true;
+      }
+    }
+
+    /// Logs the exception being handled, or throws it on if no element caused it.
+    void skip_failure() {
+      try {
+        throw;
+      } catch (fatal_error const&) {
+        throw;
+      } catch (stopped const&) {
+        throw;
+      } catch (std::bad_alloc const&) {
+        throw;
+      } catch (std::exception const& failure) {
+        log.record(failure);
       }
     }
     void transfer(archive& saved) { saved(input); }

@@ -7,6 +7,7 @@
 #include <boost/hana/for_each.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <tuple>
@@ -40,11 +41,18 @@ struct alternatives {
     });
   }
   std::optional<Element> next_of(std::uint64_t chosen) {
-    std::optional<Element> result;
-    with(chosen, [&](auto& cursor) {
-      if (auto found = cursor.next()) result.emplace(std::move(*found));
-    });
-    return result;
+    if constexpr (boost::mp11::mp_same<Cursors...>::value) {
+      // A random choice costs no mispredicted branch.
+      auto const all =
+          boost::hana::unpack(cursors, [](auto&... each) { return std::array{&each...}; });
+      return all[chosen]->next();
+    } else {
+      std::optional<Element> result;
+      with(chosen, [&](auto& cursor) {
+        if (auto found = cursor.next()) result.emplace(std::move(*found));
+      });
+      return result;
+    }
   }
   void transfer(archive& saved) { boost::hana::unpack(cursors, saved); }
 };

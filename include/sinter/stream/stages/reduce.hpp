@@ -2,6 +2,7 @@
 
 #include <sinter/stream/core/attach.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <utility>
@@ -63,9 +64,14 @@ auto operator|(Stream const& /*source*/, reduction<State, Function> /*fold*/)
 
 struct collection {};
 
+/// A stream may fail long before its end, so its size is trusted only so far.
+inline constexpr std::uint64_t most_reserved_bytes = std::uint64_t{1} << 30U;
+
 template <any_stream Stream>
 std::vector<typename Stream::element> operator|(Stream const& source, collection /*tag*/) {
   std::vector<typename Stream::element> all;
+  if (cardinality const size = source.cardinality(); size.is_finite())
+    all.reserve(std::min<std::uint64_t>(size.count(), most_reserved_bytes / sizeof all[0]));
   run_to_end(source, "to_vector",
              [&](typename Stream::element&& element) { all.push_back(std::move(element)); });
   return all;

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -66,21 +65,24 @@ struct sample_stage {
     std::vector<std::uint64_t> tickets = (*plan).tickets;
 
     std::optional<element> next() {
-      while (auto const total = std::accumulate(tickets.begin(), tickets.end(), std::uint64_t{0})) {
+      for (;;) {
+        std::uint64_t ends[sizeof...(Inputs)];
+        std::uint64_t total = 0;
+        for (std::size_t i = 0; i < sizeof...(Inputs); ++i) ends[i] = total += tickets[i];
+        if (total == 0) return std::nullopt;
+        std::uint64_t const ticket = random.below(total);
         std::size_t chosen = 0;
-        for (auto ticket = random.below(total); ticket >= tickets[chosen]; ++chosen) {
-          ticket -= tickets[chosen];
-        }
+        for (std::uint64_t const end : ends) chosen += ticket >= end ? 1 : 0;
         if (std::optional<element> found = inputs.next_of(chosen)) return found;
         tickets[chosen] = 0;
-        if ((*plan).stop_on_empty) tickets.clear();
+        if ((*plan).stop_on_empty) tickets.assign(sizeof...(Inputs), 0);
       }
-      return std::nullopt;
     }
     void transfer(archive& saved) {
       saved.expect((*plan).seed, "seed for sample_from");
       for (std::uint64_t const each : (*plan).tickets) saved.expect(each, "weight");
       saved(random, tickets, inputs);
+      archive::require_fit(tickets.size() == sizeof...(Inputs));
     }
   };
 

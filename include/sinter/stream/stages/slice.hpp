@@ -79,7 +79,20 @@ struct stride_stage {
     template <class Sink>
     bool push(std::uint64_t most, Sink& sink) {
       if (to_drop == 0 && step == 1) return push_from(input, most, sink);
-      return push_one_by_one(*this, most, sink);
+      if (first == unbounded) return false;
+      std::uint64_t const distance = step;
+      std::uint64_t wanted = to_drop;
+      std::uint64_t passed = 0;
+      // The wanted element is passed only if it failed.
+      at_exit const keep_place(
+          [&] { to_drop = wanted + (wanted < passed ? distance : 0) - passed; });
+      std::uint64_t const pulls = saturated_sum(wanted + 1, saturated_product(most - 1, distance));
+      return push_counting(input, step == 1 ? wanted : pulls, passed,
+                           [&](std::uint64_t position, element&& each) {
+                             if (position != wanted) return;
+                             wanted += distance;
+                             sink(std::move(each));
+                           });
     }
     void transfer(archive& saved) {
       saved.expect(first, "count for skip, or shard index");

@@ -30,6 +30,8 @@ struct split_stage {
   split_side side;
 
   struct cursor {
+    static constexpr bool filters = true;
+
     cursor_of<Input> input;
     split_side side;
     std::uint64_t index = 0;
@@ -40,6 +42,13 @@ struct split_stage {
         std::optional<element> candidate = input.next();
         if (wanted || !candidate) return candidate;
       }
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      return push_counting(input, most, index,
+                           [&sink, side = side](std::uint64_t position, element&& each) {
+                             offer(side.has(position), std::move(each), sink);
+                           });
     }
     void transfer(archive& saved) {
       saved.expect(std::bit_cast<std::uint64_t>(side.fraction), "fraction for split");

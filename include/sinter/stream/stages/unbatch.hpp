@@ -36,13 +36,32 @@ struct unbatch_stage {
     std::uint64_t index = 0;
 
     std::optional<element> next() {
+      if (!has_items()) return std::nullopt;
+      return std::optional<element>(std::in_place, std::move(items[index++]));
+    }
+    template <class Sink>
+    bool push(std::uint64_t most, Sink& sink) {
+      if (!has_items()) return false;
+      auto const take = [first = items.begin()](std::uint64_t at) {
+        return element(std::move(first[static_cast<std::ptrdiff_t>(at)]));
+      };
+      push_items(index, items.size(), most, take, sink);
+      return true;
+    }
+
+    bool has_items() {
       while (index >= items.size()) {
+        if constexpr (requires { input.recycle(items); }) {
+          input.recycle(items);
+          items.clear();
+          index = 0;
+        }
         std::optional<yielded<Input>> batch = input.next();
-        if (!batch) return std::nullopt;
+        if (!batch) return false;
         index = 0;
         load(*batch);
       }
-      return std::optional<element>(std::in_place, std::move(items[index++]));
+      return true;
     }
 
     void load(yielded<Input>& batch) {

@@ -4,8 +4,8 @@
 
 #include <boost/hana/at.hpp>
 
+#include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -43,44 +43,67 @@ struct window_stage {
   struct cursor {
     cursor_of<Input> input;
     window_layout layout;
-    std::deque<item> ahead{};
+    /// Those before `first` have been left behind.
+    std::vector<item> ahead{};
+    std::size_t first = 0;
     /// Elements between two windows, which are pulled only when the next window is wanted.
     std::uint64_t to_drop = 0;
+    element spare{};
 
     std::optional<element> next() {
-      while (ahead.size() < layout.span) {
-        std::optional<item> arrived = input.next();
-        if (!arrived) break;
-        if (to_drop == 0) {
-          ahead.push_back(std::move(*arrived));
-        } else {
-          --to_drop;
-        }
-      }
-      if (ahead.empty() || (layout.drop_remainder && ahead.size() < layout.span)) {
-        return std::nullopt;
-      }
-      element window;
-      window.reserve(divided_up(ahead.size(), layout.stride));
-      for (std::size_t i = 0; i < ahead.size(); i += layout.stride) window.push_back(item_at(i));
-      to_drop = layout.shift;
-      for (; to_drop != 0 && !ahead.empty(); --to_drop) ahead.pop_front();
+      fill();
+      std::size_t const size = ahead.size() - first;
+      if (size == 0 || (layout.drop_remainder && size < layout.span)) return std::nullopt;
+      element window = std::move(spare);
+      copy_window(size, window);
+      std::size_t const left_behind = std::min<std::uint64_t>(layout.shift, size);
+      first += left_behind;
+      to_drop = layout.shift - left_behind;
+      if (2 * first >= ahead.size()) compact();
       return window;
+    }
+
+    void recycle(element& spent) { spare = std::move(spent); }
+
+    void fill() {
+      for (bool more = true; more && to_drop != 0;)
+        more = push_from(input, to_drop, [&](item&& /*between*/) { --to_drop; });
+      for (bool more = to_drop == 0; more && ahead.size() - first < layout.span;) {
+        more = push_from(input, layout.span - (ahead.size() - first),
+                         [&](item&& arrived) { ahead.push_back(std::move(arrived)); });
+      }
+    }
+
+    void copy_window(std::size_t size, element& window) {
+      if constexpr (std::is_trivially_copyable_v<item> && can_copy<item>) {
+        if (layout.stride == 1) return window.assign(start(), ahead.end());
+      }
+      window.clear();
+      window.reserve(divided_up(size, layout.stride));
+      for (std::size_t i = 0; i < size; i += layout.stride) window.push_back(item_at(i));
     }
 
     /// Copies an item only if a later window may need it.
     item item_at(std::size_t index) {
       if constexpr (can_copy<item>) {
-        if (index >= layout.shift) return ahead[index];
+        if (index >= layout.shift) return ahead[first + index];
       }
-      return std::move(ahead[index]);
+      return std::move(ahead[first + index]);
+    }
+
+    auto start() { return ahead.begin() + static_cast<std::ptrdiff_t>(first); }
+    void compact() {
+      ahead.erase(ahead.begin(), start());
+      first = 0;
     }
 
     void transfer(archive& saved) {
       for (std::uint64_t const each : {layout.span, layout.shift, layout.stride}) {
         saved.expect(each, "window");
       }
+      compact();
       saved(ahead, to_drop, input);
+      archive::require_fit(ahead.size() <= layout.span);
     }
   };
 
