@@ -133,7 +133,7 @@ class column_data {
     std::uint64_t const end = offsets[rows];
     // Early rows may be unlike the rest, so they are trusted only so far.
     auto const expected =
-        static_cast<std::size_t>(static_cast<double>(end) * std::clamp(1.1 * growth, 1.0, 16.0));
+        static_cast<std::size_t>(static_cast<double>(end) * std::clamp(1.1 * growth, 1.0, 64.0));
     if (holds_text()) {
       if (end >= text_.capacity()) text_.reserve(expected + 1, used);
       std::memcpy(text_.data() + used, from.text_bytes(), given[rows]);

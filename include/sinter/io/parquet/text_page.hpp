@@ -66,11 +66,11 @@ class text_page {
   /// The dictionary of a column chunk. Only a reader that unpacks it tells its size.
   text_page(std::shared_ptr<::parquet::RowGroupReader> group, int leaf)
       : unpack_([this, group = std::move(group), leaf] {
-          auto const pages = group->GetColumnPageReader(leaf);
-          auto const page = std::dynamic_pointer_cast<::parquet::DictionaryPage>(pages->NextPage());
+          lender_ = group->GetColumnPageReader(leaf);
+          lent_ = lender_->NextPage();
+          auto const page = std::dynamic_pointer_cast<::parquet::DictionaryPage>(lent_);
           require_sound(page && is_plain_dictionary(*page), "its dictionary is out of place");
-          bytes_ = pooled<std::uint8_t>::copy_of(bytes_of(*page));
-          read_entries(bytes_.all(), page->num_values());
+          read_entries(bytes_of(*page), page->num_values());
           if (!are_worth_coding(entries_.all().size(), tile_rows)) return;
           for (::parquet::ByteArray const entry : entries_.all())
             distinct_.push_back(view_of(entry));
@@ -267,10 +267,13 @@ class text_page {
 
   std::size_t rows_ = 0;
   pooled<std::uint8_t> bytes_;
+  /// In place of those, for a dictionary. A page lasts until its reader moves on.
+  std::unique_ptr<::parquet::PageReader> lender_;
+  std::shared_ptr<::parquet::Page> lent_;
   std::function<void()> unpack_;
   std::shared_ptr<text_page> dictionary_;
 
-  /// They point into `bytes_`. Entry 0 is empty, and stands for a missing value.
+  /// They point into the bytes. Entry 0 is empty, and stands for a missing value.
   pooled<::parquet::ByteArray> entries_;
   std::vector<std::string_view> distinct_;
   pooled<std::uint32_t> entry_of_row_;

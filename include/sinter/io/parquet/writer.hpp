@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sinter/core/xxh3.hpp>
 #include <sinter/io/arrow/export.hpp>
 #include <sinter/io/parquet/row_groups.hpp>
 
 #include <arrow/array/concatenate.h>
 
-#include <algorithm>
-#include <functional>
+#include <bitset>
 #include <memory>
 #include <string>
 #include <utility>
@@ -37,23 +37,26 @@ struct leaf_values {
     return column->values<std::uint64_t>()[end] - column->values<std::uint64_t>()[begin];
   }
 
-  /// Whether a sample repeats often enough to suggest under 65,536 distinct values. With more, a
+  /// Whether a sample repeats as often as it would with under 65,536 distinct values. With more, a
   /// row group's dictionary is about as large as its values, and slow to make.
   [[nodiscard]] bool repeats() const {
-    constexpr std::size_t sample = 2048;
     constexpr std::size_t most_distinct = 65536;
-    std::vector<std::size_t> hashes;
-    for (std::size_t i = begin; i < end && hashes.size() < sample; ++i) {
+    constexpr std::size_t most_sampled = 2048;
+    std::bitset<most_distinct> seen;
+    std::size_t sampled = 0;
+    for (std::size_t i = begin; i < end && sampled < most_sampled; ++i) {
       if (!column->present(i)) continue;
-      std::string_view const value =
-          column->holds_text() ? column->text(i)
-                               : std::string_view(static_cast<char const*>(column->value_at(i)),
-                                                  size_of(column->type()));
-      hashes.push_back(std::hash<std::string_view>{}(value));
+      seen.set(xxh3(value_at(i)) % most_distinct);
+      ++sampled;
     }
-    std::ranges::sort(hashes);
-    std::size_t const pairs = hashes.size() * hashes.size() / 2;
-    return std::ranges::unique(hashes).size() >= pairs / most_distinct;
+    // Hashes that meet by chance add as many again. If these are all the values, half must repeat.
+    bool const is_all = sampled < most_sampled;
+    return sampled - seen.count() >= (is_all ? sampled / 2 : sampled * sampled / most_distinct);
+  }
+
+  [[nodiscard]] std::string_view value_at(std::size_t i) const {
+    if (column->holds_text()) return column->text(i);
+    return {static_cast<char const*>(column->value_at(i)), size_of(column->type())};
   }
 
   column_data const* column;
