@@ -1,31 +1,35 @@
-"""Times the Arrow, Parquet and TFRecord readers and writers beside Polars, pyarrow and TensorFlow.
+"""`formats.py BUILD_DIR [SCALE]` times every format, read and written, as tables and in streams.
 
-    python benchmarks/binary_formats.py BUILD_DIR [SCALE]
-
-SINTER_TENSORFLOW_PYTHON names a Python that has TensorFlow; without it TFRecord is left out. So is
-Parquet, if the program was built without Python_EXECUTABLE. SCALE multiplies every size.
+SINTER_TENSORFLOW_PYTHON names a Python that has TensorFlow; without it TFRecord is left out. SCALE
+multiplies the larger sizes. Files are kept in /dev/shm, so that the disk is not what is timed.
 """
 
 import json
-import math
 import os
+import pickle
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import polars as pl
-import pyarrow.parquet as pq
 
-from measure import Timing, print_table, run, show_time, time_sinter
+import races
+from measure import Timing, print_table, run, show_time
+from peers import trips
+from scoreboard import at_least
 
-COLUMNAR_ROWS = 1_000_000
-RECORD_ROWS = 100_000
-DIGIT_THOUSANDS = 10
-HEADER = ["Work", "Rows", "sinter", "Fastest peer", "Ratio", "Target"]
+SMALL = 1000
+# gzip, TFRecord and streams stop at the middle size, since their peers take microseconds a row.
+MIDDLE = 300_000
+LARGE = {"": 10_000_000, trips.LONG: 2_000_000}
+COLUMNS = ("1,000 rows", "middle", "large")
+DIGIT_THOUSANDS = (1, 100)
+
+TABLES = {"trips.csv": "CSV", "trips.parquet": "Parquet"}
+PACKED = {"trips.csv.gz": "CSV with gzip"}
+RECORDS = {"trips.tfrecord": "TFRecord", "trips.tfrecord.gz": "TFRecord with gzip"}
+TITLES = {**TABLES, **PACKED, **RECORDS, "arrow": "Arrow", "npy": ".npy"}
 
 SYNTHETIC_DIGITS = """
 import random, sys, tensorflow as tf
@@ -39,174 +43,137 @@ with tf.io.TFRecordWriter(sys.argv[1]) as writer:
 """
 
 
-def synthetic_trips(rows: int) -> pl.DataFrame:
-    """Two floats, two integers of which one has gaps, and text with 7 and with 100,000 values."""
-    random = np.random.default_rng(5)
-    payments = pl.Series(["cash", "credit card", "voucher", "none", "app", "dispute", "unknown"])
-    return pl.DataFrame(
-        {
-            "fare": random.lognormal(2, 1, rows).astype(np.float32),
-            "miles": random.exponential(3, rows).astype(np.float32),
-            "start": np.sort(random.integers(0, 10_000, rows)),
-            "seconds": random.integers(-900, 9000, rows),
-            "payment": payments.gather(random.integers(0, 7, rows)),
-            "rider": random.integers(0, 100_000, rows) * 7919,
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    column: str
+    folder: Path
+
+
+class Report:
+    def __init__(self, program: Path, root: Path) -> None:
+        self.program = program
+        self.root = root
+        self.tables = races.WidthTable("Formats, a table at a time", COLUMNS)
+        self.streams = races.WidthTable("Formats in streams", COLUMNS[:2])
+        self.waiting_for_tensorflow: list[Case] = []
+
+    def time(self, folder: Path, *works: str) -> dict[str, races.Race]:
+        return races.read(run([self.program, folder, *works]).output)
+
+    def add(self, table: races.WidthTable, case: Case, work: str, race: races.Race) -> None:
+        named = " ".join(TITLES.get(word, word) for word in work.split())
+        table.add(named + case.kind, case.column, race)
+
+    def time_tables(self, case: Case, frame: pl.DataFrame, files: list[str]) -> None:
+        peers = trips.time_peers(frame, case.folder, files)
+        works = [f"{way}:{file}" for file in files for way in ("read", "write")]
+        for work, ours in self.time(case.folder, *works, "arrow", "npy").items():
+            if work.startswith("write") and work != "write arrow":
+                written = trips.checksum_of_written(case.folder, "written", work.split()[1], frame)
+                ours = {"sinter": Timing(ours["sinter"].seconds, written)}
+            self.add(self.tables, case, work, ours | peers[work])
+
+    def time_streams(self, case: Case, files: list[str], *more: str) -> None:
+        works = [f"{way}:{file}" for file in files for way in ("rows-from", "rows-to")]
+        for work, race in self.time(case.folder, *works, *more).items():
+            self.add(self.streams, case, work, race)
+        for file in files:
+            made = {
+                (case.folder / f"{way}-{file}").read_bytes() for way in ("streamed", "gathered")
+            }
+            if len(made) != 1:
+                sys.exit(f"{file}: a stream and a vector of the same rows give different files")
+
+    def time_case(self, kind: str, column: str, rows: int) -> None:
+        frame = trips.synthetic(rows, kind)
+        if column == "large":
+            with tempfile.TemporaryDirectory(dir=self.root) as folder:
+                return self.time_tables(Case(kind, column, Path(folder)), frame, [*TABLES])
+        case = Case(kind, column, Path(tempfile.mkdtemp(dir=self.root)))
+        self.time_tables(case, frame, [*TABLES, *PACKED])
+        self.time_streams(case, [*TABLES, *PACKED], "rows-from:arrow", "stages")
+        as_bytes = frame.with_columns(pl.col(pl.String).fill_null("").cast(pl.Binary))
+        columns = [column.to_list() for column in as_bytes.fill_null(-1)]
+        (case.folder / "columns.pickle").write_bytes(pickle.dumps(columns))
+        self.waiting_for_tensorflow.append(case)
+
+    def write_digits(self, python: str, scale: float) -> tuple[dict[int, Path], str]:
+        if data := os.environ.get("SINTER_DATA"):
+            source, name = Path(data) / "tfrecord" / "mnist.tfrecord", "MNIST"
+        else:
+            source, name = self.root / "digits", "synthetic digits"
+            run([python, "-c", SYNTHETIC_DIGITS, source])
+        folders = {}
+        for thousands in {max(1, round(each * scale)) for each in DIGIT_THOUSANDS}:
+            folders[1000 * thousands] = folder = Path(tempfile.mkdtemp(dir=self.root))
+            (folder / "digits.tfrecord").write_bytes(source.read_bytes() * thousands)
+        return dict(sorted(folders.items())), name
+
+    def time_records(self, python: str, scale: float) -> None:
+        """Each side reads what TensorFlow wrote, and TensorFlow checks what sinter wrote."""
+        cases = self.waiting_for_tensorflow
+        digits, name = self.write_digits(python, scale)
+        writes = [self.time(case.folder, *(f"write:{file}" for file in RECORDS)) for case in cases]
+        folders = [*(case.folder for case in cases), *digits.values()]
+        lines = run([python, "-m", "peers.tf_records", *folders]).output.splitlines()
+        theirs = {
+            folder: {work: Timing(**entry) for work, entry in json.loads(line).items()}
+            for folder, line in zip(folders, lines, strict=True)
         }
-    ).with_columns(
-        seconds=pl.when(pl.col.seconds >= 0).then("seconds"), rider=pl.format("r-{}", "rider")
-    )
 
+        for case, written in zip(cases, writes, strict=True):
+            peer = theirs[case.folder]
+            read = self.time(case.folder, *(f"read:{file}" for file in RECORDS), "records")
+            for file in RECORDS:
+                reader = {"tf.data": peer[f"read {file}"]}
+                self.add(self.tables, case, f"read {file}", read[f"read {file}"] | reader)
+                self.add(self.streams, case, f"parse {file}", read[f"parse {file}"] | reader)
+                ours = written[f"write {file}"]["sinter"].seconds, peer[f"check {file}"].checksum
+                writer = peer[f"write {file}"].seconds, peer[f"read {file}"].checksum
+                race = {"sinter": Timing(*ours), "TensorFlow": Timing(*writer)}
+                self.add(self.tables, case, f"write {file}", race)
+            self.time_streams(case, [*RECORDS])
 
-def checksum_of(table: Any) -> float:
-    numbers = pl.DataFrame(table).with_columns(pl.col(pl.String).str.len_bytes()).cast(pl.Float64)
-    return float(numbers.sum().sum_horizontal().item())
-
-
-def summarize(frame: pl.LazyFrame, engine: Any) -> float:
-    means = pl.col("fare", "seconds").mean()
-    summary = frame.select(means, pl.col.miles.max(), pl.col.payment.value_counts().len())
-    return float(sum(summary.collect(engine=engine).row(0)))
-
-
-def best_of(work: Callable[[], Any], checksum: Callable[[Any], float]) -> Timing:
-    best, result = math.inf, None
-    for _ in range(5):
-        result = None  # the last one is freed off the clock
-        start = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - start)
-    return Timing(best, checksum(result))
-
-
-def compare(
-    work: str, rows: int, ours: Timing, peers: dict[str, Timing], target: str = ""
-) -> list[str]:
-    for name, peer in peers.items():
-        if not math.isclose(ours.checksum, peer.checksum, rel_tol=1e-6):
-            sys.exit(f"{work}: sinter gives {ours.checksum}, but {name} gives {peer.checksum}")
-    name, peer = min(peers.items(), key=lambda entry: entry[1].seconds)
-    theirs, ratio = f"{name} {show_time(peer.seconds)}", f"{peer.seconds / ours.seconds:.2f}x"
-    return [work, f"{rows:,}", show_time(ours.seconds), theirs, ratio, target or "1x"]
-
-
-def time_summaries(frame: Callable[[], pl.LazyFrame]) -> dict[str, Timing]:
-    return {
-        "Polars": best_of(lambda: summarize(frame(), "in-memory"), float),
-        "Polars, streaming": best_of(lambda: summarize(frame(), "streaming"), float),
-    }
-
-
-def time_columnar(program: Path, folder: Path, rows: int) -> list[list[str]]:
-    frame, file, copy = synthetic_trips(rows), folder / "trips.parquet", folder / "copy.parquet"
-    table = frame.to_arrow()
-    frame.write_csv(folder / "trips.csv")
-    pq.write_table(table, file)
-    ours, _ = time_sinter(program, folder, "arrow|parquet")
-
-    used = table.select(["fare", "miles", "seconds", "payment"])
-    exported = {"Polars": best_of(frame.to_arrow, checksum_of)}
-    lines = [
-        compare(
-            "Arrow, summarise",
-            rows,
-            ours["arrow_summarize"],
-            time_summaries(lambda: pl.LazyFrame(used)),
-        ),
-        compare("Arrow, export with large strings", rows, ours["arrow_write"], exported),
-    ]
-    if "parquet_read" not in ours:
-        print("Parquet is left out: the program was built without Python_EXECUTABLE.")
-        return lines
-
-    def time_writer(write: Callable[[], None]) -> Timing:
-        def write_and_sync() -> None:
-            write()
-            with copy.open("rb") as written:
-                os.fsync(written.fileno())
-
-        return best_of(write_and_sync, lambda _: checksum_of(pl.read_parquet(copy)))
-
-    readers = {
-        "Polars": best_of(lambda: pl.read_parquet(file), checksum_of),
-        "pyarrow": best_of(lambda: pq.read_table(file), checksum_of),
-    }
-    writers = {
-        "Polars": time_writer(lambda: frame.write_parquet(copy, compression="snappy")),
-        "pyarrow": time_writer(lambda: pq.write_table(table, copy)),
-    }
-    written = checksum_of(pl.read_parquet(folder / "written-trips.parquet"))
-    return [
-        *lines,
-        compare(
-            "Parquet, summarise",
-            rows,
-            ours["parquet_summarize"],
-            time_summaries(lambda: pl.scan_parquet(file)),
-        ),
-        compare("Parquet, read into a new table", rows, ours["parquet_read"], readers),
-        compare("Parquet, read into a reused table", rows, ours["parquet_refill"], readers),
-        compare("Parquet, write", rows, Timing(ours["parquet_write"].seconds, written), writers),
-    ]
-
-
-def thousand_digits(python: str, folder: Path) -> tuple[bytes, str]:
-    if data := os.environ.get("SINTER_DATA"):
-        return (Path(data) / "tfrecord" / "mnist.tfrecord").read_bytes(), "MNIST"
-    run([python, "-c", SYNTHETIC_DIGITS, folder / "digits"])
-    return (folder / "digits").read_bytes(), "synthetic digits"
-
-
-def time_records(
-    program: Path, python: str, folder: Path, rows: int, thousands: int
-) -> list[list[str]]:
-    """Each side reads what TensorFlow wrote, and TensorFlow checks what sinter wrote."""
-    digits, name = thousand_digits(python, folder)
-    (folder / "digits.tfrecord").write_bytes(digits * thousands)
-    frame = synthetic_trips(rows)
-    frame.write_csv(folder / "trips.csv")
-    arrays: dict[str, Any] = {
-        column.name: column.to_numpy().astype("S")
-        if column.dtype == pl.String
-        else column.to_numpy()
-        for column in frame.fill_null(-1)
-    }
-    np.savez(folder / "trips.npz", **arrays)
-
-    ours, _ = time_sinter(program, folder, "(tfrecord|gzip)_write")
-    output = run([python, "-m", "peers.tf_records", folder]).output
-    theirs = {work: Timing(**entry) for work, entry in json.loads(output).items()}
-    ours |= time_sinter(program, folder, "(tfrecord|gzip)_read|digits")[0]
-
-    peer = {"tf.data": theirs["digits"]}
-    lines = [compare(f"tfrecord: {name}, batch 256", 1000 * thousands, ours["digits"], peer, "2x")]
-    for key, title in ("tfrecord", "TFRecord"), ("gzip", "TFRecord with gzip"):
-        reader = theirs[f"{key}_read"]
-        written = Timing(ours[f"{key}_write"].seconds, theirs[f"{key}_written"].checksum)
-        writer = Timing(theirs[f"{key}_write"].seconds, reader.checksum)
-        lines.append(compare(f"{title}, read", rows, ours[f"{key}_read"], {"tf.data": reader}))
-        lines.append(compare(f"{title}, write", rows, written, {"TensorFlow": writer}))
-    return lines
+        rows = []
+        for count, folder in digits.items():
+            race = self.time(folder, "digits")["digits"] | {"tf.data": theirs[folder]["digits"]}
+            races.require_same("digits", race)
+            seconds = [each.seconds for each in race.values()]
+            ratio = at_least(f"tfrecord, {count:,} records", seconds[1] / seconds[0], 2)
+            rows.append([f"{count:,}", *map(show_time, seconds), ratio, "2x"])
+        header = ["Records", "sinter", "tf.data", "Ratio", "Target"]
+        print_table(f"tfrecord: read, check and parse {name}, in batches of 256", header, rows)
 
 
 def main() -> None:
-    program = Path(sys.argv[1]).resolve() / "bench-native" / "benchmarks" / "bench_binary_formats"
+    program = Path(sys.argv[1]).resolve() / "bench-native" / "benchmarks" / "bench_formats"
     scale = float(sys.argv[2]) if len(sys.argv) > 2 else 1
-    python = os.environ.get("SINTER_TENSORFLOW_PYTHON")
-    columnar, records = [], []
-    for factor in scale, 10 * scale:
-        with tempfile.TemporaryDirectory() as folder:
-            columnar += time_columnar(program, Path(folder), math.ceil(COLUMNAR_ROWS * factor))
-            if python:
-                sizes = math.ceil(RECORD_ROWS * factor), math.ceil(DIGIT_THOUSANDS * factor)
-                records += time_records(program, python, Path(folder), *sizes)
+    middle = round(MIDDLE * scale)
+    large = {kind: round(rows * scale) for kind, rows in LARGE.items()}
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as root:
+        report = Report(program, Path(root))
+        for kind, most in large.items():
+            for column, rows in zip(COLUMNS, (SMALL, middle, most), strict=True):
+                report.time_case(kind, column, rows)
+        if python := os.environ.get("SINTER_TENSORFLOW_PYTHON"):
+            report.time_records(python, scale)
+        else:
+            print("\nTFRecord is left out: SINTER_TENSORFLOW_PYTHON is not set.")
 
-    print_table("Arrow and Parquet, on synthetic trips", HEADER, columnar)
-    print("\nA summary takes four of the six columns. Files use Snappy, and every writer syncs.")
-    if not python:
-        print("\nTFRecord is left out: SINTER_TENSORFLOW_PYTHON is not set.")
-        return
-    print_table("TFRecord", HEADER, records)
-    print("\nTensorFlow encodes one record at a time, so its writing mostly measures Python.")
+    report.tables.report("formats")
+    print(
+        f"\nThe middle size is {middle:,} synthetic trips, and the large one {large['']:,}, or"
+        f" {large[trips.LONG]:,} with long strings.\nTo refill is to read into a table that has its memory. A summary reads four of the six columns."
+        " Parquet uses Snappy, and gzip the peer's fastest level.\nArrow is exported with large"
+        " strings. TensorFlow encodes one record at a time, so its writing mostly measures Python."
+    )
+    report.streams.report("formats in streams")
+    print(
+        "\nA loop that reads has sinter fill a table on one thread, and then makes each row.\n"
+        "A loop that writes gathers the rows in a vector, and has sinter write that.\n"
+        "To parse is `tfrecords`, `batch` and `parse_examples`."
+    )
 
 
 if __name__ == "__main__":

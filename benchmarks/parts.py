@@ -17,6 +17,7 @@ import numpy as np
 import inputs
 from measure import HERE, print_table, run, show_time
 from peers.categories import CENSUS_COLUMNS
+from scoreboard import at_least
 
 SCALE = float(os.environ.get("SINTER_SCALE", "1"))
 DAYS = 31
@@ -40,7 +41,7 @@ class Report:
         self.census = "census" if is_real else "synthetic census"
         self.rows = (folder / "census-once.csv").read_bytes()
 
-    def refit(self, pipeline: str, day: bytes | None) -> list[str]:
+    def refit(self, work: str, pipeline: str, day: bytes | None, target: int) -> list[str]:
         """Without `day`, each day has its own Zipf tokens."""
         random = np.random.default_rng(3)
         days = [self.folder / f"day{index}.csv" for index in range(DAYS)]
@@ -51,7 +52,8 @@ class Report:
         for path in days:
             path.unlink()
         times = [show_time(timed[step]) for step in ("scratch", "filling", "refit")]
-        return [*times, f"{timed['scratch'] / timed['refit']:.1f}x"]
+        ratio = at_least(f"cached refit of {work}", timed["scratch"] / timed["refit"], target)
+        return [work, *times, ratio, f"{target}x"]
 
     def cache(self) -> None:
         rows = self.rows * max(1, round(10 * SCALE))
@@ -61,8 +63,8 @@ class Report:
             f"One new day in {DAYS}, each a CSV file of about {count:,} rows",
             ["Work", "From scratch", "Filling the cache", "Refit", "Ratio", "Target"],
             [
-                [self.census, *self.refit("census", day), "15x"],
-                ["one vocabulary, Zipf over 4M tokens", *self.refit("tokens", None), ""],
+                self.refit(self.census, "census", day, 15),
+                self.refit("one vocabulary, Zipf over 4M tokens", "tokens", None, 1),
             ],
         )
 
@@ -100,7 +102,7 @@ class Report:
             "Only an exact vocabulary grows with the data, up to its number of distinct tokens."
         )
 
-    def with_module(self, script: str, rows: int) -> None:
+    def with_module(self, rows: int, *scripts: str) -> None:
         """The module is built as pip builds it, with no -march."""
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
         alone = ["--no-build-isolation", "--no-deps", "--upgrade", "--target", str(self.site)]
@@ -110,14 +112,16 @@ class Report:
         path = self.folder / "census.csv"
         path.write_bytes(self.rows * max(1, round(rows * SCALE / self.rows.count(b"\n"))))
         environment = os.environ | {"PYTHONPATH": f"{self.site}{os.pathsep}{HERE}"}
-        command = [sys.executable, "-m", script, str(path), self.census]
-        subprocess.run(command, env=environment, check=True)
+        for script in scripts:
+            sys.stdout.flush()
+            command = [sys.executable, "-m", script, str(path), self.census]
+            subprocess.run(command, env=environment, check=True)
 
     def python(self) -> None:
-        self.with_module("peers.frames", 3_256_100)
+        self.with_module(3_256_100, "peers.frames", "peers.python_formats")
 
     def spark(self) -> None:
-        self.with_module("peers.spark_ml", 10_000_000)
+        self.with_module(10_000_000, "peers.spark_ml")
 
 
 def zipf_tokens(random: np.random.Generator, rows: int) -> bytes:

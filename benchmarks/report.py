@@ -17,7 +17,7 @@ import workloads
 from measure import HERE
 
 # Those that make their own inputs and have their own peers.
-SCRIPTS = ("stream", "width", "tft", "text_formats", "binary_formats", "parts")
+SCRIPTS = ("stream", "width", "tft", "text_formats", "formats", "parts")
 
 # The scores in the README's chart, and their labels.
 HEADLINES = {

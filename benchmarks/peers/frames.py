@@ -15,6 +15,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import OrdinalEncoder, StandardScaler
 
 from measure import print_table, show_time
+from scoreboard import at_least
 
 from . import categories
 from .categories import CENSUS_CATEGORIES, CENSUS_COLUMNS, CENSUS_NUMBERS
@@ -31,7 +32,7 @@ def best_of(runs: int, work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def compared(
-    work: str, ours: Callable[[], Any], peers: Mapping[str, Callable[[], Any]], target: str
+    work: str, ours: Callable[[], Any], peers: Mapping[str, Callable[[], Any]], target: int
 ) -> list[str]:
     """Results are columns, as a table or a list."""
     seconds, table = best_of(5, ours)
@@ -42,7 +43,8 @@ def compared(
             np.testing.assert_allclose(mine.to_numpy(), theirs.to_numpy(), atol=1e-3)
     fastest = min(times, key=times.__getitem__)
     peer_time = f"{fastest} {show_time(times[fastest])}"
-    return [work, show_time(seconds), peer_time, f"{times[fastest] / seconds:.2f}x", target]
+    ratio = at_least(f"Python, {work}", times[fastest] / seconds, target)
+    return [work, show_time(seconds), peer_time, ratio, f"{target}x"]
 
 
 def beside_scikit_learn(frame: pl.DataFrame) -> list[str]:
@@ -62,7 +64,8 @@ def beside_scikit_learn(frame: pl.DataFrame) -> list[str]:
         column[:] = np.array([ranked.index(token) for token in tokens])[column.astype(int)]
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
     times = [show_time(seconds), f"scikit-learn {show_time(peer_seconds)}"]
-    return ["pandas frame to matrix", *times, f"{peer_seconds / seconds:.1f}x", "10x"]
+    work = "pandas frame to matrix"
+    return [work, *times, at_least(f"Python, {work}", peer_seconds / seconds, 10), "10x"]
 
 
 def main() -> None:
@@ -88,10 +91,8 @@ def main() -> None:
         f"`fit_transform` through Python: {sys.argv[2]}, {len(frame):,} rows ({versions})",
         ["Work", "sinter", "Fastest peer", "Ratio", "Target"],
         [
-            compared(
-                "Polars frame to frame", lambda: features.fit_transform(frame), in_memory, "2x"
-            ),
-            compared("CSV file to frame", lambda: features.fit_transform(file), from_file, "2x"),
+            compared("Polars frame to frame", lambda: features.fit_transform(frame), in_memory, 2),
+            compared("CSV file to frame", lambda: features.fit_transform(file), from_file, 2),
             beside_scikit_learn(frame),
         ],
     )

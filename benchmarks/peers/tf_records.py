@@ -1,4 +1,4 @@
-"""TensorFlow's side of binary_formats.py: `python -m peers.tf_records FOLDER...`.
+"""TensorFlow's side of formats.py: `python -m peers.tf_records FOLDER...`.
 
 It prints the best time and the checksum of each work as JSON, with one line for each folder. It
 runs in a virtual environment that has TensorFlow and no Polars.
@@ -6,14 +6,13 @@ runs in a virtual environment that has TensorFlow and no Polars.
 
 import json
 import os
+import pickle
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 import tensorflow as tf  # type: ignore[import-not-found,import-untyped,unused-ignore]
@@ -24,7 +23,7 @@ TRIPS = {
     "start": tf.io.FixedLenFeature([], tf.int64),
     "seconds": tf.io.FixedLenFeature([], tf.int64, default_value=0),
     "payment": tf.io.FixedLenFeature([], tf.string),
-    "rider": tf.io.FixedLenFeature([], tf.string),
+    "rider": tf.io.FixedLenFeature([], tf.string, default_value=""),
 }
 DIGITS = {
     "image_floats": tf.io.FixedLenFeature([784], tf.float32),
@@ -83,7 +82,7 @@ def write_trips(columns: list[list[Any]], path: Path) -> float:
         for row in zip(*columns, strict=True):
             for (feature, kind), value in zip(slots, row, strict=True):
                 feature.Clear()
-                if value != -1:
+                if value not in (-1, b""):
                     getattr(feature, kind).value.append(value)
             writer.write(example.SerializeToString())
     with path.open("rb") as written:
@@ -92,13 +91,15 @@ def write_trips(columns: list[list[Any]], path: Path) -> float:
 
 
 def time_folder(folder: Path) -> dict[str, dict[str, float]]:
-    timings = {"digits": best_of(5, read_digits(folder / "digits.tfrecord"))}
-    with np.load(folder / "trips.npz") as arrays:
-        columns = [arrays[name].tolist() for name in TRIPS]
-    for name, file in ("tfrecord", "trips.tfrecord"), ("gzip", "trips.gz"):
-        timings[f"{name}_write"] = best_of(1, partial(write_trips, columns, folder / file))
-        timings[f"{name}_read"] = best_of(3, read_trips(folder / file))
-        timings[f"{name}_written"] = best_of(1, read_trips(folder / f"written-{file}"))
+    if (folder / "digits.tfrecord").exists():
+        return {"digits": best_of(5, read_digits(folder / "digits.tfrecord"))}
+    columns = pickle.loads((folder / "columns.pickle").read_bytes())
+    runs = 10 if len(columns[0]) < 10_000 else 1
+    timings = {}
+    for file in "trips.tfrecord", "trips.tfrecord.gz":
+        timings[f"write {file}"] = best_of(runs, partial(write_trips, columns, folder / file))
+        timings[f"read {file}"] = best_of(runs + 1, read_trips(folder / file))
+        timings[f"check {file}"] = best_of(1, read_trips(folder / f"written-{file}"))
     return timings
 
 
