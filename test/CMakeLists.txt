@@ -87,3 +87,13 @@ endforeach()
 
 add_test(NAME docs COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
 set_tests_properties(docs PROPERTIES LABELS project)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_test(NAME optimiser
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fopt-info-vec-optimized -S -o /dev/null
+                   "-I$<JOIN:$<TARGET_PROPERTY:sinter,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+                   ${CMAKE_CURRENT_SOURCE_DIR}/optimiser/after_calls.cpp COMMAND_EXPAND_LISTS)
+  set(vectorised "after_calls.cpp[0-9:]+ optimized: loop vectorized")
+  set_tests_properties(optimiser PROPERTIES LABELS compile
+                       PASS_REGULAR_EXPRESSION "${vectorised}.*${vectorised}.*${vectorised}")
+endif()

@@ -48,8 +48,9 @@ struct summary_kernel {
 /// The result of `summary`. Print it, or call `to_string` or `to_json`.
 class fit_summary {
  public:
-  [[gnu::cold]] fit_summary(detail::statistics const& fitted, detail::summary_kernel const* kernels,
-                            std::string digest, summary_options options)
+  [[gnu::noinline]] fit_summary(detail::statistics const& fitted,
+                                detail::summary_kernel const* kernels, std::string digest,
+                                summary_options options)
       : digest_(std::move(digest)) {
     graph_view const& graph = fitted.graph();
     for (int node = 0; node < graph.size(); ++node) {
@@ -65,7 +66,7 @@ class fit_summary {
 
   /// A table with a line for each statistic: how many values it had, how many were missing or NaN,
   /// and what it found.
-  [[nodiscard, gnu::cold]] std::string to_string() const {
+  [[nodiscard, gnu::noinline]] std::string to_string() const {
     constexpr auto style = detail::notation::readable;
     std::vector<std::array<std::string, 4>> rows{{"statistic", "values", "missing", "result"}};
     for (line const& each : lines_) {
@@ -89,7 +90,7 @@ class fit_summary {
   }
 
   /// `{"digest", "statistics": [{"name", "options", "values", "missing", "result"}]}`.
-  [[nodiscard, gnu::cold]] std::string to_json() const {
+  [[nodiscard, gnu::noinline]] std::string to_json() const {
     detail::summary_value all{detail::summary_value::kind::array};
     for (line const& each : lines_) {
       detail::summarizer fields(0);

@@ -45,7 +45,7 @@ class token_lines {
  public:
   explicit token_lines(std::string path) : path_(std::move(path)) {}
 
-  [[gnu::cold]] std::string read(std::optional<bool> store_frequency) {
+  [[gnu::noinline]] std::string read(std::optional<bool> store_frequency) {
     std::string failure = read_bytes();
     if (failure.empty()) failure = split();
     if (failure.empty() && store_frequency.value_or(true)) failure = take_scores(store_frequency);

@@ -65,7 +65,7 @@ class token_list {
     swap(other);
     return *this;
   }
-  ~token_list() = default;
+  [[gnu::noinline]] ~token_list() = default;
 
   /// `entry_at(id)` gives a `scored_token`, whose text is copied at once. See `first_repeat`.
   template <class EntryAt>
@@ -77,7 +77,7 @@ class token_list {
       detail::stop_point(id);
       detail::scored_token<T> const given = entry_at(id);
       tokens_.data<T>()[id] = given.token;
- if constexpr (!integer<T>) append_text(given.token);
+      if constexpr (!integer<T>) append_text(given.token);
       counts_.data<std::int64_t>()[id] = given.count;
       if (shape.has_scores) scores_.data<double>()[id] = given.score;
     }
@@ -195,7 +195,7 @@ class token_list {
     return {(*this)[id], counts()[id], 0, shape_.has_scores ? scores()[id] : 0};
   }
 
-  void allocate(detail::token_list_shape shape) {
+  [[gnu::noinline]] void allocate(detail::token_list_shape shape) {
     shape_ = shape;
     original_size_ = shape.size;
     tokens_ = detail::buffer(shape.size * sizeof(T));
@@ -249,7 +249,7 @@ class token_list {
       token = {std::exchange(next, next + token.size()), token.size()};
   }
 
-  void index() {
+  [[gnu::noinline]] void index() {
     std::size_t longest = 0;
     if constexpr (!integer<T>) {
       for (T const token : *this) longest = std::max(longest, token.size());
@@ -306,7 +306,8 @@ class ranked_counts {
   scored_token<T> spelt_in(token_bytes& space, std::size_t rank) const {
     if (rank + 32 < size()) __builtin_prefetch(ranked_[rank + 32].slot);
     auto const count = static_cast<std::int64_t>(ranked_[rank].count) + extra_;
-    return {counted_.token_of(ranked_[rank], space), count, static_cast<double>(count), static_cast<double>(count)};
+    return {counted_.token_of(ranked_[rank], space), count, static_cast<double>(count),
+            static_cast<double>(count)};
   }
 
   token_counts<T> const& counted_;

@@ -30,7 +30,7 @@ class buffer {
   }
   buffer(buffer const&) = delete;
   buffer& operator=(buffer const&) = delete;
-  ~buffer() { ::operator delete(data_, alignment_for(capacity_)); }
+  [[gnu::noinline]] ~buffer() { ::operator delete(data_, alignment_for(capacity_)); }
 
   template <class T = std::byte>
   [[nodiscard]] T* data() const {

@@ -195,31 +195,37 @@ inline constexpr bool is_optional = detail::cell_traits<std::remove_cvref_t<Cell
 /// The bytes of one cell in a tile.
 constexpr std::size_t size_of(element_type type) {
   constexpr std::size_t view = sizeof(std::string_view);
-  constexpr std::size_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, view, 8, 8, 8, 8};
+  constexpr std::uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, view, 8, 8, 8, 8};
   return is_sequence(type) ? view : sizes[static_cast<int>(type)];
 }
 
+namespace detail {
+
+inline constexpr std::string_view type_names[][3] = {
+    {"", "", ""},
+    {"bool", "list<bool>", "vec<bool>"},
+    {"int8", "list<int8>", "vec<int8>"},
+    {"int16", "list<int16>", "vec<int16>"},
+    {"int32", "list<int32>", "vec<int32>"},
+    {"int64", "list<int64>", "vec<int64>"},
+    {"uint8", "list<uint8>", "vec<uint8>"},
+    {"uint16", "list<uint16>", "vec<uint16>"},
+    {"uint32", "list<uint32>", "vec<uint32>"},
+    {"uint64", "list<uint64>", "vec<uint64>"},
+    {"float", "list<float>", "vec<float>"},
+    {"double", "list<double>", "vec<double>"},
+    {"string", "list<string>", "vec<string>"},
+    {"time (s)"},
+    {"time (ms)"},
+    {"time (us)"},
+    {"time (ns)"},
+};
+
+}  // namespace detail
+
 constexpr std::string_view name_of(element_type type) {
-  constexpr std::string_view names[][3] = {
-      {"", "", ""},
-      {"bool", "list<bool>", "vec<bool>"},
-      {"int8", "list<int8>", "vec<int8>"},
-      {"int16", "list<int16>", "vec<int16>"},
-      {"int32", "list<int32>", "vec<int32>"},
-      {"int64", "list<int64>", "vec<int64>"},
-      {"uint8", "list<uint8>", "vec<uint8>"},
-      {"uint16", "list<uint16>", "vec<uint16>"},
-      {"uint32", "list<uint32>", "vec<uint32>"},
-      {"uint64", "list<uint64>", "vec<uint64>"},
-      {"float", "list<float>", "vec<float>"},
-      {"double", "list<double>", "vec<double>"},
-      {"string", "list<string>", "vec<string>"},
-      {"time (s)"},
-      {"time (ms)"},
-      {"time (us)"},
-      {"time (ns)"},
-  };
-  return names[static_cast<int>(item_type(type))][int{is_sequence(type)} + int{is_vec(type)}];
+  return detail::type_names[static_cast<int>(item_type(type))]
+                           [int{is_sequence(type)} + int{is_vec(type)}];
 }
 
 /// A column as a run asks for it, or as a source or table offers it.

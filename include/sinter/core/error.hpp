@@ -30,8 +30,7 @@ class stopped : public error {
 };
 
 /// Joins the parts of a message. One out-of-line call compiles much faster than a chain of `+`.
-[[gnu::cold, gnu::noinline]] inline std::string join(
-    std::initializer_list<std::string_view> parts) {
+[[gnu::noinline]] inline std::string join(std::initializer_list<std::string_view> parts) {
   std::string joined;
   for (auto const part : parts) joined += part;
   return joined;

@@ -36,14 +36,14 @@ struct seal {
   }
 };
 
-[[gnu::cold]] inline std::string sealed_bytes(sealed_format const& format,
-                                              std::string_view payload) {
+[[gnu::noinline]] inline std::string sealed_bytes(sealed_format const& format,
+                                                  std::string_view payload) {
   seal const frame(format, payload);
   return join({frame.header.bytes(), payload, frame.checksum.bytes()});
 }
 
-[[gnu::cold]] inline void save_sealed(sealed_format const& format, std::string_view payload,
-                                      std::string const& path) {
+[[gnu::noinline]] inline void save_sealed(sealed_format const& format, std::string_view payload,
+                                          std::string const& path) {
   seal const frame(format, payload);
   replacing_file file(path);
   file.write(frame.header.bytes());
@@ -59,13 +59,13 @@ class unsealer {
       : format_(format), most_bytes_(most.saved_bytes) {}
 
   /// The bytes must outlive the payload.
-  [[gnu::cold]] std::string open_bytes(std::string_view bytes) {
+  [[gnu::noinline]] std::string open_bytes(std::string_view bytes) {
     std::string_view const header = bytes.substr(0, sealed_header_size);
     std::string const cause = check_header(header, bytes.size());
     return cause.empty() ? check_body(header, bytes.substr(sealed_header_size)) : cause;
   }
 
-  [[gnu::cold]] std::string open_file(std::string const& path) {
+  [[gnu::noinline]] std::string open_file(std::string const& path) {
     file_handle const file(path, O_RDONLY);
     if (!file.is_open()) return last_failure("cannot open");
     struct stat status{};

@@ -11,7 +11,7 @@
 
 namespace sinter::detail {
 
-inline std::string describe_value(attribute const& value) {
+[[gnu::cold]] inline std::string describe_value(attribute const& value) {
   if (value.type == element_type::string) return join({"\"", value.text, "\""});
   if (value.type == element_type::uint64) return std::to_string(value.bits);
   if (value.type == element_type::int64)
@@ -21,7 +21,7 @@ inline std::string describe_value(attribute const& value) {
 }
 
 /// "top_k=10, hash="xxh3"", or a constant's value.
-inline std::string describe_attributes(op_info const& op) {
+[[gnu::cold]] inline std::string describe_attributes(op_info const& op) {
   std::string listed;
   for (attribute const& each : op.attributes) {
     listed += join({listed.empty() ? "" : ", ", each.name, each.name.empty() ? "" : "=",
@@ -118,7 +118,7 @@ class formula {
   graph_view graph_;
 };
 
-inline std::string describe(graph_view const& graph, port value) {
+[[gnu::cold]] inline std::string describe(graph_view const& graph, port value) {
   return formula(graph).of(value);
 }
 

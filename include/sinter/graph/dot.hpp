@@ -43,7 +43,7 @@ class dot_writer {
   explicit dot_writer(graph_view const& graph)
       : graph_(graph), formula_(graph), phase_count_(count_phases(graph)) {}
 
-  [[gnu::cold]] std::string write() && {
+  [[gnu::noinline]] std::string write() && {
     out_ =
         "digraph sinter {\n  rankdir=LR; fontname=Helvetica;\n"
         "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11];\n"

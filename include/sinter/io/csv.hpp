@@ -17,8 +17,8 @@ namespace sinter {
 /// the files as they first found them: once one has changed, reading fails.
 class csv_source {
  public:
-  [[gnu::cold]] csv_source(std::vector<detail::source_file> files, csv_options options,
-                           detail::csv::cut_sizes sizes = {})
+  [[gnu::noinline]] csv_source(std::vector<detail::source_file> files, csv_options options,
+                               detail::csv::cut_sizes sizes = {})
       : job_(new detail::csv::job const {std::move(files), std::move(options), sizes}) {
     if (job_->files.empty()) fail({"csv: the list of files is empty"});
     detail::csv::check_separator(job_->options.separator);
@@ -93,8 +93,8 @@ class csv_source {
 };
 
 /// Several files, one after another. Each has its own header and separator.
-[[gnu::cold]] inline csv_source csv(std::vector<std::string> const& paths,
-                                    csv_options options = {}) {
+[[gnu::noinline]] inline csv_source csv(std::vector<std::string> const& paths,
+                                        csv_options options = {}) {
   return {std::vector<detail::source_file>(paths.begin(), paths.end()), std::move(options)};
 }
 

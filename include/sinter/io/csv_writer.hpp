@@ -233,7 +233,7 @@ class writer final : public file_writer {
   bool has_begun_ = false;
 };
 
-[[gnu::cold]] inline void check(csv_write_options const& options) {
+[[gnu::noinline]] inline void check(csv_write_options const& options) {
   char const separator = options.separator;
   check_separator(separator);
   bool const is_letter = lower(separator) >= 'a' && lower(separator) <= 'z';

@@ -64,10 +64,10 @@ class sink_partition {
 };
 
 /// The sinks of each job of a pass. That does not depend on the number of threads.
-[[gnu::cold]] inline fixed_array<growable<int>> sink_groups(graph_view const& graph,
-                                                            growable<tile_sink> const& sinks,
-                                                            any_source source,
-                                                            run_options const& options) {
+[[gnu::noinline]] inline fixed_array<growable<int>> sink_groups(graph_view const& graph,
+                                                                growable<tile_sink> const& sinks,
+                                                                any_source source,
+                                                                run_options const& options) {
   // Progress is told in rows, which one job alone can count.
   if (sinks.size() > 1 && source.is_columnar && !options.on_progress &&
       source.open(source.source, {})->extent().rows >= 16 * chunk_rows) {

@@ -16,9 +16,9 @@ inline bool feeds_codes_to_kernel(graph_view const& graph, tile_kernels const& k
 }
 
 /// The columns that passes after the first would gain from finding in memory.
-[[gnu::cold]] inline growable<column_spec> worth_keeping(graph_view const& graph,
-                                                         tile_kernels const& kernels,
-                                                         any_source source) {
+[[gnu::noinline]] inline growable<column_spec> worth_keeping(graph_view const& graph,
+                                                             tile_kernels const& kernels,
+                                                             any_source source) {
   growable<column_spec> specs;
   if (count_phases(graph) == 0) return specs;
   if (source.is_in_memory && source.open(source.source, {})->extent().rows < 4 * chunk_rows)
@@ -43,9 +43,9 @@ constexpr code_function coder_for() {
 }
 
 /// `fit_transform` without its types. `values` has its params.
-[[gnu::cold]] inline void fit_and_transform(statistics& values, fit_kernels const& kernels,
-                                            code_function code, any_source source,
-                                            table_data& table, run_options const& options) {
+[[gnu::noinline]] inline void fit_and_transform(statistics& values, fit_kernels const& kernels,
+                                                code_function code, any_source source,
+                                                table_data& table, run_options const& options) {
   growable<column_spec> const specs = worth_keeping(values.graph(), kernels.rows, source);
   kept_source kept(source, specs, code, options.kept_bytes);
   if (!specs.empty() && options.kept_bytes != 0) source = kept.erased();

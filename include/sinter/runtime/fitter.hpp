@@ -25,7 +25,7 @@ struct accumulator {
 };
 
 /// In the order of the nodes, and of each node's members.
-[[gnu::cold]] inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
+[[gnu::noinline]] inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
   growable<accumulator> all;
   for (int const node : graph.find_all(op_kind::accumulate)) {
     port_range inputs{0, 0};
@@ -93,16 +93,15 @@ class scanner {
       int const node = wanted[i].output.node;
       (graph_.nodes[node].shares_scan ? together : of_node).push_back(i);
       if (i + 1 < wanted.size() && wanted[i + 1].output.node == node) continue;
-      scan_for(wanted, std::exchange(of_node, {}), states);
+      if (!of_node.empty()) scan_for(wanted, std::exchange(of_node, {}), states);
     }
-    scan_for(wanted, together, states);
+    if (!together.empty()) scan_for(wanted, together, states);
     return states;
   }
 
  private:
   [[gnu::cold]] void scan_for(growable<accumulator> const& wanted, growable<int> const& chosen,
                               fixed_array<lanes>& states) {
-    if (chosen.empty()) return;
     growable<tile_sink> sinks;
     for (int const i : chosen) {
       sinks.push_back(
@@ -155,7 +154,7 @@ class finisher {
         earlier_(earlier) {}
 
   /// `states` follow `accumulators_in`. The members of a packed merge run in parallel.
-  [[gnu::cold]] void finish(int phase, fixed_array<lanes> states, std::uint64_t rows) {
+  [[gnu::noinline]] void finish(int phase, fixed_array<lanes> states, std::uint64_t rows) {
     growable<accumulator> const all = accumulators_in(graph_, phase);
     growable<int> first_of(graph_.size(), 0);
     for (int i = 0; i < all.size(); ++i) first_of[all[i].output.node] = i - all[i].output.index;

@@ -59,7 +59,8 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
 }
 
 /// The same bytes under every plan of a pipeline. Between phases, it has the values so far.
-[[gnu::cold]] inline byte_writer payload_of(statistics const& fitted, value_writer const* writers) {
+[[gnu::noinline]] inline byte_writer payload_of(statistics const& fitted,
+                                                value_writer const* writers) {
   graph_view const& graph = fitted.graph();
   byte_writer payload;
   write_outputs(graph, payload);
@@ -80,7 +81,7 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
   return payload;
 }
 
-[[gnu::cold]] inline std::string digest_of(byte_writer const& payload) {
+[[gnu::noinline]] inline std::string digest_of(byte_writer const& payload) {
   char digits[17];
   static_cast<void>(std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(payload.bytes())));
   return digits;
@@ -98,13 +99,13 @@ class file_loader {
         limits_(most),
         frame_(fitted_format, most) {}
 
-  [[gnu::cold]] std::string load(std::string const& path) {
+  [[gnu::noinline]] std::string load(std::string const& path) {
     std::string cause = frame_.open_file(path);
     if (cause.empty()) cause = load_payload(frame_.payload());
     return cause.empty() ? cause : join({path, ": ", cause});
   }
 
-  [[gnu::cold]] std::string load_bytes(std::string_view bytes) {
+  [[gnu::noinline]] std::string load_bytes(std::string_view bytes) {
     std::string const cause = frame_.open_bytes(bytes);
     return cause.empty() ? load_payload(frame_.payload()) : cause;
   }

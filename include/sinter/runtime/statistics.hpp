@@ -82,7 +82,7 @@ class statistics {
   tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
 
   /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
-  [[nodiscard, gnu::cold]] std::string derive(int phase = std::numeric_limits<int>::max()) {
+  [[nodiscard, gnu::noinline]] std::string derive(int phase = std::numeric_limits<int>::max()) {
     growable<void const*> inputs;
     for (int node = 0; node < graph_.size(); ++node) {
       auto* const compute = kernels_[graph_.nodes[node].op].compute;

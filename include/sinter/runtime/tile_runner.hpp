@@ -167,9 +167,9 @@ class tile_runner {
 /// A job that runs a schedule over every chunk of a source.
 class schedule_job : public chunk_job, public tile_consumer {
  public:
-  [[gnu::cold]] schedule_job(statistics const& fitted, tile_kernels const& kernels,
-                             growable<tile_sink> const& sinks, any_source source,
-                             run_options const& options, progress const& position)
+  [[gnu::noinline]] schedule_job(statistics const& fitted, tile_kernels const& kernels,
+                                 growable<tile_sink> const& sinks, any_source source,
+                                 run_options const& options, progress const& position)
       : fitted_(fitted),
         schedule_(fitted.graph(), kernels, sinks),
         scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),

@@ -36,8 +36,8 @@ class tile_schedule {
     bool codes_suffice = true;
   };
 
-  [[gnu::cold]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
-                              growable<tile_sink> const& sinks)
+  [[gnu::noinline]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
+                                  growable<tile_sink> const& sinks)
       : graph_(graph), kernels_(kernels), step_of_(graph.size(), none) {
     for (int index = 0; index < sinks.size(); ++index) {
       tile_sink const sink = sinks[index];

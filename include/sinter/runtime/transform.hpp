@@ -78,7 +78,8 @@ class transform_job final : public schedule_job {
 
   void process(chunk const& claimed, chunk_reader& reader) override {
     // Unless the size is known, `commit` may be changing the capacity.
-    if (sized_ && (claimed.first_row % chunk_rows != 0 || claimed.first_row + claimed.rows > capacity_))
+    if (sized_ &&
+        (claimed.first_row % chunk_rows != 0 || claimed.first_row + claimed.rows > capacity_))
       fail({"the source's chunks do not match the exact size that it stated"});
     schedule_job::process(claimed, reader);
   }
@@ -120,9 +121,9 @@ class transform_job final : public schedule_job {
 };
 
 /// `is_training`: the rows are those that were just fitted.
-[[gnu::cold]] inline void transform_into(statistics const& fitted, tile_kernels const& kernels,
-                                         any_source source, table_data& table,
-                                         run_options const& options, bool is_training = false) {
+[[gnu::noinline]] inline void transform_into(statistics const& fitted, tile_kernels const& kernels,
+                                             any_source source, table_data& table,
+                                             run_options const& options, bool is_training = false) {
   table.clear();
   growable<tile_sink> const sinks = output_sinks(fitted.graph());
   int const phases = count_phases(fitted.graph());

@@ -40,8 +40,8 @@ class column_parser {
   }
 
   column_parser() = default;
-  [[gnu::cold]] column_parser(column_spec const& spec, finder parser_for,
-                              csv_options const& options, std::size_t most_rows)
+  [[gnu::noinline]] column_parser(column_spec const& spec, finder parser_for,
+                                  csv_options const& options, std::size_t most_rows)
       : spec_(spec),
         decimal_(options.decimal),
         values_(most_rows * size_of(spec.type)),
@@ -324,10 +324,9 @@ class column_parser {
   bool blames_file_ = false;
 };
 
-[[gnu::cold]] inline fixed_array<column_parser> parsers_for(std::span<column_spec const> columns,
-                                                            column_parser::finder parser_for,
-                                                            csv_options const& options,
-                                                            std::size_t most_rows) {
+[[gnu::noinline]] inline fixed_array<column_parser> parsers_for(
+    std::span<column_spec const> columns, column_parser::finder parser_for,
+    csv_options const& options, std::size_t most_rows) {
   fixed_array<column_parser> parsers(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i)
     parsers[i] = column_parser(columns[i], parser_for, options, most_rows);

@@ -27,8 +27,9 @@ class cutter {
          cut_sizes sizes)
       : input_(std::move(input)), options_(options), wanted_(wanted), sizes_(sizes) {
     layout_->path = input_.path();
-    // A longer search waits for the first `cut`, where it can be interrupted.
-    look_for_header();
+    // A longer search waits for the first `cut`, where it can be interrupted. So does the
+    // refusal of an empty file: a sure call to cold code would make the user's code cold too.
+    if (input_.stored_size() != 0) look_for_header();
   }
 
   /// In bytes on disk.
@@ -96,7 +97,7 @@ class cutter {
   /// Very long rows end a chunk early, to bound the memory.
   static constexpr std::size_t most_chunk_bytes = std::size_t{16} << 20U;
 
-  void read_into(padded_text& text, std::size_t size) {
+  [[gnu::noinline]] void read_into(padded_text& text, std::size_t size) {
     std::size_t const got = input_.read(text.room(size), size);
     text.resize(text.size() + got);
     at_end_ = got < size;
@@ -137,7 +138,7 @@ class cutter {
   }
 
   /// Appends what was read ahead, or else more of the file. False if there was nothing.
-  bool extend(padded_text& text) {
+  [[gnu::noinline]] bool extend(padded_text& text) {
     std::size_t const before = text.size();
     std::size_t const read_size = sizes_.read_bytes;
     input_.stop_if_interrupted();
@@ -152,7 +153,7 @@ class cutter {
   }
 
   /// Keeps what follows `size` for the next chunk.
-  void give_back(padded_text& text, std::size_t size) {
+  [[gnu::noinline]] void give_back(padded_text& text, std::size_t size) {
     size = std::min(size, text.size());
     if (taken_ < ahead_.size()) {
       taken_ -= text.size() - size;

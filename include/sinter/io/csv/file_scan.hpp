@@ -22,8 +22,8 @@ struct job {
 /// One thread at a time reads and cuts; all of them parse.
 class file_scan final : public scan {
  public:
-  [[gnu::cold]] file_scan(std::shared_ptr<job const> given, std::span<column_spec const> wanted,
-                          column_parser::finder parser_for)
+  [[gnu::noinline]] file_scan(std::shared_ptr<job const> given, std::span<column_spec const> wanted,
+                              column_parser::finder parser_for)
       : job_(std::move(given)), wanted_(wanted), parser_for_(parser_for) {
     for (source_file const& file : job_->files) extent_.bytes += file.stamp().size;
     open_next();
@@ -55,7 +55,7 @@ class file_scan final : public scan {
     tile_parser parser_;
   };
 
-  [[gnu::cold]] void open_next() {
+  [[gnu::noinline]] void open_next() {
     if (cutter_) earlier_bytes_ += cutter_->bytes_cut();
     source_file const& file = job_->files[opened_++];
     csv_options const& options = job_->options;

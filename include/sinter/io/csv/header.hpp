@@ -242,8 +242,9 @@ class header_finder {
     }
   }
 
-  [[noreturn]] void refuse_column(split_row const& row, std::vector<std::string> const& names,
-                                  std::string_view column, int match) const {
+  [[noreturn, gnu::cold]] void refuse_column(split_row const& row,
+                                             std::vector<std::string> const& names,
+                                             std::string_view column, int match) const {
     constexpr std::size_t most_shown = 50;
     std::string shown;
     for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i)

@@ -122,12 +122,19 @@ class row_splitter {
   }
 
   bool is_within_limits(std::uint32_t const* bounds, std::size_t count) {
+    std::size_t const bytes = bounds[count] - std::uint32_t{bounds[0] + 1};
+    bool const is_small =
+        count <= limits_.columns && bytes <= std::min(limits_.field_bytes, limits_.row_bytes);
+    return is_small || is_large_but_allowed(bounds, count);
+  }
+
+  [[gnu::cold]] bool is_large_but_allowed(std::uint32_t const* bounds, std::size_t count) {
     std::size_t const start = std::uint32_t{bounds[0] + 1};
     auto const refuse = [&](std::string cause, std::size_t field = row_fault::no_field) {
       return note({start, std::move(cause), field, true});
     };
     if (count > limits_.columns) return refuse(too_many_columns(limits_));
-    if (bounds[count] - start <= std::min(limits_.field_bytes, limits_.row_bytes)) return true;
+
     if (bounds[count] - chunk_.row_from(start) > limits_.row_bytes)
       return refuse(row_too_long(limits_, false));
     for (std::size_t field = 0; field < count; ++field) {

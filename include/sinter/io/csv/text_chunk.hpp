@@ -19,11 +19,11 @@ class padded_text {
 
   /// Room for `more` bytes at the end, to be confirmed with `resize`.
   char* room(std::size_t more) { return bytes_.room(more + padding); }
-  void resize(std::size_t size) {
+  [[gnu::noinline]] void resize(std::size_t size) {
     bytes_.resize(size);
     std::memset(data() + size, '\n', padding);
   }
-  void assign(std::string_view text) {
+  [[gnu::noinline]] void assign(std::string_view text) {
     bytes_.resize(0);
     resize(text.copy(room(text.size()), text.size()));
   }

@@ -62,9 +62,9 @@ class input_stream {
 
   /// Reads throw `stopped` once `interrupted` is set. `is_plain` is for a binary format whose files
   /// can begin as gzip does: it is shown the start of such a file.
-  [[gnu::cold]] explicit input_stream(source_file file,
-                                      std::atomic<bool> const* interrupted = nullptr,
-                                      bool (*is_plain)(std::string_view start) = nullptr)
+  [[gnu::noinline]] explicit input_stream(source_file file,
+                                          std::atomic<bool> const* interrupted = nullptr,
+                                          bool (*is_plain)(std::string_view start) = nullptr)
       : stored_(std::make_unique<stored_bytes>(std::move(file), interrupted)) {
     char bytes[start_bytes];
     std::string_view const start(bytes, stored_->read(bytes, sizeof bytes));

@@ -57,7 +57,7 @@ class source_file {
   bool operator<(source_file const& other) const { return state_ < other.state_; }
 
   /// Looks at the file now.
-  [[nodiscard]] file_version_stamp stamp() const {
+  [[nodiscard, gnu::noinline]] file_version_stamp stamp() const {
     if (contents()) return {.size = contents()->size()};
     struct stat status{};
     if (::stat(path().c_str(), &status) != 0) fail({system_failure(path(), "cannot open")});

@@ -13,8 +13,8 @@ struct first_scan {
 /// A scan that takes kept columns from memory, and keeps what it reads for the first time.
 class keeping_scan final : public scan {
  public:
-  [[gnu::cold]] keeping_scan(kept_columns& kept, first_scan& first,
-                             std::span<column_spec const> wanted, bool is_replay, bool is_last)
+  [[gnu::noinline]] keeping_scan(kept_columns& kept, first_scan& first,
+                                 std::span<column_spec const> wanted, bool is_replay, bool is_last)
       : kept_(kept), first_(first) {
     for (column_spec const& spec : wanted) add_route(spec, kept.find(spec.name), is_last);
     if (is_replay) {

@@ -16,7 +16,7 @@ enum class notation : std::uint8_t { readable, json };
 
 /// Text that cannot end a string, steer a terminal or open a tag. A byte that is not UTF-8 is shown
 /// as `\xff`.
-[[gnu::cold]] inline std::string escaped(std::string_view raw, notation style) {
+[[gnu::noinline]] inline std::string escaped(std::string_view raw, notation style) {
   namespace utf = boost::nowide::utf;
   std::string out;
   for (char const *at = raw.data(), *const end = at + raw.size(); at != end;) {
@@ -44,7 +44,7 @@ enum class notation : std::uint8_t { readable, json };
 
 /// JSON has no infinity or NaN, so those become strings. The readable notation cuts long arrays
 /// short.
-[[gnu::cold]] inline std::string spell(summary_value const& value, notation style) {
+[[gnu::noinline]] inline std::string spell(summary_value const& value, notation style) {
   using kind = summary_value::kind;
   bool const is_json = style == notation::json;
   bool const is_finite = !value.spelling.ends_with("inf") && !value.spelling.ends_with("nan");

@@ -38,7 +38,7 @@ class summarizer {
   }
 
   template <class T>
-  [[nodiscard, gnu::cold]] summary_value of(T const& value) const {
+  [[nodiscard, gnu::noinline]] summary_value of(T const& value) const {
     using kind = summary_value::kind;
     if constexpr (std::is_same_v<T, summary_value>) {
       return value;
