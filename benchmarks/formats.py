@@ -164,9 +164,11 @@ def main() -> None:
     report.tables.report("formats")
     print(
         f"\nThe middle size is {middle:,} synthetic trips, and the large one {large['']:,}, or"
-        f" {large[trips.LONG]:,} with long strings.\nTo refill is to read into a table that has its memory. A summary reads four of the six columns."
-        " Parquet uses Snappy, and gzip the peer's fastest level.\nArrow is exported with large"
-        " strings. TensorFlow encodes one record at a time, so its writing mostly measures Python."
+        f" {large[trips.LONG]:,} with long strings.\n"
+        "To refill is to read into a table that has its memory. A summary reads four of the six\n"
+        "columns. Polars wrote the inputs, Parquet with Snappy and gzip at its fastest level.\n"
+        "Arrow is exported with large strings. TensorFlow encodes one record at a time, so its\n"
+        "writing mostly measures Python."
     )
     report.streams.report("formats in streams")
     print(

@@ -6,9 +6,12 @@ import copy
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 Path = str | bytes | os.PathLike[str]
+
+FEW_ROWS = 50_000
 
 
 def by_column(setting: Any) -> list[tuple[str, str]]:
@@ -92,6 +95,14 @@ def narrowed(table: Any, needed: Sequence[str]) -> Any:
     """pandas converts all that it exports, which takes time and fails on arbitrary objects."""
     if not is_pandas(table):
         return table
+    if len(table) <= FEW_ROWS and table.columns.is_unique:
+        import pyarrow as pa
+
+        # pandas' own export takes half a millisecond to describe a frame, but names what fails.
+        with suppress(pa.ArrowException):
+            present = [name for name in dict.fromkeys(needed) if name in table.columns]
+            if present:
+                return pa.table({name: pa.array(table[name], from_pandas=True) for name in present})
     return table.loc[:, table.columns.isin(needed)].reset_index(drop=True)
 
 

@@ -78,9 +78,11 @@ class decoder {
     indices_.reserve(slice.rows * sizeof(std::uint64_t));
     auto* const indices = indices_.data<std::uint64_t>();
     read_indices(type, slice, present, indices);
-    std::uint64_t highest = 0;
-    for (std::size_t row = 0; row < slice.rows; ++row) highest = std::max(highest, indices[row]);
-    for (std::size_t row = 0; highest >= entries.rows && row < slice.rows; ++row) {
+    // A top bit marks an index that is too large, which vectorises where a comparison does not.
+    std::uint64_t marks = 0;
+    for (std::size_t row = 0; row < slice.rows; ++row)
+      marks |= indices[row] | (entries.rows - 1 - indices[row]);
+    for (std::size_t row = 0; marks >> 63U != 0 && row < slice.rows; ++row) {
       if (indices[row] >= entries.rows && present.has(row))
         fail_as_malformed(row, "an index is outside the dictionary");
     }
@@ -113,10 +115,11 @@ class decoder {
         distinct[i + 1] = entries.is_null(i) ? "" : text_at(i, 0);
     });
     auto* const of_row = memory_.allocate<std::uint16_t>(indices.size());
-    bool const* const flags = present.flags();
-    for (std::size_t row = 0; row < indices.size(); ++row) {
-      std::uint64_t const has_value = flags == nullptr ? 1 : load<std::uint8_t>(flags, row);
-      of_row[row] = static_cast<std::uint16_t>((indices[row] + 1) * has_value);
+    for (std::size_t row = 0; row < indices.size(); ++row)
+      of_row[row] = static_cast<std::uint16_t>(indices[row] + 1);
+    if (bool const* const flags = present.flags()) {
+      for (std::size_t row = 0; row < indices.size(); ++row)
+        of_row[row] = static_cast<std::uint16_t>(of_row[row] * load<std::uint8_t>(flags, row));
     }
     auto* const views = static_cast<std::string_view*>(target);
     for (std::size_t row = 0; row < indices.size(); ++row) views[row] = distinct[of_row[row]];
