@@ -51,27 +51,31 @@ void radix_sort(std::span<Item> items, KeyOf key_of) {
     return;
   }
   constexpr std::size_t digits = sizeof(key_of(items[0]));
+  std::uint64_t varying = 0;
+  for (Item const& item : items) varying |= key_of(item) ^ key_of(items[0]);
+  auto const varies = [varying](std::size_t digit) {
+    return (varying >> (8 * digit) & 0xFFU) != 0;
+  };
+
   std::size_t starts[digits][256]{};
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    stop_point(i);
+  for_each_with_stop_points(items.size(), [&](std::size_t i) {
     auto const key = key_of(items[i]);
 #pragma GCC unroll 8
-    for (std::size_t digit = 0; digit < digits; ++digit)
-      ++starts[digit][(key >> (8 * digit)) & 0xFFU];
-  }
+    for (std::size_t digit = 0; digit < digits; ++digit) {
+      if (varies(digit)) ++starts[digit][(key >> (8 * digit)) & 0xFFU];
+    }
+  });
 
   buffer const spare(items.size_bytes());
   Item* from = items.data();
   Item* to = spare.data<Item>();
   for (std::size_t digit = 0; digit < digits; ++digit) {
-    auto const byte_of = [&](Item const& item) { return (key_of(item) >> (8 * digit)) & 0xFFU; };
-    if (starts[digit][byte_of(from[0])] == items.size()) continue;
+    if (!varies(digit)) continue;
     std::size_t total = 0;
     for (std::size_t& start : starts[digit]) total += std::exchange(start, total);
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      stop_point(i);
-      to[starts[digit][byte_of(from[i])]++] = from[i];
-    }
+    for_each_with_stop_points(items.size(), [=, next = &starts[digit][0]](std::size_t i) {
+      to[next[(key_of(from[i]) >> (8 * digit)) & 0xFFU]++] = from[i];
+    });
     std::swap(from, to);
   }
   if (from != items.data()) std::memcpy(items.data(), from, items.size_bytes());

@@ -26,6 +26,15 @@ inline thread_local stop_check current_stop_check;
   if ((step + 1) % 16384 == 0) stop_point();
 }
 
+/// Calls `step(0)` to `step(count - 1)`, for a loop that is too tight to test each index.
+template <class Step>
+[[gnu::always_inline]] inline void for_each_with_stop_points(std::size_t count, Step step) {
+  for (std::size_t i = 0; i < count;) {
+    if (i != 0) stop_point();
+    for (std::size_t const end = count - i < 16384 ? count : i + 16384; i < end; ++i) step(i);
+  }
+}
+
 /// `memset` to zero. The page faults of a large fresh buffer take longer than a stop may.
 inline void zero_with_stop_points(std::byte* bytes, std::size_t size) {
   constexpr std::size_t piece = std::size_t{4} << 20U;
