@@ -36,10 +36,10 @@ def best_of(work: Callable[[], Any], checksum: Callable[[Any], float], most: int
     return Timing(min(times), checksum(result))
 
 
-def require_same(work: str, race: Race) -> None:
+def require_same(work: str, race: Race, tolerance: float = 1e-6) -> None:
     (first, expected), *others = race.items()
     for name, other in others:
-        if not math.isclose(expected.checksum, other.checksum, rel_tol=1e-6):
+        if not math.isclose(expected.checksum, other.checksum, rel_tol=tolerance):
             sys.exit(f"{work}: {first} gives {expected.checksum}, but {name} {other.checksum}")
 
 
@@ -49,12 +49,13 @@ class WidthTable:
 
     title: str
     columns: Sequence[str]
+    tolerance: float = 1e-6
     cells: dict[str, dict[str, str]] = field(default_factory=dict)
     # Each ratio over its target, with the ratio, the target and the case.
     margins: list[tuple[float, float, float, str]] = field(default_factory=list)
 
     def add(self, work: str, column: str, race: Mapping[str, Timing]) -> None:
-        require_same(f"{work}, {column}", dict(race))
+        require_same(f"{work}, {column}", dict(race), self.tolerance)
         peer = min((name for name in race if name != "sinter"), key=lambda name: race[name].seconds)
         ratio = race[peer].seconds / race["sinter"].seconds
         target = round(1 / LOOP_ALLOWANCE, 2) if peer == "loop" else 1

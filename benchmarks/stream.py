@@ -15,7 +15,7 @@ PARALLEL_ELEMENTS = 4096
 def workload(program: Path, build: str) -> None:
     timed = races.read(run([program, str(WORKLOAD_ELEMENTS)]).output)
     for work, race in timed.items():
-        races.require_same(work, race)
+        races.require_same(work, race, tolerance=0)
     parallel = timed.pop("parallel")
 
     rows = []
@@ -49,7 +49,9 @@ def workload(program: Path, build: str) -> None:
 
 def width(program: Path, large: int) -> None:
     columns = {f"{count:,} elements": count for count in (1000, large)}
-    table = races.WidthTable("Sources and stages: a plain loop's time over sinter's", list(columns))
+    table = races.WidthTable(
+        "Sources and stages: a plain loop's time over sinter's", list(columns), tolerance=0
+    )
     for column, count in columns.items():
         with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
             for work, race in races.read(run([program, str(count), folder]).output).items():

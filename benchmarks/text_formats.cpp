@@ -1,4 +1,4 @@
-// Reading CSV, writing CSV and .npy, and how long a request to stop takes. text_formats.py writes
+// Reading and writing kinds of CSV, and how long a request to stop takes. text_formats.py writes
 // the inputs. The files that are written here go into the same folder.
 
 #include "support/harness.hpp"
@@ -6,7 +6,6 @@
 #include <sinter/io/csv.hpp>
 #include <sinter/io/csv_writer.hpp>
 #include <sinter/io/gzip.hpp>
-#include <sinter/io/npy.hpp>
 #include <sinter/sinter.hpp>
 
 #include <chrono>
@@ -28,7 +27,6 @@ constexpr auto orders =
 constexpr auto notes = sn::pipeline(copied<"id", std::int64_t>, copied<"text", std::string_view>);
 constexpr auto visits =
     sn::pipeline(copied<"id", std::int64_t>, copied<"start", moment>, copied<"end", moment>);
-constexpr auto numbers = sn::select<"id", "count", "price", "score">(orders);
 
 /// Text counts as its length, a time as its count, and a missing value as 0.
 double checksum_of(sn::detail::table_data const& table) {
@@ -62,13 +60,14 @@ void time_reading(std::string const& name, Features const& features, fs::path co
 }
 
 /// The script checks the file.
-template <class Features, class Target>
-void time_writing(std::string const& name, Features const& features, fs::path const& input,
-                  fs::path const& output, Target (*make_target)(std::string)) {
+template <class Features>
+void time_writing(std::string const& name, Features const& features, fs::path const& folder,
+                  std::string const& file) {
   auto const timed = [=](benchmark::State& state) {
-    auto const table = read(features, input);
-    fs::remove(output);
-    for ([[maybe_unused]] auto const iteration : state) sn::write(table, make_target(output));
+    auto const table = read(features, folder / file);
+    fs::path const output = folder / ("sinter-" + file);
+    for ([[maybe_unused]] auto const iteration : state)
+      sn::write(table, sn::to_csv<sn::csv_text::verbatim>(output));
     state.counters["checksum"] = 0;
   };
   benchmark::RegisterBenchmark(name.c_str(), timed)->Iterations(1)->Repetitions(7)->UseRealTime();
@@ -117,20 +116,12 @@ void time_stopping_vocabulary(std::string const& name, fs::path const& path) {
 int main(int argc, char** argv) {
   fs::path const folder = bench::start(argc, argv);
   time_reading("read numbers", orders, folder / "orders.csv");
-  time_reading("read gzip", orders, folder / "orders.csv.gz");
   time_reading("read quoted text", notes, folder / "notes.csv");
   time_reading("read timestamps", visits, folder / "visits.csv");
 
-  auto* const to_csv =
-      +[](std::string path) { return sn::to_csv<sn::csv_text::verbatim>(std::move(path)); };
-  time_writing("write numbers", orders, folder / "orders.csv", folder / "sinter-orders.csv",
-               to_csv);
-  time_writing("write quoted text", notes, folder / "notes.csv", folder / "sinter-notes.csv",
-               to_csv);
-  time_writing("write timestamps", visits, folder / "visits.csv", folder / "sinter-visits.csv",
-               to_csv);
-  time_writing("write npy", numbers, folder / "orders.csv", folder / "sinter.npy",
-               &sn::to_npy<double>);
+  time_writing("write numbers", orders, folder, "orders.csv");
+  time_writing("write quoted text", notes, folder, "notes.csv");
+  time_writing("write timestamps", visits, folder, "visits.csv");
 
   time_stopping_vocabulary("stop plain", folder / "orders.csv");
   time_stopping_vocabulary("stop gzip", folder / "orders.csv.gz");

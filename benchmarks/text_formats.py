@@ -1,14 +1,13 @@
-"""Times CSV input, and CSV and .npy output, beside Polars, pyarrow and NumPy.
+"""Times kinds of CSV beside Polars and pyarrow, and how long a fit takes to stop.
 
-Usage: text_formats.py BUILD_DIR [ROWS]. Each workload runs on ROWS synthetic rows, and on ten times
-as many. Files are kept in /dev/shm, so that the disk is not what is timed.
+Usage: text_formats.py BUILD_DIR [ROWS]. Each kind runs on 1,000 synthetic rows, and on ROWS.
+Files are kept in /dev/shm, so that the disk is not what is timed.
 """
 
 import gzip
 import math
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -21,11 +20,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from measure import print_table, show_time, time_sinter
+from races import WidthTable, best_of
+from scoreboard import at_most
 
-USUAL_ROWS = 300_000
-REPETITIONS = 7
+LARGE_ROWS = 3_000_000
 STOP_SECONDS = 0.1
-NUMBERS = ["id", "count", "price", "score"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Data:
 
 
 def make_data(rows: int) -> list[Data]:
-    random = np.random.default_rng(6)
+    random = np.random.default_rng()
     ids = pl.Series("id", random.integers(0, 10**11, rows))
     counts = pl.Series("count", random.lognormal(3, 2, rows).astype(np.int32))
     cities = pl.Series("city", [f"{'Saint-' * (i % 3)}Town{i}" for i in range(1000)])
@@ -67,39 +66,15 @@ def make_data(rows: int) -> list[Data]:
     ]
 
 
-def checksum_of(frame: pl.DataFrame) -> float:
+def checksum_of(table: Any) -> float:
     """As in text_formats.cpp."""
+    frame = pl.DataFrame(table)
     weights = np.arange(len(frame)) % 7 + 1.0
     total = 0.0
     for column in frame:
         values = column.str.len_bytes() if column.dtype == pl.String else column.to_physical()
         total += math.log(np.abs(values.fill_null(0).cast(pl.Float64).to_numpy()) @ weights)
     return total
-
-
-def require(holds: bool, work: str) -> None:
-    if not holds:
-        sys.exit(f"{work}: the results differ")
-
-
-def seconds_of(work: Callable[[], Any], output: Path) -> float:
-    output.unlink(missing_ok=True)
-    start = time.perf_counter()
-    result = work()
-    seconds = time.perf_counter() - start
-    del result
-    return seconds
-
-
-def fastest(peers: dict[str, Callable[[], Any]], output: Path) -> tuple[str, float]:
-    """Two runs each; any peer that is not far behind then gets as many as sinter."""
-    best = {name: min(seconds_of(work, output) for _ in range(2)) for name, work in peers.items()}
-    for name, work in peers.items():
-        if best[name] < 1.3 * min(best.values()):
-            best[name] = min(
-                best[name], *(seconds_of(work, output) for _ in range(REPETITIONS - 2))
-            )
-    return min(best.items(), key=lambda entry: entry[1])
 
 
 def read_with_polars(path: Path, schema: pl.Schema) -> pl.DataFrame:
@@ -124,56 +99,34 @@ def readers(data: Data, path: Path) -> dict[str, Callable[[], Any]]:
     }
 
 
-def result_row(work: str, seconds: float, peer: tuple[str, float]) -> list[str]:
-    name, peer_seconds = peer
-    ratio = f"{peer_seconds / seconds:.2f}x"
-    return [work, show_time(seconds), f"{name} {show_time(peer_seconds)}", ratio, "1x"]
-
-
-def compare(program: Path, folder: Path, rows: int) -> None:
+def compare(table: WidthTable, program: Path, folder: Path, rows: int) -> None:
     everything = make_data(rows)
     for data in everything:
         data.frame.write_csv(folder / data.file)
-    orders = everything[0]
-    (folder / "orders.csv.gz").write_bytes(gzip.compress((folder / orders.file).read_bytes(), 3))
     timings, _ = time_sinter(program, folder, "read|write")
-    output = folder / "peer.npy"
-    table = []
-
-    for data in [*everything, Data("gzip", "orders.csv.gz", orders.frame)]:
-        work, peers = f"read {data.work}", readers(data, folder / data.file)
-        require(math.isclose(timings[work].checksum, checksum_of(data.frame), abs_tol=1e-9), work)
-        for read in peers.values():
-            require(pl.DataFrame(read()).equals(data.frame), work)
-        table.append(result_row(work, timings[work].seconds, fastest(peers, output)))
+    output = folder / "peer.csv"
 
     for data in everything:
+        work = f"read {data.work}"
+        peers = readers(data, folder / data.file)
+        race = {name: best_of(read, checksum_of) for name, read in peers.items()}
+        table.add(work, f"{rows:,} rows", {"sinter": timings[work], **race})
+
         work = f"write {data.work}"
         written = pl.read_csv(folder / f"sinter-{data.file}", schema=data.frame.schema)
-        require(written.equals(data.frame), work)
+        if not written.equals(data.frame):
+            sys.exit(f"{work}: the results differ")
         peers = {
             "Polars": partial(data.frame.write_csv, output),
             "pyarrow": partial(pyarrow.csv.write_csv, data.frame.to_arrow(), output),
         }
-        table.append(result_row(work, timings[work].seconds, fastest(peers, output)))
-
-    numbers = orders.frame.select(NUMBERS)
-    arrays = [column.to_numpy() for column in numbers]
-    matrix = np.column_stack(arrays)
-    require(np.array_equal(np.load(folder / "sinter.npy"), matrix, equal_nan=True), "write npy")
-    peers = {
-        "Polars and NumPy": lambda: np.save(output, numbers.to_numpy(order="c")),
-        "NumPy": lambda: np.save(output, np.column_stack(arrays)),
-    }
-    table.append(result_row("write npy", timings["write npy"].seconds, fastest(peers, output)))
-
-    megabytes = (folder / orders.file).stat().st_size / 1e6
-    title = f"CSV and .npy, {rows:,} synthetic rows ({megabytes:.0f} MB of numbers)"
-    print_table(title, ["work", "sinter", "fastest peer", "ratio", "target"], table)
+        race = {name: best_of(write, lambda _: 0) for name, write in peers.items()}
+        table.add(work, f"{rows:,} rows", {"sinter": timings[work], **race})
 
 
 def time_stopping(program: Path, folder: Path, tokens: int) -> None:
-    """The other inputs are those that `compare` left."""
+    """The plain file is the one that `compare` left."""
+    (folder / "orders.csv.gz").write_bytes(gzip.compress((folder / "orders.csv").read_bytes(), 1))
     distinct = np.random.default_rng(7).permutation(tokens) * 2654435761
     pl.DataFrame({"city": distinct}).write_csv(folder / "tokens.csv")
     field = b'"' + b'a ""b"" c,\n' * 1_400_000 + b'"'
@@ -194,16 +147,20 @@ def time_stopping(program: Path, folder: Path, tokens: int) -> None:
     ]
     title = "The longest wait for a fit to stop, of 16 requests spread over its run"
     print_table(title, ["fit of", "whole run", "wait", "target"], table)
+    longest = max(timings[name].seconds for name in names)
+    at_most("the longest wait for a fit to stop", 1000 * longest, 1000 * STOP_SECONDS, " ms")
 
 
 def main() -> None:
     program = Path(sys.argv[1]).resolve() / "bench-native" / "benchmarks" / "bench_text_formats"
-    rows = int(sys.argv[2]) if len(sys.argv) > 2 else USUAL_ROWS
+    rows = int(sys.argv[2]) if len(sys.argv) > 2 else LARGE_ROWS
     print(f"Polars {pl.__version__}, pyarrow {pa.__version__}, NumPy {np.__version__}")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
-        compare(program, Path(name), rows)
-        compare(program, Path(name), 10 * rows)
-        time_stopping(program, Path(name), 20 * rows)
+        table = WidthTable("Kinds of CSV", ["1,000 rows", f"{rows:,} rows"], tolerance=1e-11)
+        for size in 1000, rows:
+            compare(table, program, Path(name), size)
+        table.report("CSV")
+        time_stopping(program, Path(name), 2 * rows)
 
 
 if __name__ == "__main__":

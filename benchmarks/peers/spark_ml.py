@@ -96,8 +96,8 @@ def main() -> None:
 
         time_fit("a DataFrame that scans Parquet", 3, frame)
         time_fit("files, each read by its task", 3, as_dataset(stored), spark=spark)
-        time_fit("any other DataFrame", 1, filtered)
         floor, _ = best_of(1, lambda: filtered.mapInArrow(drain, "rows long").collect())
+        time_fit("any other DataFrame", 1, filtered)
         spark.conf.set(BATCH_BYTES, str(2**31 - 1))
         unlimited, _ = best_of(1, lambda: Census().fit(filtered))
         about = f"{sys.argv[2]}, {len(rows):,} rows of Parquet (Spark {spark.version})"

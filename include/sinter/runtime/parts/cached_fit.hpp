@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/runtime/parts/cache_folder.hpp>
+#include <sinter/runtime/parts/cached_counts.hpp>
 #include <sinter/runtime/parts/partial_fit.hpp>
 
 #include <algorithm>
@@ -101,75 +102,32 @@ class cached_fitter {
     std::size_t bytes = 0;
   };
 
-  struct counted_entry {
-    cache_shelf::lookup status = cache_shelf::lookup::absent;
-    std::uint64_t rows = 0;
-  };
-
   phase_state gather_phase() {
     accumulators_ = accumulators_in(known_.graph(), known_.phase());
     keys_.clear();
     cache_keys maker(known_);
     for (accumulator const& each : accumulators_) keys_.push_back(maker.of(each));
 
-    add_up_counts();
+    std::vector<cache_shelf> shelves;
+    shelves.reserve(parts_.size());
+    for (std::string const& identity : identities_) shelves.emplace_back(folder_, identity);
+    counts_.clear();
+    for (accumulator const& each : accumulators_) {
+      cache_key const key = keys_[counts_.size()];
+      std::optional<cached_counts>& counts = counts_.emplace_back();
+      if (cached_counts::suit(known_.plan(), each))
+        counts.emplace(known_.plan(), each, key, shelves, options_);
+    }
 
     phase_state whole(known_.plan(), known_.phase());
     for (std::size_t index = 0; index < parts_.size(); ++index) {
-      cache_shelf const shelf(folder_, identities_[index]);
-      gathered part = look_up(index, shelf);
-      fill_gaps(index, shelf, part);
+      gathered part = look_up(index, shelves[index]);
+      fill_gaps(index, shelves[index], part);
       whole.merge({known_.plan(), known_.phase(), known_.basis(), part.rows.value_or(0),
                    std::move(part.states)},
                   options_for(part.bytes));
     }
     return whole;
-  }
-
-  /// Exact counts come out the same in any order. So threads add their entries straight into totals
-  /// of their own, as a fit does with rows, and no part's state is ever built.
-  void add_up_counts() {
-    counts_.assign(keys_.size(), {});
-    totals_.clear();
-    totals_.resize(keys_.size());
-    for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (codec(i).add_saved == nullptr) continue;
-      counts_[i].resize(parts_.size());
-      while (totals_[i].empty()) totals_[i] = total_of(i);
-    }
-  }
-
-  /// Empty if an entry passed its checksum and still spoilt the total. The next call leaves it out.
-  box total_of(std::size_t key) {
-    std::size_t const threads = threads_for(options_, parts_.size());
-    lanes totals(threads);
-    std::atomic<std::size_t> next = 0;
-    std::atomic<bool> is_spoilt = false;
-    for_each_index(options_, threads, threads, [&](std::size_t lane) {
-      totals[lane] = fresh_state(key);
-      for (std::size_t part = next++; part < parts_.size(); part = next++) {
-        stop_if_asked(options_);
-        if (!add_entry(key, part, totals[lane])) is_spoilt = true;
-      }
-    });
-    if (is_spoilt) return {};
-    return merged(known_.graph(), known_.plan().kernels, accumulators_[static_cast<int>(key)],
-                  std::move(totals));
-  }
-
-  bool add_entry(std::size_t key, std::size_t part, box const& total) {
-    counted_entry& noted = counts_[key][part];
-    if (noted.status == cache_shelf::lookup::damaged) return true;
-    cache_shelf::entry entry;
-    cache_shelf(folder_, identities_[part]).find(keys_[key], entry);
-    bool const is_sound =
-        entry.status != cache_shelf::lookup::found || codec(key).add_bytes(total, entry.state);
-    noted = {is_sound ? entry.status : cache_shelf::lookup::damaged, entry.rows};
-    return is_sound;
-  }
-
-  [[nodiscard]] box fresh_state(std::size_t index) const {
-    return known_.plan().kernels.combiners[accumulators_[static_cast<int>(index)].op].create();
   }
 
   /// Most states take less time to handle than a thread takes to start.
@@ -185,23 +143,15 @@ class cached_fitter {
     gathered part{std::vector<box>(keys_.size()), {}, 0};
     std::vector<cache_shelf::entry> entries(keys_.size());
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (counts_[i].empty()) {
-        shelf.find(keys_[i], entries[i]);
-      } else {
-        entries[i].status = counts_[i][index].status;
-        entries[i].rows = counts_[i][index].rows;
-      }
+      std::optional<cached_counts> const& counts = counts_[i];
+      counts ? counts->find(index, entries[i]) : shelf.find(keys_[i], entries[i]);
       part.bytes += entries[i].state.size();
     }
     run_options const& options = options_for(part.bytes);
     for_each_index(options, threads_for(options, keys_.size()), keys_.size(), [&](std::size_t i) {
       if (entries[i].status != cache_shelf::lookup::found) return;
-      if (counts_[i].empty()) {
-        part.states[i] = codec(i).from_bytes(entries[i].state);
-      } else {
-        // The first hit stands for all of them.
-        part.states[i] = totals_[i].empty() ? fresh_state(i) : std::exchange(totals_[i], {});
-      }
+      std::optional<cached_counts>& counts = counts_[i];
+      part.states[i] = counts ? counts->take_state() : codec(i).from_bytes(entries[i].state);
     });
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       if (!part.states[i].empty()) {
@@ -261,9 +211,7 @@ class cached_fitter {
   /// Of the current phase.
   growable<accumulator> accumulators_;
   std::vector<cache_key> keys_;
-  /// For each key of exact counts, what each part's entry was, and the total of those found.
-  std::vector<std::vector<counted_entry>> counts_;
-  std::vector<box> totals_;
+  std::vector<std::optional<cached_counts>> counts_;
   cache_report report_;
 };
 
