@@ -25,7 +25,8 @@ concept wide_number =
 template <class To, class From>
 [[gnu::always_inline]] inline bool converts_to(From value) {
   using bounds = std::numeric_limits<To>;
-  if constexpr (std::same_as<To, From> || std::same_as<From, bool>) {
+  if constexpr (std::same_as<To, From> || std::same_as<From, bool> ||
+                (real<From> && std::same_as<To, double>)) {
     return true;
   } else if constexpr (std::same_as<To, bool>) {
     return value == 0 || value == 1;
@@ -40,8 +41,6 @@ template <class To, class From>
     auto const bits = static_cast<std::uint64_t>(+value);
     std::uint64_t const size = std::cmp_less(value, 0) ? 0 - bits : bits;
     return size >> bounds::digits == 0 || size >> std::countr_zero(size) >> bounds::digits == 0;
-  } else if constexpr (sizeof(To) > sizeof(From)) {
-    return true;
   } else {
     constexpr double rounds_to_infinity = 0x1.ffffffp127;
     double const size = __builtin_fabs(value);
