@@ -11,6 +11,8 @@ foreach(source ${sources})
   include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)  # its further libraries
 endforeach()
 
+add_subdirectory(width)
+
 # The workloads that are also timed with plain -O2.
 add_custom_target(compared_with_plain)
 foreach(name moments zscore clicks census quantiles serve stream)

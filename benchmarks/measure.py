@@ -47,10 +47,14 @@ def time_sinter(program: Path, inputs: Path, only: str = "all") -> tuple[dict[st
     return best, done.peak_megabytes
 
 
-def time_peers(workload: str, inputs: Path, *only: str) -> tuple[dict[str, Timing], float]:
-    # Settings that hold NumPy back on some machines would flatter sinter.
+def free_numpy() -> None:
+    """For processes yet to start. Settings that hold NumPy back would flatter sinter."""
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
+
+
+def time_peers(workload: str, inputs: Path, *only: str) -> tuple[dict[str, Timing], float]:
+    free_numpy()
     done = run([sys.executable, "-m", "peers", workload, inputs, *only])
     timings = {name: Timing(**entry) for name, entry in json.loads(done.output).items()}
     return timings, done.peak_megabytes

@@ -14,7 +14,7 @@ import inputs
 import scale
 import scoreboard
 import workloads
-from measure import HERE
+from measure import HERE, free_numpy
 
 # Those that make their own inputs and have their own peers.
 SCRIPTS = ("stream", "width", "tft", "text_formats", "formats", "parts")
@@ -33,6 +33,7 @@ HEADLINES = {
 
 def run_script(build: Path, name: str, *arguments: str) -> None:
     sys.stdout.flush()
+    free_numpy()
     if (
         subprocess.run(
             [sys.executable, HERE / f"{name}.py", build, *arguments], check=False

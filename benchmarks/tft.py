@@ -1,4 +1,4 @@
-"""Times sinter beside tf.Transform, its text mappers beside Polars, and loading a vocabulary.
+"""Times sinter beside tf.Transform, and loading a vocabulary.
 
     SINTER_TFT_PYTHON=path/to/python python benchmarks/tft.py BUILD_DIR [SCALE]
 
@@ -15,8 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from measure import print_table, run, show_time, time_sinter
-from peers import text
+from measure import print_table, run, show_time
 
 REPEATS = 20
 
@@ -74,21 +73,6 @@ def compare_examples(python: str, paths: list[Path], ours: dict[str, Any]) -> No
     )
 
 
-def compare_text(folder: Path, programs: Path, size: int) -> None:
-    queries = text.queries(text.write_inputs(folder, size))
-    ours, _ = time_sinter(programs / "bench_text", folder)
-    rows = []
-    for name, query in queries.items():
-        mine, peer = ours[name], text.time_query(query)
-        # Polars has another hash, so there only the spread of the ids can agree.
-        tolerances = {"hash_strings": 0.1, "vocabulary with labels": 1e-3}
-        require_close(name, mine.checksum, peer.checksum, tolerances.get(name, 1e-6))
-        ratio = f"{peer.seconds / mine.seconds:.1f}x"
-        rows.append([name, show_time(mine.seconds), show_time(peer.seconds), ratio, "1x"])
-    header = ["Work", "sinter", "Polars", "Ratio", "Target"]
-    print_table(f"Text, lists and times: {size:,} synthetic rows in memory", header, rows)
-
-
 def main() -> None:
     programs = Path(sys.argv[1]).resolve() / "bench-native" / "benchmarks"
     scale = float(sys.argv[2]) if len(sys.argv) > 2 else 1.0
@@ -107,9 +91,6 @@ def main() -> None:
         load = [f"{tokens:,} tokens of 4 to 20 bytes", show_time(ours["load"]["real_time"] * 1e-9)]
         title = "Loading a vocabulary from the page cache"
         print_table(title, ["Work", "sinter", "Target"], [[*load, "1 s"]])
-
-        for size in (1000, int(1_000_000 * scale)):
-            compare_text(folder, programs, size)
 
 
 if __name__ == "__main__":
