@@ -78,9 +78,15 @@ inline csv_source csv_source_of(py::handle given) {
 }
 
 /// Runs `work` interruptibly on the rows that Python gave: CSV files, or the capsule of an Arrow
-/// stream. A stream that is scanned only once is read in flat memory; any other must be held.
+/// stream. A capsule may come in a tuple with its number of rows. A stream that is scanned only
+/// once is read in flat memory; any other must be held.
 inline void with_source(py::handle rows, bool one_scan, std::size_t threads,
                         std::function<void(any_source, run_options const&)> const& work) {
+  auto* run = run_interruptibly;
+  if (py::isinstance<py::tuple>(rows)) {
+    if (rows[py::int_(1)].cast<std::size_t>() <= chunk_rows) run = run_briefly;
+    rows = PyTuple_GetItem(rows.ptr(), 0);
+  }
   if (!py::isinstance<py::capsule>(rows)) {
     csv_source const files = csv_source_of(rows);
     run_interruptibly(threads,
@@ -88,7 +94,7 @@ inline void with_source(py::handle rows, bool one_scan, std::size_t threads,
     return;
   }
   input_stream stream(py::reinterpret_borrow<py::capsule>(rows));
-  run_interruptibly(threads, [&](run_options const& options) {
+  run(threads, [&](run_options const& options) {
     if (one_scan) {
       work(any_source::of(from_arrow_once(stream.until(options.stop))), options);
     } else {

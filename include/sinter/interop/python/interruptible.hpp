@@ -15,6 +15,12 @@ namespace sinter::detail::python {
 
 namespace py = pybind11;
 
+/// For work of one chunk, which is over before a thread would have started.
+inline void run_briefly(std::size_t threads, std::function<void(run_options const&)> const& work) {
+  py::gil_scoped_release const unlocked;
+  work({.threads = threads});
+}
+
 /// Runs `work` without the GIL. Python handles signals only on its main thread, so the work gets a
 /// thread of its own, and the caller's keeps watch. After Ctrl-C it waits for the work to stop.
 inline void run_interruptibly(std::size_t threads,

@@ -52,7 +52,8 @@ class outputs {
         PyBuffer_IsContiguous(memory.view(), 'C') == 0) {
       fail({"the matrix has the wrong shape or type"});
     }
-    run_interruptibly(threads, [&](run_options const& options) {
+    auto* const run = rows() <= chunk_rows ? run_briefly : run_interruptibly;
+    run(threads, [&](run_options const& options) {
       is_single ? stack(static_cast<float*>(memory.ptr), width, options)
                 : stack(static_cast<double*>(memory.ptr), width, options);
     });

@@ -107,7 +107,10 @@ def narrowed(table: Any, needed: Sequence[str]) -> Any:
 
 
 def source_of(table: Any, needed: Sequence[str]) -> Any:
-    """CSV files as they are, and anything else as the capsule of an Arrow stream."""
+    """CSV files as they are, and anything else as the capsule of an Arrow stream.
+
+    That of a table in memory comes with its number of rows.
+    """
     if isinstance(table, csv):
         return table
     # If a column is absent, the message should show all those that are there.
@@ -120,7 +123,8 @@ def source_of(table: Any, needed: Sequence[str]) -> Any:
             "pyarrow Table or Dataset, anything with __arrow_c_stream__, or csv(path)"
         )
     whole = is_pandas(table) and not set(needed) <= set(table.columns)
-    return (table if whole else narrowed(table, needed)).__arrow_c_stream__()
+    capsule = (table if whole else narrowed(table, needed)).__arrow_c_stream__()
+    return (capsule, len(table)) if hasattr(type(table), "__len__") else capsule
 
 
 def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:
@@ -138,7 +142,7 @@ def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:
 def to_arrow(outputs: Any, given: Any) -> Any:
     import pyarrow as pa
 
-    return pa.table(outputs)
+    return pa.RecordBatchReader.from_stream(outputs).read_all()
 
 
 def to_polars(outputs: Any, given: Any) -> Any:
