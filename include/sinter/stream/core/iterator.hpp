@@ -93,8 +93,14 @@ class iterator {
       if (current_) cursor_.recycle(*current_);
     }
     state_ = state::failed;  // unless the next line returns
-    current_ = cursor_.next();
-    state_ = current_ ? state::peeked : state::ended;
+    // Not by assignment: GCC copies a small optional through memory, and stalls on its flag.
+    if (auto next = cursor_.next()) {
+      current_.emplace(std::move(*next));
+      state_ = state::peeked;
+    } else {
+      current_.reset();
+      state_ = state::ended;
+    }
   }
 
   static std::uint64_t transfer_header(archive& saved, std::uint64_t epoch) {

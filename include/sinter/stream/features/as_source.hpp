@@ -3,11 +3,11 @@
 #include <sinter/core/source.hpp>
 #include <sinter/runtime/memory_source.hpp>
 #include <sinter/stream/core/cardinality.hpp>
+#include <sinter/stream/core/cursor.hpp>
 #include <sinter/stream/core/facts.hpp>
 #include <sinter/stream/features/owned_row.hpp>
 
 #include <algorithm>
-#include <iterator>
 #include <memory>
 #include <span>
 #include <utility>
@@ -19,7 +19,7 @@ namespace sinter::stream::detail {
 
 /// A row in a form that a vector can offer as a source.
 template <row_like Row>
-auto as_struct(Row&& row) {
+decltype(auto) as_struct(Row&& row) {
   if constexpr (hana_struct<Row>) {
     return std::forward<Row>(row);
   } else {
@@ -28,18 +28,19 @@ auto as_struct(Row&& row) {
 }
 
 /// Readers take turns to pull a chunk of rows, and then read it as they would any vector of rows.
-template <class Iterator>
+template <class Stage>
 class stream_scan final : public scan {
  public:
-  stream_scan(Iterator rows, std::uint64_t expected, std::span<column_spec const> wanted)
-      : rows_(std::move(rows)), expected_(expected), wanted_(wanted) {}
+  stream_scan(Stage const& stage, std::uint64_t epoch, std::uint64_t expected,
+              std::span<column_spec const> wanted)
+      : rows_(stage.open({.epoch = epoch})), expected_(expected), wanted_(wanted) {}
 
   std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
   [[nodiscard]] scan_extent extent() const override { return {.rows = expected_}; }
 
  private:
   using chunk =
-      std::vector<decltype(detail::as_struct(std::declval<std::iter_value_t<Iterator>>()))>;
+      std::vector<std::remove_cvref_t<decltype(detail::as_struct(std::declval<yielded<Stage>>()))>>;
 
   class reader final : public chunk_reader {
    public:
@@ -47,10 +48,12 @@ class stream_scan final : public scan {
 
     std::size_t claim() override {
       chunk_.clear();
-      for (Iterator& at = shared_.rows_; chunk_.size() < chunk_rows && at != std::default_sentinel;
-           ++at) {
-        chunk_.push_back(detail::as_struct(std::move(*at)));
-      }
+      auto const keep = [this](yielded<Stage>&& row) {
+        chunk_.push_back(detail::as_struct(std::move(row)));
+      };
+      // A failure ends the stream too.
+      while (chunk_.size() < chunk_rows && std::exchange(shared_.has_more_, false))
+        shared_.has_more_ = push_from(shared_.rows_, chunk_rows - chunk_.size(), keep);
       scan_ = sinter::detail::struct_source<chunk>(chunk_).open(shared_.wanted_);
       tiles_ = scan_->make_reader();
       return tiles_->claim();
@@ -67,7 +70,8 @@ class stream_scan final : public scan {
     std::unique_ptr<chunk_reader> tiles_;
   };
 
-  Iterator rows_;
+  cursor_of<Stage> rows_;
+  bool has_more_ = true;
   std::uint64_t expected_;
   std::span<column_spec const> wanted_;
 };
@@ -92,9 +96,9 @@ struct source_face<Stream, Facts> {
     cardinality const size = self.cardinality();
     if (size == infinite)
       fail({"this stream has no end, so it cannot be a source; put take on it"});
-    auto rows = self.begin(self.epochs().upcoming());
-    return std::make_unique<stream_scan<decltype(rows)>>(
-        std::move(rows), size.is_finite() ? size.count() : 0, wanted);
+    auto const stage = stage_of(self);
+    return std::make_unique<stream_scan<std::remove_const_t<decltype(stage)>>>(
+        stage, self.epochs().upcoming(), size.is_finite() ? size.count() : 0, wanted);
   }
 
  private:

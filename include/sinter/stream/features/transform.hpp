@@ -43,12 +43,15 @@ struct applying {
   std::shared_ptr<Fitted const> fitted;
 
   template <class Element>
-  auto operator()(Element const& element) const {
-    if constexpr (row_like<Element>) {
+  [[gnu::always_inline]] auto operator()(Element const& element) const {
+    if constexpr (!row_like<Element>) {
+      return fitted->transform(element, {.threads = 1});
+    } else if constexpr (is_mistake<decltype((*fitted)(element))>) {
+      // Only where outputs need it, since so large a frame keeps a function from being inlined.
       sinter::detail::local_workspace local;
       return detail::owned((*fitted)(element, local.memory));
     } else {
-      return fitted->transform(element, {.threads = 1});
+      return detail::owned((*fitted)(element));
     }
   }
 };
