@@ -98,4 +98,37 @@ TEST_CASE("each element type agrees with a two-pass sum in long double") {
   check_against_two_passes<bool>();
 }
 
+TEST_CASE("NaN is skipped by a sum or a range that has its column to itself") {
+  constexpr auto v = sn::column<"v", float>;
+  std::vector<float> values(1000);
+  std::iota(values.begin(), values.end(), 0.0F);
+  values[0] = values[500] = values[999] = NAN;
+  CHECK(sn::analyze(sn::columns(v = values), sn::min(v), sn::sum(v)) ==
+        std::tuple(1, 998 * 999 / 2 - 500));
+}
+
+TEST_CASE("a weight of 0 or NaN leaves its value out, and a negative one is an error") {
+  static constexpr auto w = sn::column<"w", double>;
+  std::vector<std::optional<double>> values(100, infinity);
+  std::vector<double> weights(100, 0);
+  for (std::size_t i = 1; i < 100; i += 5) {
+    values[i] = i < 50 ? 1 : 5;
+    weights[i] = i < 50 ? 3 : 1;
+    weights[i + 1] = weights[i + 2] = 1;
+    values[i + 1] = std::nullopt;
+    values[i + 2] = weights[i + 3] = std::nan("");
+  }
+  auto const source = sn::columns(x = values, w = weights);
+  auto const analyse = [&] {
+    return sn::analyze(source, sn::mean(x, sn::weights(w)), sn::var(x, sn::weights(w)),
+                       sn::median(x, sn::weights(w)));
+  };
+  CHECK(analyse() == std::tuple(2, 3, 1));
+  for (double const bad : {-1.0, infinity}) {
+    weights[71] = bad;
+    CHECK(support::error_of(analyse) ==
+          "row 71: weight in weight(w): a weight is negative or infinite");
+  }
+}
+
 }  // namespace

@@ -164,6 +164,9 @@ void check_maths(auto column) {
   std::mt19937_64 random(3);
   std::normal_distribution<T> normal;
   for (int i = 0; i < 3000; ++i) inputs.push_back(std::ldexp(normal(random), i % 60 - 30));
+  // Angles whose sine or cosine is nearly 0.
+  for (long double quarters = 1; quarters < 1e6L; quarters = std::ceil(quarters * 1.1L))
+    inputs.push_back(static_cast<T>(quarters * std::numbers::pi_v<long double> / 2));
   std::vector<record> rows;
   rows.reserve(inputs.size());
   for (T const x : inputs) rows.push_back({static_cast<float>(x), x, 0, 0, {}, {}});
@@ -208,6 +211,48 @@ void check_maths(auto column) {
 TEST_CASE("maths is within 4 units in the last place of the C library's, over the whole range") {
   check_maths<float>(f);
   check_maths<double>(d);
+}
+
+TEST_CASE("a power of floats has the C library's signs and special cases") {
+  float const infinity = std::numeric_limits<float>::infinity();
+  std::vector<float> values{0,      1,     2,          3,           0.5F,     10,
+                            1e-45F, 3e38F, 1.0000001F, 0x1p24F - 1, infinity, NAN};
+  std::mt19937 random(5);
+  for (int i = 0; i < 20; ++i) values.push_back(std::lognormal_distribution<float>(0, 2)(random));
+  std::vector<record> rows;
+  for (float const base : values) {
+    for (float const exponent : values) {
+      for (float const sign : {1.0F, -1.0F}) {
+        rows.push_back({sign * base, 0, 0, 0, exponent, {}});
+        rows.push_back({sign * base, 0, 0, 0, -exponent, {}});
+      }
+    }
+  }
+  constexpr auto power = sn::pipeline(sn::output<"pow">(sn::pow(f, gap)));
+  auto const table = support::transform_both_ways(sn::fit(power, rows), rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    auto const wanted = static_cast<float>(::powl(rows[i].f, *rows[i].gap));
+    float const got = *sn::get<"pow">(table)[i];
+    bool const is_exact =
+        !std::isfinite(wanted) || (wanted == std::round(wanted) && std::abs(wanted) < 1e4);
+    if (support::identical(got, wanted) || (!is_exact && std::nextafter(got, wanted) == wanted))
+      continue;
+    FAIL_CHECK("pow(", rows[i].f, ", ", *rows[i].gap, ") is ", got, ", not ", wanted);
+  }
+}
+
+TEST_CASE("a remainder by a constant, and the least and greatest of floats") {
+  constexpr auto features = sn::pipeline(sn::output<"up">(n % 7_k), sn::output<"down">(n % -7_k),
+                                         sn::output<"least">(sn::minimum(f, 1_k)),
+                                         sn::output<"most">(sn::maximum(1_k, f)));
+  std::vector<record> const rows{
+      {0, 0, -9, 0, {}, {}}, {2, 0, 9, 0, {}, {}}, {NAN, 0, 14, 0, {}, {}}};
+  auto const table = support::transform_both_ways(sn::fit(features, rows), rows);
+  CHECK(to_vector(sn::get<"up">(table)) == std::vector<std::int64_t>{5, 2, 0});
+  CHECK(to_vector(sn::get<"down">(table)) == std::vector<std::int64_t>{-2, -5, 0});
+  CHECK(to_vector(sn::get<"least">(table).first(2)) == std::vector<float>{0, 1});
+  CHECK(to_vector(sn::get<"most">(table).first(2)) == std::vector<float>{1, 2});
+  CHECK((std::isnan(sn::get<"least">(table)[2]) && std::isnan(sn::get<"most">(table)[2])));
 }
 
 }  // namespace

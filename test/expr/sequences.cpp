@@ -154,4 +154,33 @@ TEST_CASE("time points are compared, chosen and filled") {
   CHECK(fitted.value(sn::size(end)) == 1);
 }
 
+TEST_CASE("lists that lie end to end give what others do, and a failure still names its row") {
+  static constexpr auto others = sn::column<"others", std::optional<sn::list<float>>>;
+  constexpr auto work =
+      sn::pipeline(sn::output<"whole">(sn::cast<std::int16_t>(others)), sn::keep(sn::sum(others)));
+  floats flat(30'000);
+  std::iota(flat.begin(), flat.end(), 0.0F);
+  std::vector<std::optional<sn::list<float>>> rows;
+  double total_by_hand = 0;
+  for (std::size_t row = 0, first = 0; first + 10 < flat.size(); ++row) {
+    first += row % 200 == 199 ? 1 : 0;
+    rows.emplace_back();
+    if (row % 7 == 0) continue;
+    rows.back().emplace(&flat[first], row % 9);
+    for (std::size_t i = 0; i < row % 9; ++i) total_by_hand += static_cast<double>(first++);
+  }
+  auto const source = sn::columns(others = rows);
+  auto const [fitted, table] = sn::fit_transform(work, source);
+  CHECK(fitted.value(sn::sum(others)) == total_by_hand);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    auto const got = sn::get<"whole">(table)[row];
+    REQUIRE(got.has_value() == rows[row].has_value());
+    REQUIRE((!got || std::ranges::equal(*got, *rows[row])));
+  }
+
+  flat[static_cast<std::size_t>((*rows[100])[0])] = NAN;
+  CHECK(support::error_of([&] { static_cast<void>(sn::fit_transform(work, source)); }) ==
+        "row 100: cast in cast(others): the value does not fit the integer type");
+}
+
 }  // namespace

@@ -39,7 +39,7 @@ TEST_CASE("the search equals std::upper_bound for any number of boundaries") {
   std::vector<record> rows;
   for (int value = -1; value <= 40; ++value) rows.push_back({static_cast<float>(value), {}});
 
-  for (std::vector<float> sorted; sorted.size() < 70;) {
+  for (std::vector<float> sorted; sorted.size() < 140;) {
     auto const table =
         support::transform_both_ways(sn::fit(features, rows, sn::params(edges = sorted)), rows);
     for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -61,4 +61,15 @@ TEST_CASE("an infinite range is an error") {
         }) == "min_max_terms(min(x), max(x)): the range of the values is infinite");
 }
 
+TEST_CASE("the ends of any range give the ends of the output exactly") {
+  constexpr auto d = sn::column<"d", double>;
+  constexpr auto scaled =
+      sn::pipeline(sn::output<"d">(sn::scale_by_min_max<{.output_min = -1, .output_max = 0}>(d)));
+  for (double const range : {5e-324, 1e-310, 3.0, 49.0, 98.0, 0.1, 1.7e308}) {
+    std::vector const ends{0.0, range};
+    auto const table = sn::fit_transform(scaled, sn::columns(d = ends)).second;
+    CHECK(to_vector(sn::get<"d">(table)) == std::vector<float>{-1, 0});
+  }
+}
+
 }  // namespace

@@ -24,7 +24,7 @@ std::vector<record> training() {
   return {{1, 1, "b", {{0, 10}}},
           {3, 0, "b", {{2, 30}}},
           {10, 2, "a", {{4, NAN}}},
-          {10, -5, "a", std::nullopt},
+          {10, 0, "a", std::nullopt},
           {16, 1, std::nullopt, {{6, 20}}}};
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("ranks, bins and weights") {
   CHECK(to_vector(sn::get<"weighted">(table)) == std::vector{0, 0, 2, 2, 3});
   CHECK(to_vector(sn::get<"between">(table)) == floats{0.25F, 0.5625F, 1, 1, 1});
   CHECK(to_vector(sn::get<"density">(table)) == floats{0.1F, 0.075F, 0.075F, 0.075F, 0});
-  CHECK(to_vector(sn::get<"share">(table)) == floats{0.4F, 0.2F, 0.2F, 0.2F, 0.4F});
+  CHECK(to_vector(sn::get<"share">(table)) == floats{0.4F, 0.4F, 0.2F, 0.4F, 0.4F});
 
   auto const not_a_number = fitted(record{NAN, 7, "a", std::nullopt});
   CHECK(std::isnan(sn::get<"between">(not_a_number)));

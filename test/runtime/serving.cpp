@@ -69,6 +69,9 @@ TEST_CASE("stack writes nothing past the buffer, and no wrong value") {
         "stack in look: the vec changes its width");
   CHECK(failure({{-1, "", 1, {1, 2}}}) == "check 'born' failed");
 
+  CHECK(support::error_of([&] {
+          sn::stack<float, "large">(fitted, sales(), std::span(buffer).first(1));
+        }) == "stack in large: the buffer is too small");
   std::int8_t small[3];
   CHECK(support::error_of([&] { sn::stack<std::int8_t, "large">(fitted, sales(), small); }) ==
         "stack in large: the matrix's type cannot hold this value exactly");

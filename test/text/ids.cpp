@@ -155,6 +155,12 @@ TEST_CASE("hashes equal TensorFlow's and xxHash's, and a cross takes every combi
   CHECK((sn::cardinality<"sip">(fitted) == 11 && sn::cardinality<"hashed">(fitted) == 9));
   CHECK(sn::to_dot(features).find("456") == std::string::npos);
 
+  constexpr std::string_view letters = "the quick brown fox jumps over the lazy dog";
+  std::vector<record> of_all_sizes(200);
+  for (std::size_t i = 0; i < of_all_sizes.size(); ++i)
+    of_all_sizes[i] = {letters.substr(i % 5, i * 7 % 23), 1, {}};
+  support::transform_both_ways(fitted, of_all_sizes);
+
   std::vector<record> const huge{{"", 0, tokens(5000, "a")}};
   CHECK(support::error_of([&] {
           static_cast<void>(fitted.transform(huge));

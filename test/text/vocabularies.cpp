@@ -76,7 +76,7 @@ TEST_CASE("weights order the tokens, and are what the threshold sees") {
   for (double const bad : {-1.0, double{INFINITY}}) {
     std::string const message = support::error_of(
         [&] { static_cast<void>(sn::fit(features{}, std::vector<record>{{"a", bad, "y"}})); });
-    CHECK(message == "word: a weight is negative or infinite");
+    CHECK(message == "word with weight: a weight is negative or infinite");
   }
 }
 

@@ -94,10 +94,10 @@ struct approximate_vocabulary {
   }
 
  private:
-  /// Waiting for twice the tokens makes shrinking cheap for each one.
+  /// Waiting for four times the tokens makes shrinking cheap for each one.
   static void shrink_if_full(State& state) {
     constexpr auto kept = static_cast<std::size_t>(TopK);
-    if (state.counts.size() > std::max<std::size_t>(2 * kept, 4096)) state.cut_at(kept);
+    if (state.counts.size() > std::max<std::size_t>(4 * kept, 4096)) state.cut_at(kept);
   }
 };
 

@@ -16,6 +16,30 @@
 // One accumulator for size, mean, variance, minimum and maximum.
 
 namespace sinter {
+namespace detail {
+
+/// Calls `use` with runs of the values that are not NaN, and returns how many there are. NaN is
+/// rare, so combiners come here only when it has spoilt a sum.
+template <class T, class Use>
+std::size_t without_nans(std::span<T const> batch, Use use) {
+  std::array<T, 512> numbers;
+  std::size_t total = 0;
+  while (!batch.empty()) {
+    std::size_t const taken = std::min(batch.size(), numbers.size());
+    std::size_t kept = 0;
+    for (T const value : batch.first(taken)) {
+      numbers[kept] = value;
+      kept += is_nan(value) ? 0U : 1U;
+    }
+    use(std::span<T const>(numbers.data(), kept));
+    total += kept;
+    batch = batch.subspan(taken);
+  }
+  return total;
+}
+
+}  // namespace detail
+
 namespace combiners {
 
 template <class T>
@@ -47,26 +71,13 @@ struct moments {
   static constexpr bool skips_nan = true;
 
   static std::size_t add(State& state, std::span<T const> batch) {
-    std::int64_t const before = state.count;
     State const part = summarize(batch);
     if (!real<T> || !std::isnan(part.mean)) {
       merge(state, part);
       return batch.size();
     }
-
-    // NaN is rare, so it is looked for only when it has spoilt the sum.
-    std::array<T, 512> numbers;
-    while (!batch.empty()) {
-      std::size_t const taken = std::min(batch.size(), numbers.size());
-      std::size_t kept = 0;
-      for (T const value : batch.first(taken)) {
-        numbers[kept] = value;
-        kept += detail::is_nan(value) ? 0U : 1U;
-      }
-      merge(state, summarize({numbers.data(), kept}));
-      batch = batch.subspan(taken);
-    }
-    return static_cast<std::size_t>(state.count - before);
+    return detail::without_nans(
+        batch, [&](std::span<T const> numbers) { merge(state, summarize(numbers)); });
   }
 
   static void merge(State& into, State const& from) {
@@ -92,9 +103,8 @@ struct moments {
   /// Independent sums hide the latency of an addition.
   static constexpr std::size_t ways = 4;
   static constexpr std::size_t step = std::max(ways * doubles::size, lanes::size);
-  /// Floats are summed even for a range alone, since that is how NaN shows.
-  static constexpr std::size_t sums_per_step =
-      real<T> || Spread || !Range ? step / doubles::size : 0;
+  static constexpr bool sums_values = Spread || !Range;
+  static constexpr std::size_t sums_per_step = sums_values ? step / doubles::size : 0;
   /// Comparing two 64-bit integers at a time is slower than comparing them one by one.
   static constexpr bool scalar_range = Range && integer<T> && lanes::size == 2;
   static constexpr std::size_t compared_per_step = Range && !scalar_range ? step : 0;
@@ -116,6 +126,7 @@ struct moments {
     doubles squares[ways] = {0.0, 0.0, 0.0, 0.0};
     lanes lowest(values[0]);
     lanes highest(values[0]);
+    lanes zeros(0);
     for (std::size_t first = 0; first < batch.size(); first += step) {
       lane const* const next = first < whole ? values + first : tail;
       detail::prefetch_beyond<sizeof tail>(values + first);
@@ -127,8 +138,11 @@ struct moments {
       }
 #pragma GCC unroll 8
       for (std::size_t i = 0; i != compared_per_step; i += lanes::size) {
-        lowest = xsimd::min(lowest, lanes::load_unaligned(next + i));
-        highest = xsimd::max(highest, lanes::load_unaligned(next + i));
+        lanes const given = lanes::load_unaligned(next + i);
+        lowest = xsimd::min(lowest, given);
+        highest = xsimd::max(highest, given);
+        // NaN must show in the mean, even if that is not wanted.
+        if constexpr (real<T> && !sums_values) zeros |= given - given;
       }
     }
 
@@ -136,6 +150,7 @@ struct moments {
     double const sum = xsimd::hadd((sums[0] + sums[1]) + (sums[2] + sums[3]));
     double const offset = sum / static_cast<double>(part.count);
     part.mean = origin + offset;
+    if constexpr (real<T> && !sums_values) part.mean += xsimd::hadd(zeros);
     if constexpr (Spread) {
       part.squares =
           xsimd::hadd((squares[0] + squares[1]) + (squares[2] + squares[3])) - sum * offset;
@@ -182,7 +197,7 @@ inline double total_weight(spread const& state) {
 }
 
 template <class T>
-struct weighted_mean : weighted_moments<T> {
+struct weighted_mean : weighted_moments<T, false> {
   static constexpr std::string_view name = "weighted_mean";
   static double extract(spread const& state) {
     total_weight(state);
@@ -191,7 +206,7 @@ struct weighted_mean : weighted_moments<T> {
 };
 
 template <class T>
-struct weighted_var : weighted_moments<T> {
+struct weighted_var : weighted_moments<T, true> {
   static constexpr std::string_view name = "weighted_var";
   static double extract(spread const& state) { return finite(state.squares / total_weight(state)); }
 };

@@ -56,15 +56,26 @@ struct project : row_function<checked<vec<Result>>(vec<T>, dense_matrix), evalua
     if (x.size() != matrix.rows) return {{}, false};
     std::size_t const width = matrix.columns;
     auto* const out = memory.allocate<Result>(width);
-    auto* const sums = memory.allocate<double>(width);
-    std::fill_n(sums, width, 0.0);
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      auto const factor = static_cast<double>(x[i]);
-      double const* const row = matrix.values.data() + i * width;
-      for (std::size_t k = 0; k < width; ++k) sums[k] += factor * row[k];
-    }
-    std::transform(sums, sums + width, out, [](double sum) { return static_cast<Result>(sum); });
+    fill<16>(x, matrix, 0, out);
     return {{out, width}, true};
+  }
+
+ private:
+  /// The results from `first` on, `Count` at a time so that their sums stay in registers.
+  template <std::size_t Count>
+  [[gnu::always_inline]] static void fill(vec<T> x, dense_matrix const& matrix, std::size_t first,
+                                          Result* out) {
+    for (; first + Count <= matrix.columns; first += Count) {
+      double sums[Count]{};
+      double const* row = matrix.values.data() + first;
+      for (std::size_t i = 0; i < x.size(); ++i) {
+#pragma GCC unroll 16
+        for (std::size_t k = 0; k < Count; ++k)
+          sums[k] += static_cast<double>(x[i]) * row[i * matrix.columns + k];
+      }
+      for (std::size_t k = 0; k < Count; ++k) out[first + k] = static_cast<Result>(sums[k]);
+    }
+    if constexpr (Count > 1) fill<Count / 2>(x, matrix, first, out);
   }
 };
 

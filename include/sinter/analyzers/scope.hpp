@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/elementwise.hpp>
+#include <sinter/core/choose.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/roles.hpp>
 
@@ -24,12 +25,13 @@ struct statistic_options {
 namespace functions {
 
 /// A combiner never sees NaN, so that is how a value without weight is left out.
-struct usable_weight : row_function<checked<double>(double), evaluation::guarded> {
+struct usable_weight : row_function<checked<double>(double)> {
   static constexpr std::string_view name = "weight";
-  static constexpr std::string_view failure = "a weight is infinite";
+  static constexpr std::string_view failure = "a weight is negative or infinite";
   static checked<double> eval(double weight) {
     using limits = std::numeric_limits<double>;
-    return {weight > 0 ? weight : limits::quiet_NaN(), weight != limits::infinity()};
+    bool const is_bad = (int{weight < 0} | int{weight == limits::infinity()}) != 0;
+    return {detail::choose(weight > 0, weight, limits::quiet_NaN()), !is_bad};
   }
 };
 

@@ -27,10 +27,24 @@ struct sum {
   };
 
   static void add(State& state, std::span<T const> batch) {
-    // Narrow values cannot overflow 64 bits in a batch of fewer than 2^31.
-    std::conditional_t<sizeof(T) == 8, __int128_t, std::int64_t> part = 0;
-    for (T const value : batch) part += value;
-    state.total += part;
+    // Halves of 32 bits cannot overflow 64 in a batch of fewer than 2^31, and they vectorise.
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    auto const add_one = [&](T value) {
+      if constexpr (sizeof(T) == 8) {
+        low += static_cast<std::uint32_t>(value);
+        high += static_cast<std::int64_t>(value >> 32U);
+      } else {
+        low += value;
+      }
+    };
+    constexpr std::size_t step = 512 / sizeof(T);
+    for (; batch.size() >= step; batch = batch.subspan(step)) {
+      detail::prefetch_beyond<step * sizeof(T)>(batch.data());
+      for (std::size_t i = 0; i < step; ++i) add_one(batch[i]);
+    }
+    for (T const value : batch) add_one(value);
+    state.total += __int128_t{high} * (std::int64_t{1} << 32U) + low;
   }
   static void merge(State& into, State const& from) { into.total += from.total; }
   static total_type extract(State const& state) {
@@ -47,22 +61,35 @@ struct sum<T> {
   using State = double;
   static constexpr std::string_view name = "sum";
   static constexpr int version = 1;
+  static constexpr bool skips_nan = true;
 
-  static void add(State& total, std::span<T const> batch) {
-    using doubles = detail::simd<double>;
-    doubles even = 0.0;
-    doubles odd = 0.0;
-    std::size_t i = 0;
-    for (; i + 2 * doubles::size <= batch.size(); i += 2 * doubles::size) {
-      even += detail::load_as<double>(&batch[i]);
-      odd += detail::load_as<double>(&batch[i + doubles::size]);
+  static std::size_t add(State& total, std::span<T const> batch) {
+    double const part = sum_of(batch);
+    if (!std::isnan(part)) {
+      total += part;
+      return batch.size();
     }
-    double part = xsimd::hadd(even + odd);
-    for (; i < batch.size(); ++i) part += batch[i];
-    total += part;
+    return detail::without_nans(batch,
+                                [&](std::span<T const> numbers) { total += sum_of(numbers); });
   }
   static void merge(State& into, State const& from) { into += from; }
   static double extract(State const& total) { return total; }
+
+ private:
+  static double sum_of(std::span<T const> batch) {
+    using doubles = detail::simd<double>;
+    constexpr std::size_t step = 4 * doubles::size;
+    doubles sums[4] = {0.0, 0.0, 0.0, 0.0};
+    for (; batch.size() >= step; batch = batch.subspan(step)) {
+      detail::prefetch_beyond<step * sizeof(T)>(batch.data());
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < 4; ++i)
+        sums[i] += detail::load_as<double>(&batch[i * doubles::size]);
+    }
+    double part = xsimd::hadd((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (T const value : batch) part += value;
+    return part;
+  }
 };
 
 }  // namespace combiners

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <sinter/core/element.hpp>
 #include <sinter/core/serialize.hpp>
 #include <sinter/core/simd.hpp>
 
+#include <cmath>
 #include <span>
 
 namespace sinter::combiners {
@@ -31,41 +33,65 @@ struct spread {
   void read(byte_reader& in) { in(weight, mean, squares); }
 };
 
-template <class T>
+/// `Spread` adds the variance.
+template <class T, bool Spread>
 struct weighted_moments {
   using State = spread;
-  using shared = weighted_moments;
+  using shared = weighted_moments<T, true>;
   static constexpr std::string_view name = "weighted_moments";
   static constexpr int version = 1;
+  static constexpr bool skips_nan = true;
 
   /// The mean comes first, since a first value of little weight may lie far from the mean.
-  static void add(State& state, std::span<T const> values, std::span<double const> weights) {
-    if (values.empty()) return;
-    auto const origin = static_cast<double>(values[0]);
-    spread part;
-    part.weight = total(values, weights, [](auto /*value*/, auto weight) { return weight; });
-    double const offset =
-        total(values, weights, [=](auto value, auto weight) { return weight * (value - origin); });
-    double const mean = part.mean = origin + offset / part.weight;
-    part.squares = total(values, weights, [=](auto value, auto weight) {
-      return weight * (value - mean) * (value - mean);
+  static std::size_t add(State& state, std::span<T const> values, std::span<double const> weights) {
+    std::size_t first = 0;
+    while (first < values.size() && (detail::is_nan(values[first]) || std::isnan(weights[first])))
+      ++first;
+    if (first == values.size()) return 0;
+
+    auto const origin = static_cast<double>(values[first]);
+    doubles counts = 0.0;
+    doubles totals = 0.0;
+    doubles offsets = 0.0;
+    for_each_vector(values, weights, origin, [&](doubles distance, doubles weight) {
+      counts += xsimd::select(weight > 0.0, doubles(1.0), doubles(0.0));
+      totals += weight;
+      offsets += detail::rounded(weight * distance);
     });
+    spread part{.weight = xsimd::hadd(totals)};
+    part.mean = origin + xsimd::hadd(offsets) / part.weight;
+    if constexpr (Spread) {
+      doubles squares = 0.0;
+      for_each_vector(values, weights, part.mean, [&](doubles distance, doubles weight) {
+        squares += detail::rounded(weight * distance * distance);
+      });
+      part.squares = xsimd::hadd(squares);
+    }
     state.merge(part);
+    return static_cast<std::size_t>(xsimd::hadd(counts));
   }
   static void merge(State& into, State const& from) { into.merge(from); }
 
  private:
-  /// The sum of `term(value, weight)`, which takes vectors and single values.
-  template <class Term>
-  static double total(std::span<T const> values, std::span<double const> weights, Term term) {
-    using doubles = detail::simd<double>;
-    doubles lanes = 0.0;
-    std::size_t i = 0;
-    for (; i + doubles::size <= values.size(); i += doubles::size)
-      lanes += term(detail::load_as<double>(&values[i]), detail::load_as<double>(&weights[i]));
-    double sum = xsimd::hadd(lanes);
-    for (; i < values.size(); ++i) sum += term(static_cast<double>(values[i]), weights[i]);
-    return sum;
+  using doubles = detail::simd<double>;
+
+  /// Calls `use(value - origin, weight)`, with 0 for both where either is NaN.
+  template <class Use>
+  [[gnu::always_inline]] static void for_each_vector(std::span<T const> values,
+                                                     std::span<double const> weights, double origin,
+                                                     Use use) {
+    auto const use_some = [&](doubles value, doubles weight) {
+      auto const is_usable = (value == value) & (weight > 0.0);  // NOLINT(*-redundant-expression)
+      use(xsimd::select(is_usable, value - origin, doubles(0.0)),
+          xsimd::select(is_usable, weight, doubles(0.0)));
+    };
+    std::size_t const whole = values.size() / doubles::size * doubles::size;
+    for (std::size_t i = 0; i < whole; i += doubles::size) {
+      detail::prefetch_beyond<1>(&values[i]);
+      use_some(detail::load_as<double>(&values[i]), detail::load_as<double>(&weights[i]));
+    }
+    use_some(detail::load_some_as<double>(values.data() + whole, values.size() - whole),
+             detail::load_some_as<double>(weights.data() + whole, values.size() - whole));
   }
 };
 

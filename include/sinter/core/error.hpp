@@ -60,17 +60,22 @@ class [[nodiscard]] result {
   [[nodiscard]] Reason const& error() const { return reason_; }
 
   /// The value; fails with the reason if there is none.
-  T const& operator*() const& {
-    if (!value_) fail({std::string(reason_)});
+  [[gnu::always_inline]] T const& operator*() const& {
+    if (!value_) fail_with(reason_);
     return *value_;
   }
-  T operator*() && {
-    if (!value_) fail({std::string(reason_)});
+  [[gnu::always_inline]] T operator*() && {
+    if (!value_) fail_with(reason_);
     return std::move(*value_);
   }
   T const* operator->() const { return &**this; }
 
  private:
+  /// By value, so that the result's address is not taken and it can live in registers.
+  [[noreturn, gnu::cold, gnu::noinline]] static void fail_with(Reason reason) {
+    fail({std::string(std::move(reason))});
+  }
+
   std::optional<T> value_;
   Reason reason_{};
 };

@@ -14,6 +14,16 @@ struct untyped_items {
   std::size_t count = 0;
 };
 
+/// Adds `next` to `run` if that leaves no gap between their items, which have `size` bytes each.
+[[gnu::always_inline]] inline bool extend(untyped_items& run, untyped_items const& next,
+                                          std::size_t size) {
+  if (run.count == 0) run.first = next.first;
+  if (next.first != static_cast<char const*>(run.first) + run.count * size && next.count != 0)
+    return false;
+  run.count += next.count;
+  return true;
+}
+
 template <class T>
 struct items : untyped_items {
   using value_type = T;

@@ -17,6 +17,8 @@
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -62,6 +64,22 @@ template <class To, class From>
     using wide = typename compiler_vector<To, simd<To>::size>::type;
     return typename simd<To>::register_type(__builtin_convertvector(narrow, wide));
   }
+}
+
+/// The same from `count` values, too few for a vector, with zeros in the other lanes.
+template <class To, class From>
+[[gnu::always_inline]] inline simd<To> load_some_as(From const* values, std::size_t count) {
+#if XSIMD_WITH_AVX512BW
+  if constexpr (sizeof(From) <= sizeof(To)) {
+    From some[64 / sizeof(From)];
+    std::uint64_t const bytes = (std::uint64_t{1} << (count * sizeof(From))) - 1;
+    _mm512_storeu_si512(some, _mm512_maskz_loadu_epi8(bytes, values));
+    return load_as<To>(some);
+  }
+#endif
+  From some[simd<To>::size]{};
+  std::copy_n(values, count, some);
+  return load_as<To>(some);
 }
 
 /// Asks for the memory some way past `Bytes` bytes that are being read in order. A tile is too
@@ -131,6 +149,30 @@ inline void finish_streaming() {
 #endif
   }
   return bits;
+}
+
+/// Copies those of 64 values whose bits are set. It may write anything in the rest of 64 places.
+template <class T>
+[[gnu::always_inline]] inline void copy_chosen(T const* values, std::uint64_t bits, T* out) {
+#if XSIMD_WITH_AVX512F
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    constexpr std::size_t lanes = 64 / sizeof(T);
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < 64; at += lanes) {
+      auto const chosen =
+          static_cast<std::conditional_t<lanes == 16, __mmask16, __mmask8>>(bits >> at);
+      __m512i const given = _mm512_loadu_si512(values + at);
+      if constexpr (lanes == 16) {
+        _mm512_storeu_si512(out, _mm512_mask_compress_epi32(given, chosen, given));
+      } else {
+        _mm512_storeu_si512(out, _mm512_mask_compress_epi64(given, chosen, given));
+      }
+      out += std::popcount(chosen);
+    }
+    return;
+  }
+#endif
+  for (; bits != 0; bits &= bits - 1) *out++ = values[std::countr_zero(bits)];
 }
 
 /// `value`, out of the optimiser's sight. A product passes through here so that it is never

@@ -80,12 +80,14 @@ struct integer_arithmetic
   }
 };
 
-/// Python's remainder: it has the sign of the divisor.
-template <class A, class B>
+/// Python's remainder: it has the sign of the divisor. If that is a constant it is `Known`, so that
+/// the compiler can do without a division.
+template <class A, class B, wide<B> Known = 0>
 struct remainder : row_function<checked<std::int64_t>(wide<A>, wide<B>), evaluation::guarded> {
   static constexpr std::string_view name = "remainder";
   static constexpr std::string_view failure = "the divisor is zero, or does not fit an int64";
-  static checked<std::int64_t> eval(wide<A> a, wide<B> b) {
+  static checked<std::int64_t> eval(wide<A> a, wide<B> given) {
+    wide<B> const b = Known != 0 ? Known : given;
     if (b == 0 || !std::in_range<std::int64_t>(b)) return {0, false};
     auto const divisor = static_cast<std::int64_t>(b);
     if (divisor == -1) return {0, true};
@@ -161,10 +163,12 @@ constexpr auto operator/(A const& /*a*/, B const& /*b*/) {
 template <class A, class B>
   requires some_expression<A, B>
 constexpr auto operator%(A const& /*a*/, B const& /*b*/) {
-  if constexpr (integer_expression<A> && integer_expression<B>) {
-    return call<functions::remainder<value_t<A>, value_t<B>>, A, B>{};
-  } else {
+  if constexpr (!integer_expression<A> || !integer_expression<B>) {
     return detail::operand_mistake<"%", detail::need::integers, A, B>{};
+  } else if constexpr (requires { requires B::known != 0; }) {
+    return call<functions::remainder<value_t<A>, value_t<B>, B::known>, A, B>{};
+  } else {
+    return call<functions::remainder<value_t<A>, value_t<B>>, A, B>{};
   }
 }
 

@@ -22,13 +22,13 @@ struct convert : row_function<To(To), real<To> ? evaluation::simd : evaluation::
 };
 
 template <integer To, number From>
-struct narrow : row_function<checked<To>(From), evaluation::guarded> {
+struct narrow : row_function<checked<To>(From)> {
   static constexpr std::string_view name = "cast";
   static constexpr std::string_view failure = "the value does not fit the integer type";
 
   static checked<To> eval(From x) {
     bool const ok = fits(x);
-    return {ok ? static_cast<To>(x) : To{}, ok};
+    return {static_cast<To>(ok ? x : From{}), ok};
   }
 
   static bool fits(From x) {
@@ -38,7 +38,8 @@ struct narrow : row_function<checked<To>(From), evaluation::guarded> {
       // Both bounds are zero or a power of two, so a float holds them exactly.
       constexpr auto lowest = static_cast<From>(std::numeric_limits<To>::min());
       constexpr To half_beyond = std::numeric_limits<To>::max() / 2 + 1;
-      return (x >= lowest || x > lowest - 1) && x < 2 * static_cast<From>(half_beyond);
+      bool const is_high_enough = lowest - 1 == lowest ? x >= lowest : x > lowest - 1;
+      return (int{is_high_enough} & int{x < 2 * static_cast<From>(half_beyond)}) != 0;
     }
   }
 };

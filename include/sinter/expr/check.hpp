@@ -6,7 +6,7 @@
 namespace sinter {
 namespace functions {
 
-struct require : row_function<checked<bool>(bool), evaluation::guarded> {
+struct require : row_function<checked<bool>(bool)> {
   static constexpr std::string_view name = "check";
   static constexpr std::string_view failure = "the check failed";
   static checked<bool> eval(bool condition) { return {condition, condition}; }

@@ -78,9 +78,7 @@ struct item_argument<Parameter, Input, true> {
                                                           std::size_t length) {
     constexpr std::size_t lanes = simd<Parameter>::size;
     if (index + lanes <= length) return load_as<Parameter>(given.data() + index);
-    item last[lanes]{};
-    std::copy(given.data() + index, given.data() + length, last);
-    return load_as<Parameter>(last);
+    return load_some_as<Parameter>(given.data() + index, length - index);
   }
 
  private:
@@ -135,6 +133,12 @@ struct item_loop<Function, boost::mp11::mp_list<Parameters...>, Inputs...> {
     return {true, true, true};
   }
 
+  static constexpr bool maps_items =
+      boost::mp11::mp_front<boost::mp11::mp_list<Inputs...>>::is_row &&
+      (int{Inputs::is_row} + ...) == 1 && (int{is_itemised<Parameters, Inputs>} + ...) == 1 &&
+      ((sequence<typename Inputs::type> == Inputs::is_row) && ...) && has_length && !loses_rows &&
+      !Function::uses_site;
+
   static constexpr bool takes_vectors =
       Function::how == evaluation::simd && (Inputs::is_row || ...) &&
       ((!is_itemised<Parameters, Inputs> || (real<Parameters> && Inputs::is_row)) && ...);
@@ -168,6 +172,7 @@ struct each_item
     : detail::wrapper_of<Function, typename Loop::template signature<detail::items_result<Loop>>> {
   static constexpr bool uses_site = true;
   static constexpr bool uses_workspace = true;
+  static constexpr bool maps_items = Loop::maps_items;
 
   template <class... Given>
   static detail::items_result<Loop> eval(call_site const& at, Given const&... given) {

@@ -3,6 +3,8 @@
 #include <sinter/core/choose.hpp>
 #include <sinter/core/simd.hpp>
 #include <sinter/expr/arithmetic.hpp>
+#include <sinter/expr/cast.hpp>
+#include <sinter/expr/math_kernels.hpp>
 
 #include <cmath>
 #include <functional>
@@ -21,37 +23,32 @@ struct exact_math : row_function<T(T), evaluation::simd> {
   [[gnu::always_inline]] static T eval(T x) { return eval(detail::simd<T>(x)).get(0); }
 };
 
-/// An approximation from xsimd. A single row goes through the very same machine code as a block,
-/// so that both get the same bits.
-template <text Name, class Kernel, class T>
-struct vector_math : row_function<T(T), evaluation::simd> {
+/// An approximation. A single row goes through the very same machine code as a block, so that both
+/// get the same bits. `More` is `T` again for a function of two operands.
+template <text Name, class Kernel, class T, class... More>
+struct vector_math : row_function<T(T, More...), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
   static constexpr bool exact = false;
-  [[gnu::noinline, gnu::flatten]] static detail::simd<T> eval(detail::simd<T> x) {
-    detail::simd<T> const approximation = Kernel{}(x);
-    if constexpr (requires { Kernel::is_extreme(x); }) {
-      auto const extreme = Kernel::is_extreme(x);
-      if (xsimd::any(extreme)) [[unlikely]]
-        return xsimd::select(extreme, lane_by_lane(x), approximation);
+  [[gnu::noinline, gnu::flatten]] static detail::simd<T> eval(detail::simd<T> x,
+                                                              detail::simd<More>... more) {
+    detail::simd<T> const approximation = Kernel{}(x, more...);
+    if constexpr (requires { Kernel::is_extreme(x, more...); }) {
+      if (xsimd::any(Kernel::is_extreme(x, more...))) [[unlikely]]
+        return mended(approximation, x, more...);
     }
     return approximation;
   }
-  [[gnu::noinline]] static detail::simd<T> lane_by_lane(detail::simd<T> x) {
+  [[gnu::noinline]] static detail::simd<T> mended(detail::simd<T> approximation, detail::simd<T> x,
+                                                  detail::simd<More>... more) {
     T lanes[detail::simd<T>::size];
-    x.store_unaligned(lanes);
-    for (T& lane : lanes) lane = Kernel{}(lane);
-    return detail::simd<T>::load_unaligned(lanes);
+    for (std::size_t i = 0; i < std::size(lanes); ++i)
+      lanes[i] = Kernel{}(x.get(i), more.get(i)...);
+    return xsimd::select(Kernel::is_extreme(x, more...), detail::simd<T>::load_unaligned(lanes),
+                         approximation);
   }
-  [[gnu::always_inline]] static T eval(T x) { return eval(detail::simd<T>(x)).get(0); }
-};
-
-/// From the C library. xsimd's trigonometry picks its method by looking at all lanes, so that a
-/// row's result would depend on its neighbours.
-template <text Name, class Kernel, class T>
-struct scalar_math : row_function<T(T), evaluation::guarded> {
-  static constexpr std::string_view name = label_of<Name>.text;
-  static constexpr bool exact = false;
-  static T eval(T x) { return Kernel{}(x); }
+  [[gnu::always_inline]] static T eval(T x, More... more) {
+    return eval(detail::simd<T>(x), detail::simd<More>(more)...).get(0);
+  }
 };
 
 /// xsimd rounds to 0 or infinity a little before it must. The C library takes those arguments.
@@ -85,16 +82,12 @@ struct log1p_kernel { auto operator()(auto x) const { return xsimd::log1p(x); } 
 struct log2_kernel : logarithm { auto operator()(auto x) const { return xsimd::log2(x); } };
 struct log10_kernel : logarithm { auto operator()(auto x) const { return xsimd::log10(x); } };
 struct tanh_kernel { auto operator()(auto x) const { return xsimd::tanh(x); } };
-struct sin_kernel { auto operator()(auto x) const { return std::sin(x); } };
-struct cos_kernel { auto operator()(auto x) const { return std::cos(x); } };
-struct tan_kernel { auto operator()(auto x) const { return std::tan(x); } };
 // clang-format on
 
-template <real T>
-struct power : row_function<T(T, T), evaluation::guarded> {
+struct power : row_function<double(double, double), evaluation::guarded> {
   static constexpr std::string_view name = "pow";
   static constexpr bool exact = false;
-  static T eval(T base, T exponent) { return std::pow(base, exponent); }
+  static double eval(double base, double exponent) { return std::pow(base, exponent); }
 };
 
 template <class T>
@@ -110,14 +103,31 @@ struct abs_integer : row_function<checked<std::int64_t>(wide<T>), evaluation::gu
 template <text Name, class Order, class T>
 struct extreme : row_function<T(T, T)> {
   static constexpr std::string_view name = label_of<Name>.text;
-  static T eval(T a, T b) {
-    return detail::choose((int{Order{}(a, b)} | int{detail::is_nan(a)}) != 0, a, b);
+  static T eval(T a, T b) { return detail::choose(Order{}(a, b), a, b); }
+};
+
+template <text Name, class Order, real T>
+struct extreme<Name, Order, T> : row_function<T(T, T), evaluation::simd> {
+  static constexpr std::string_view name = label_of<Name>.text;
+  [[gnu::always_inline]] static detail::simd<T> eval(detail::simd<T> a, detail::simd<T> b) {
+    return xsimd::select(Order{}(a, b) | xsimd::isnan(a), a, b);
+  }
+  /// The narrowest vector, since with single values GCC would branch on the data.
+  [[gnu::always_inline]] static T eval(T a, T b) {
+    using vector = typename detail::compiler_vector<T, 16 / sizeof(T)>::type;
+    vector const first = a - vector{};
+    vector const second = b - vector{};
+    vector const chosen = Order{}(first, second) ? first : second;
+    return detail::is_nan(a) ? a : chosen[0];
   }
 };
 
 }  // namespace functions
 
 namespace detail {
+
+template <text Name, class Kernel, class T>
+using approximation = functions::vector_math<Name, Kernel, T>;
 
 template <template <text, class, class> class Method, text Name, class Kernel, class X>
 constexpr auto find_math() {
@@ -130,6 +140,17 @@ constexpr auto find_math() {
 
 template <template <text, class, class> class Method, text Name, class Kernel, class X>
 using math = typename decltype(find_math<Method, Name, Kernel, X>())::type;
+
+/// These are computed in doubles, and a float's result is then rounded.
+template <text Name, template <class> class Kernel, class X>
+constexpr auto trigonometric() {
+  if constexpr (numeric_expression<X>) {
+    using type = real_for<value_t<X>>;
+    return cast<type>(call<functions::vector_math<Name, Kernel<type>, double>, X>{});
+  } else {
+    return operand_mistake<Name, need::numbers, X>{};
+  }
+}
 
 template <text Name, class Order, class A, class B>
 constexpr auto find_extreme() {
@@ -177,60 +198,63 @@ constexpr auto round(X /*x*/) {
 
 template <class X>
 constexpr auto exp(X /*x*/) {
-  return detail::math<functions::vector_math, "exp", functions::exp_kernel, X>{};
+  return detail::math<detail::approximation, "exp", functions::exp_kernel, X>{};
 }
 
 template <class X>
 constexpr auto expm1(X /*x*/) {
-  return detail::math<functions::vector_math, "expm1", functions::expm1_kernel, X>{};
+  return detail::math<detail::approximation, "expm1", functions::expm1_kernel, X>{};
 }
 
 template <class X>
 constexpr auto log(X /*x*/) {
-  return detail::math<functions::vector_math, "log", functions::log_kernel, X>{};
+  return detail::math<detail::approximation, "log", functions::log_kernel, X>{};
 }
 
 template <class X>
 constexpr auto log1p(X /*x*/) {
-  return detail::math<functions::vector_math, "log1p", functions::log1p_kernel, X>{};
+  return detail::math<detail::approximation, "log1p", functions::log1p_kernel, X>{};
 }
 
 template <class X>
 constexpr auto log2(X /*x*/) {
-  return detail::math<functions::vector_math, "log2", functions::log2_kernel, X>{};
+  return detail::math<detail::approximation, "log2", functions::log2_kernel, X>{};
 }
 
 template <class X>
 constexpr auto log10(X /*x*/) {
-  return detail::math<functions::vector_math, "log10", functions::log10_kernel, X>{};
+  return detail::math<detail::approximation, "log10", functions::log10_kernel, X>{};
 }
 
 template <class X>
 constexpr auto tanh(X /*x*/) {
-  return detail::math<functions::vector_math, "tanh", functions::tanh_kernel, X>{};
+  return detail::math<detail::approximation, "tanh", functions::tanh_kernel, X>{};
 }
 
 template <class X>
 constexpr auto sin(X /*x*/) {
-  return detail::math<functions::scalar_math, "sin", functions::sin_kernel, X>{};
+  return detail::trigonometric<"sin", detail::sin_kernel, X>();
 }
 
 template <class X>
 constexpr auto cos(X /*x*/) {
-  return detail::math<functions::scalar_math, "cos", functions::cos_kernel, X>{};
+  return detail::trigonometric<"cos", detail::cos_kernel, X>();
 }
 
 template <class X>
 constexpr auto tan(X /*x*/) {
-  return detail::math<functions::scalar_math, "tan", functions::tan_kernel, X>{};
+  return detail::trigonometric<"tan", detail::tan_kernel, X>();
 }
 
 template <class A, class B>
 constexpr auto pow(A /*base*/, B /*exponent*/) {
-  if constexpr (numeric_expression<A> && numeric_expression<B>) {
-    return call<functions::power<detail::real_for<detail::common_t<A, B>>>, A, B>{};
-  } else {
+  if constexpr (!numeric_expression<A> || !numeric_expression<B>) {
     return detail::operand_mistake<"pow", detail::need::numbers, A, B>{};
+  } else if constexpr (std::same_as<detail::common_t<A, B>, float>) {
+    using in_doubles = functions::vector_math<"pow", detail::float_pow_kernel, double, double>;
+    return cast<float>(call<in_doubles, decltype(cast<float>(A{})), decltype(cast<float>(B{}))>{});
+  } else {
+    return call<functions::power, A, B>{};
   }
 }
 

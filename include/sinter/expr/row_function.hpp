@@ -47,8 +47,11 @@ enum class evaluation : std::uint8_t {
   /// `eval` is a template that also takes xsimd batches, in place of its result type.
   simd,
   /// `eval` is harmless on any values, so it runs on whole blocks and the compiler can vectorise.
+  /// If it is `checked`, a block in which it fails is gone through again, row by row.
   branchless,
-  /// `eval` runs only on rows that exist and are not missing.
+  /// `eval` runs only on rows that exist and are not missing. A function that gains from seeing
+  /// many
+  /// rows, and is harmless on any, may add `eval_block(results, inputs...)` for arrays of a block.
   guarded,
   /// For a function of one row input and one statistic that gains from seeing many rows at once. It
   /// adds `eval_tile(rows, statistic, results)`, which is given whole blocks. It is never fused.
@@ -78,6 +81,9 @@ struct row_function<Result(Parameters...), How> {
   static constexpr bool differs_in_training = false;
   /// It is done for each row even if no input has rows.
   static constexpr bool always_per_row = false;
+  /// It gives an item for each item of its first input, the only one that has rows. So rows that
+  /// lie end to end can be taken as one.
+  static constexpr bool maps_items = false;
 };
 
 namespace functions {
@@ -178,10 +184,11 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
     if constexpr (result::is_checked) {
       auto got = eval(at, as_parameter<Parameters>(each)...);
       std::string_view const cause = got.cause.empty() ? Function::failure : got.cause;
+      bool const ok = (int{got.ok} | int{!present}) != 0;
       if constexpr (result::is_maybe) {
-        return {got.value.value, present && got.value.present, got.ok, cause};
+        return {got.value.value, present && got.value.present, ok, cause};
       } else {
-        return {std::move(got.value), present, got.ok, cause};
+        return {std::move(got.value), present, ok, cause};
       }
     } else if constexpr (result::is_maybe) {
       auto got = eval(at, as_parameter<Parameters>(each)...);

@@ -2,8 +2,10 @@
 
 #include <sinter/analyzers/moments.hpp>
 #include <sinter/analyzers/quantiles.hpp>
+#include <sinter/core/choose.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/expr/call.hpp>
+#include <sinter/mappers/sorted_search.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -129,34 +131,21 @@ struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::whole_
     return static_cast<std::int64_t>(thresholds.size()) + 1;
   }
 
-  static std::int32_t eval(T x, std::vector<T> const& thresholds) {
-    std::int32_t index = 0;
-    search<1>(&x, thresholds, &index);
-    return index;
+  [[gnu::always_inline]] static std::int32_t eval(T x, std::vector<T> const& thresholds) {
+    return detail::is_nan(x) ? -1 : detail::count_at_most<T>(thresholds, x);
   }
 
   template <class Given>
   static void eval_tile(std::span<Given const> rows, std::vector<T> const& thresholds,
                         std::int32_t* indices) {
     for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-      search<block_rows>(&rows[first], thresholds, indices + first);
+      T block[block_rows];
+      for (std::size_t i = 0; i < block_rows; ++i) block[i] = static_cast<T>(rows[first + i]);
+      std::int32_t passed[block_rows];
+      detail::count_at_most<T>(thresholds, block, passed);
+      for (std::size_t i = 0; i < block_rows; ++i)
+        indices[first + i] = detail::choose(detail::is_nan(block[i]), -1, passed[i]);
     }
-  }
-
- private:
-  /// A binary search without branches. All rows take each step together, so their loads overlap.
-  template <std::size_t Rows, class Given>
-  [[gnu::always_inline]] static void search(Given const* rows, std::vector<T> const& thresholds,
-                                            std::int32_t* indices) {
-    T const* const sorted = thresholds.data();
-    std::int32_t passed[Rows]{};
-    for (auto left = static_cast<std::int32_t>(thresholds.size()); left > 0; left /= 2) {
-      std::int32_t const step = left - left / 2;
-      for (std::size_t i = 0; i < Rows; ++i) {
-        passed[i] += -std::int32_t{sorted[passed[i] + step - 1] <= static_cast<T>(rows[i])} & step;
-      }
-    }
-    for (std::size_t i = 0; i < Rows; ++i) indices[i] = detail::is_nan(rows[i]) ? -1 : passed[i];
   }
 };
 

@@ -67,8 +67,10 @@ struct time_of_day : row_function<std::int32_t(Time)> {
   static constexpr std::string_view name = "time_of_day";
 
   static std::int32_t eval(Time time) {
-    std::int64_t const rest = detail::whole_periods<1>(time) % detail::seconds_in_day;
-    return static_cast<std::int32_t>(rest < 0 ? rest + detail::seconds_in_day : rest);
+    constexpr std::int64_t ticks_in_day = detail::seconds_in_day * Time::period::den;
+    std::int64_t const rest = time.time_since_epoch().count() % ticks_in_day;
+    auto const ticks = static_cast<std::uint64_t>(rest < 0 ? rest + ticks_in_day : rest);
+    return static_cast<std::int32_t>(ticks / std::uint64_t{Time::period::den});
   }
 };
 

@@ -52,12 +52,28 @@ struct hash_crosser {
 
   template <class... T>
   static result of(workspace& /*memory*/, T... tokens) {
-    std::uint64_t all = 0xDECAFCAFFEU;
-    ((all = chained(all, hash_of(tokens))), ...);
-    return static_cast<result>(all % std::uint64_t{Buckets});
+    return of_hashes(hash_of(tokens)...);
+  }
+
+  template <class... T>
+  static void of_blocks(result* ids, T const*... tokens) {
+    auto const join_all = [ids](auto const&... hashes) {
+      for (std::size_t i = 0; i < block_rows; ++i)
+        ids[i] = of_hashes(static_cast<std::uint64_t>(hashes[i])...);
+    };
+    join_all(hashes_of(tokens)...);
   }
 
  private:
+  static result of_hashes(auto... hashes) {
+    std::uint64_t all = 0xDECAFCAFFEU;
+    ((all = chained(all, hashes)), ...);
+    return id_below<Buckets>(all);
+  }
+
+  static auto hashes_of(std::string_view const* tokens) { return hash_block<Hash>(tokens); }
+  static auto hashes_of(integer auto const* tokens) { return tokens; }
+
   template <class T>
   static std::uint64_t hash_of(T token) {
     if constexpr (integer<T>) {
@@ -133,6 +149,12 @@ struct cross
 template <std::int64_t Buckets, hash Hash, class... Cells>
 struct cross_hashed : cross<detail::hash_crosser<Buckets, Hash>, Cells...> {
   static constexpr std::int64_t cardinality() { return Buckets; }
+
+  static void eval_block(detail::hashed_id<Buckets>* ids, Cells const*... tokens)
+    requires(!(sequence<Cells> || ...))
+  {
+    detail::hash_crosser<Buckets, Hash>::of_blocks(ids, tokens...);
+  }
 };
 
 }  // namespace functions

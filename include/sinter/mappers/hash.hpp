@@ -1,8 +1,11 @@
 #pragma once
 
 #include <sinter/analyzers/token_literals.hpp>
+#include <sinter/core/tile.hpp>
 #include <sinter/core/xxh3.hpp>
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -50,7 +53,10 @@ struct hasher;
 
 template <>
 struct hasher<hash::xxh3> {
-  static std::uint64_t of(std::string_view bytes) { return xxh3(bytes); }
+  /// For short text the call and the seed would be much of the work.
+  [[gnu::flatten]] static std::uint64_t of(std::string_view bytes) {
+    return bytes.size() <= 16 ? XXH3_64bits(bytes.data(), bytes.size()) : xxh3(bytes);
+  }
 };
 
 /// `Unused` puts off the question until the user's call.
@@ -69,10 +75,36 @@ std::uint64_t hash_token(T token) {
   return hasher<Hash>::of(spelt(token, digits));
 }
 
+/// The hashes of a block of strings. A hash branches on the size, which cannot be predicted, so
+/// strings of like sizes are taken together.
+template <hash Hash>
+[[gnu::noinline, gnu::flatten]] std::array<std::uint64_t, block_rows> hash_block(
+    std::string_view const* tokens) {
+  char kinds[block_rows];
+  for (std::size_t i = 0; i < block_rows; ++i) {
+    std::size_t const size = tokens[i].size();
+    kinds[i] = static_cast<char>(int{size > 3} + int{size > 8} + int{size > 16});
+  }
+  std::array<std::uint64_t, block_rows> hashes;
+#pragma GCC unroll 4
+  for (char kind = 0; kind < 4; ++kind) {
+    for (std::uint64_t left = equal_bits(kinds, kind); left != 0; left &= left - 1) {
+      auto const i = static_cast<std::size_t>(std::countr_zero(left));
+      hashes[i] = hasher<Hash>::of(tokens[i]);
+    }
+  }
+  return hashes;
+}
+
 /// The type of ids below `Buckets`.
 template <std::int64_t Buckets>
 using hashed_id =
     std::conditional_t<(Buckets > std::int64_t{1} << 31U), std::int64_t, std::int32_t>;
+
+template <std::int64_t Buckets>
+hashed_id<Buckets> id_below(std::uint64_t hashed) {
+  return static_cast<hashed_id<Buckets>>(hashed % std::uint64_t{Buckets});
+}
 
 }  // namespace detail
 }  // namespace sinter

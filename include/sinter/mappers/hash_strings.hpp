@@ -43,7 +43,14 @@ struct hash_strings : row_function<detail::hashed_id<Buckets>(T), evaluation::gu
   static constexpr std::int64_t cardinality() { return Buckets; }
 
   static detail::hashed_id<Buckets> eval(T token) {
-    return static_cast<detail::hashed_id<Buckets>>(hash_of(token) % std::uint64_t{Buckets});
+    return detail::id_below<Buckets>(hash_of(token));
+  }
+
+  static void eval_block(detail::hashed_id<Buckets>* ids, std::string_view const* tokens)
+    requires(Hash != hash::siphash)
+  {
+    auto const hashes = detail::hash_block<Hash>(tokens);
+    for (std::size_t i = 0; i < block_rows; ++i) ids[i] = detail::id_below<Buckets>(hashes[i]);
   }
 
  private:

@@ -115,6 +115,7 @@ template <class Lookup, class Cell,
           class Ids = std::conditional_t<vec_cell<Cell>, vec<std::int32_t>, list<std::int32_t>>>
 struct lookup_items : detail::wrapper_of<Lookup, Ids(Cell, token_list<item_of<Cell>>)> {
   static constexpr bool uses_workspace = true;
+  static constexpr bool maps_items = true;
 
   static Ids eval(workspace& memory, Cell row, token_list<item_of<Cell>> const& tokens) {
     auto* const ids = memory.allocate<std::int32_t>(row.size());

@@ -59,11 +59,12 @@ struct z_score : row_function<T(T, z_score_terms<T>), evaluation::simd> {
   }
 };
 
+/// x gives (x - min) * per_unit * stretch + output_min, which saves a division.
 struct min_max_terms {
   double min;
-  double range;
+  double per_unit;
   double output_min;
-  double output_range;
+  double stretch;
 };
 
 template <double OutputMin, double OutputMax>
@@ -74,7 +75,9 @@ struct prepare_min_max : row_function<checked<min_max_terms>(double, double)> {
   static checked<min_max_terms> eval(double min, double max) {
     bool const ok = std::isfinite(max - min);
     if (min == max) return {{min, 1, OutputMin, 1}, ok};
-    return {{min, max - min, OutputMin, OutputMax - OutputMin}, ok};
+    // The stretch makes up for what the reciprocal has lost.
+    double const per_unit = std::min(1 / (max - min), std::numeric_limits<double>::max());
+    return {{min, per_unit, OutputMin, (OutputMax - OutputMin) / ((max - min) * per_unit)}, ok};
   }
 };
 
@@ -82,11 +85,11 @@ struct min_max : row_function<double(double, min_max_terms), evaluation::simd> {
   static constexpr std::string_view name = "min_max";
   template <class V>
   [[gnu::always_inline]] static V eval(V x, min_max_terms const& terms) {
-    V const share = (x - V(terms.min)) / V(terms.range);
-    return detail::rounded(share * V(terms.output_range)) + V(terms.output_min);
+    V const share = (x - V(terms.min)) * V(terms.per_unit);
+    return detail::rounded(share * V(terms.stretch)) + V(terms.output_min);
   }
   static double invert(double y, min_max_terms const& terms) {
-    return (y - terms.output_min) / terms.output_range * terms.range + terms.min;
+    return (y - terms.output_min) / terms.stretch / terms.per_unit + terms.min;
   }
 };
 

@@ -8,13 +8,23 @@ namespace sinter::detail {
 /// The states that the threads of a scan left for one accumulator. Some may be empty boxes.
 using lanes = fixed_array<box>;
 
-/// Runs some work of a combiner's, and names its first input if the data is at fault.
+[[noreturn, gnu::cold]] inline void fail_for_inputs(graph_view const& graph, int node,
+                                                    port_range inputs, std::string_view cause) {
+  std::string names;
+  for (int i = 0; i < inputs.count; ++i) {
+    port const input = graph.regular_fanin({node, inputs.first + i});
+    names += join({i == 0 ? "" : i == 1 ? " with " : " and ", describe(graph, input)});
+  }
+  fail({names, ": ", cause});
+}
+
+/// Runs some work of a combiner's, and names its inputs if the data is at fault.
 template <class Work>
-void naming_input(graph_view const& graph, port input, Work work) {
+void naming_inputs(graph_view const& graph, int node, port_range inputs, Work work) {
   try {
     work();
   } catch (undefined_statistic const& cause) {
-    fail({describe(graph, graph.regular_fanin(input)), ": ", cause.what()});
+    fail_for_inputs(graph, node, inputs, cause.what());
   }
 }
 
@@ -50,16 +60,12 @@ class accumulate_job final : public schedule_job {
                    static_cast<std::size_t>(sink)];
   }
 
-  [[nodiscard]] port first_input(int sink) const {
-    return {sinks_[sink].node, sinks_[sink].inputs.first};
-  }
-
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
     combiner_kernel const& combiner = combiners_[sink];
     box& mine = state(sink, combiner.order_free ? at.within.worker : at.within.slot);
     if (mine.empty()) mine = combiner.create();
-    naming_input(graph(), first_input(sink),
-                 [&] { combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]); });
+    naming_inputs(graph(), sinks_[sink].node, sinks_[sink].inputs,
+                  [&] { combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]); });
     bool const ends_chunk = at.offset + at.rows == at.within.rows;
     if (ends_chunk && combiner.seal != nullptr) combiner.seal(mine);
   }
@@ -72,7 +78,8 @@ class accumulate_job final : public schedule_job {
       if (total.empty()) {
         total = std::move(part);
       } else {
-        naming_input(graph(), first_input(sink), [&] { combiners_[sink].merge(total, part); });
+        naming_inputs(graph(), sinks_[sink].node, sinks_[sink].inputs,
+                      [&] { combiners_[sink].merge(total, part); });
       }
     }
   }

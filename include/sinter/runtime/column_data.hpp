@@ -41,9 +41,9 @@ class column_data {
     return values_.capacity() != before;
   }
 
-  /// Takes the page faults for `rows` now.
-  void touch(std::size_t rows) {
-    for (std::size_t at = 0; at < rows * width(); at += 4096) values_.data()[at] = {};
+  /// Takes the page faults for the rows from `first` up to `end` now.
+  void touch(std::size_t first, std::size_t end) {
+    for (std::size_t at = first * width(); at < end * width(); at += 4096) values_.data()[at] = {};
   }
 
   template <class T>
@@ -177,9 +177,11 @@ class column_data {
         first, source, rows, [](untyped_items const& view) { return view.count; });
     items_->reserve(offsets[rows], offsets[0]);
     if (offsets[0] == 0 && items_->holds_text()) items_->write_text(0, {}, 0);
-    for (std::size_t i = 0; i < rows; ++i) {
-      std::size_t const count = offsets[i + 1] - offsets[i];
-      if (count != 0) items_->write(offsets[i], {views[i].first}, count);
+    std::size_t const size = size_of(items_->type_);
+    for (std::size_t i = 0; i < rows;) {
+      untyped_items run;
+      while (i < rows && extend(run, {views[i].first, offsets[i + 1] - offsets[i]}, size)) ++i;
+      if (run.count != 0) items_->write(offsets[i] - run.count, {run.first}, run.count);
     }
   }
 

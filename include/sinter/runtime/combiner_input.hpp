@@ -2,13 +2,16 @@
 
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/error.hpp>
+#include <sinter/core/simd.hpp>
 #include <sinter/core/tally.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/expr/combine.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <span>
+#include <tuple>
 #include <utility>
 
 // Hands a tile to a combiner: without the rows that are missing or NaN, and with the items of lists
@@ -37,9 +40,23 @@ struct combiner_input {
     if (Value::optional && std::memchr(present, 0, rows) != nullptr) return false;
     int nans = 0;
     for (std::size_t first = 0; drops_nan && first < rows; first += block_rows) {
+      prefetch_beyond<block_rows * sizeof(type)>(values + first);
       for (std::size_t i = 0; i < block_rows; ++i) nans |= int{is_nan(values[first + i])};
     }
     return nans == 0;
+  }
+
+  /// A bit for each usable row of the block that starts at `first`.
+  [[nodiscard, gnu::always_inline]] std::uint64_t usable_bits(std::size_t first) const {
+    std::uint64_t bits = ~std::uint64_t{0};
+    if constexpr (Value::optional)
+      bits = equal_bits(reinterpret_cast<char const*>(present + first), 1);
+    if constexpr (drops_nan) {
+      char nans[block_rows];
+      for (std::size_t i = 0; i < block_rows; ++i) nans[i] = is_nan(values[first + i]);
+      bits &= equal_bits(nans, 0);
+    }
+    return bits;
   }
 };
 
@@ -83,13 +100,15 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
     if constexpr ((Inputs::may_drop || ...)) {
       if (!(inputs.all_usable(rows) && ...)) {
         scratch.reserve((first + sizeof...(Inputs)) * column_bytes);
-        auto* const space = column_in<std::byte>(scratch, first);
         kept = 0;
-        for (std::size_t row = 0; row < rows; ++row) {
-          ((reinterpret_cast<typename Inputs::type*>(space + Index * column_bytes)[kept] =
-                inputs.values[row]),
+        for (std::size_t row = 0; row < rows; row += block_rows) {
+          std::uint64_t const exist =
+              ~std::uint64_t{0} >> (block_rows - std::min(block_rows, rows - row));
+          std::uint64_t const usable = (exist & ... & inputs.usable_bits(row));
+          (copy_chosen(inputs.values + row, usable,
+                       column_in<typename Inputs::type>(scratch, first + Index) + kept),
            ...);
-          kept += (std::size_t{1} & ... & std::size_t{inputs.usable(row)});
+          kept += static_cast<std::size_t>(std::popcount(usable));
         }
         ((inputs.values = column_in<typename Inputs::type>(scratch, first + Index)), ...);
       }
@@ -113,10 +132,13 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
         ++counted.missing;
         continue;
       }
-      std::size_t const length = common_length(inputs.values[row]...);
+      std::tuple cells(inputs.values[row]...);
+      if constexpr (sizeof...(Inputs) == 1)
+        join_following(row, rows, std::get<0>(cells), inputs...);
+      std::size_t const length = common_length(std::get<Index>(cells)...);
       for (std::size_t done = 0; done < length;) {
         std::size_t const count = std::min(length - done, tile_rows - waiting);
-        (spread(inputs.values[row], done, count,
+        (spread(std::get<Index>(cells), done, count,
                 column_in<item_of<typename Inputs::type>>(scratch, Index) + waiting),
          ...);
         done += count;
@@ -126,6 +148,16 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
     }
     flush();
     return counted;
+  }
+
+  /// Extends `run` by the rows after `row` that lie end to end with it, and moves to the last.
+  template <class Input>
+  static void join_following(std::size_t& row, std::size_t rows, typename Input::type& run,
+                             Input const& input) {
+    while (row + 1 < rows && input.usable(row + 1) &&
+           extend(run, input.values[row + 1], sizeof run[0])) {
+      ++row;
+    }
   }
 
   template <class... Cells>

@@ -52,8 +52,8 @@ inline std::size_t threads_to_merge(run_options const& options, std::uint64_t ro
 
 inline void merge_into(graph_view const& graph, fit_kernels const& kernels,
                        accumulator const& which, box const& into, box const& from) {
-  naming_input(graph, {which.output.node, which.inputs.first},
-               [&] { kernels.combiners[which.op].merge(into, from); });
+  naming_inputs(graph, which.output.node, which.inputs,
+                [&] { kernels.combiners[which.op].merge(into, from); });
 }
 
 inline box merged(graph_view const& graph, fit_kernels const& kernels, accumulator const& which,

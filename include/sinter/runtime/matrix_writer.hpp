@@ -2,6 +2,7 @@
 
 #include <sinter/runtime/row_steps.hpp>
 
+#include <algorithm>
 #include <span>
 
 namespace sinter {
@@ -36,6 +37,18 @@ class matrix_writer {
     return !has_failed();
   }
 
+  /// The quick way for `rows` rows without vecs: `fill(put_row)` calls `put_row(cell_of)` for each,
+  /// and returns whether it could. If anything is amiss the result is false, and `add_row` tells
+  /// what.
+  template <class Fill>
+  [[gnu::always_inline]] bool add_all(std::size_t rows, Fill fill) {
+    if (rows == 0 || rows > rest_.size() / sizeof...(Outputs)) return false;
+    if (!fill_unchecked(rest_.data(), fill)) return false;
+    std::fill_n(widths_, sizeof...(Outputs), 1);
+    shape_.rows = rows;
+    return true;
+  }
+
   void fail_with(row_error why) {
     if (!has_failed()) failure_ = why;
   }
@@ -48,6 +61,21 @@ class matrix_writer {
 
  private:
   [[nodiscard]] bool has_failed() const { return !failure_.cause().empty(); }
+
+  /// The matrix overlaps nothing, so what the rows share stays in registers.
+  template <class Fill>
+  [[gnu::always_inline]] static bool fill_unchecked(T* __restrict next, Fill fill) {
+    int misfits = 0;
+    auto const put_cell = [&]<class Output>(Output, auto cell) __attribute__((always_inline)) {
+      misfits |= int{!Output::fits(cell)};
+      *next++ = static_cast<T>(cell);
+      return true;
+    };
+    bool const is_complete = fill([&](auto cell_of) __attribute__((always_inline)) {
+      [[maybe_unused]] bool const done[] = {put_cell(Outputs{}, cell_of(Outputs{}))...};
+    });
+    return is_complete && misfits == 0;
+  }
 
   template <class Output, class Cell>
   [[gnu::always_inline]] bool put(Cell const& cell, std::size_t& known_width) {

@@ -124,7 +124,7 @@ class row_server {
         local_workspace local;
         return server.template serve<schedule, Result>(row, &local.memory, on_failure);
       } else {
-        if constexpr (!std::is_null_pointer_v<Memory>) memory->clear();
+        if constexpr (workspace_use<plan, converts_any<Row>>.any) memory->clear();
         return server.template serve<schedule, Result>(row, memory, on_failure);
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/choose.hpp>
 #include <sinter/expr/cells.hpp>
 #include <sinter/runtime/call_tree.hpp>
 #include <sinter/runtime/statistics.hpp>
@@ -159,7 +160,11 @@ struct load_cell {
   template <class Places>
   [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     auto const& given = *static_cast<Given const*>(frame.given[at.inputs[0]]);
-    if constexpr (is_optional<decltype(given)>) {
+    if constexpr (is_optional<decltype(given)> && number<T>) {
+      static constexpr Given zero{0};
+      frame.cells[at.cell].set(static_cast<T>(**choose(given.has_value(), &given, &zero)),
+                               given.has_value());
+    } else if constexpr (is_optional<decltype(given)>) {
       frame.cells[at.cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
                                given.has_value());
     } else {

@@ -65,6 +65,8 @@ struct stacked {
   static constexpr auto name = Name;
   static constexpr int position = column_position<outputs, Name>;
 
+  static constexpr bool is_single() { return !is_sequence(outputs::schema.data()[position].type); }
+
   static constexpr id_kind ids() {
     return ids_in<pipeline>.data()[pipeline::table.find(op_kind::output, Name.view())];
   }
@@ -109,37 +111,60 @@ template <class Input>
 concept row_range =
     std::ranges::input_range<Input const> && row_like<std::ranges::range_value_t<Input>>;
 
-template <class Writer, class Server, class Row>
-[[gnu::always_inline]] inline bool stack_row(Writer& writer, Server const& server, Row const& row,
-                                             workspace& memory) {
-  auto const served = server.try_serve(row, memory);
-  if (!served) {
-    writer.fail_with(served.error());
-    return false;
+/// Calls `use(cell_of)` for each row of the input, and returns false as soon as that does, or after
+/// `on_failure(row_error)`. `cell_of(Output{})` gives an output's cell.
+template <class Server, class Input, class Use, class OnFailure>
+[[gnu::always_inline]] inline bool for_each_served(Server const& server, Input const& input,
+                                                   workspace& memory, Use use,
+                                                   OnFailure on_failure) {
+  if constexpr (row_like<Input>) {
+    auto served = server.try_serve(input, memory);
+    if (!served) {
+      on_failure(served.error());
+      return false;
+    }
+    return use([&]<class Output>(Output)
+                   __attribute__((always_inline)) { return get<Output::name>(*served); });
+  } else if constexpr (row_range<Input>) {
+    for (auto const& row : input) {
+      if (!for_each_served(server, row, memory, use, on_failure)) return false;
+    }
+    return true;
+  } else {
+    for (std::size_t row = 0; row < input.size(); ++row) {
+      auto const cell_of = [&]<class Output>(Output) __attribute__((always_inline)) {
+        return get<Output::name>(input)[row];
+      };
+      if (!use(cell_of)) return false;
+    }
+    return true;
   }
-  return writer.add_row([&]<class Output>(Output)
-                            __attribute__((always_inline)) { return get<Output::name>(*served); });
 }
+
+template <class Input>
+concept counted_rows =
+    (std::ranges::forward_range<Input const> && std::ranges::sized_range<Input const>) ||
+    (!row_like<Input> && !row_range<Input>);
 
 template <class T, class Server, class Input, class... Outputs>
 [[gnu::always_inline]] inline result<matrix_shape, row_error> write_matrix(
     Server const& server, Input const& input, std::span<T> buffer, workspace& memory,
     boost::mp11::mp_list<Outputs...> /*outputs*/) {
   matrix_writer<T, Outputs...> writer(buffer);
-  if constexpr (row_like<Input>) {
-    stack_row(writer, server, input, memory);
-  } else if constexpr (row_range<Input>) {
-    for (auto const& row : input) {
-      if (!stack_row(writer, server, row, memory)) break;
-    }
-  } else {
-    for (std::size_t row = 0; row < input.size(); ++row) {
-      auto const cell_of = [&]<class Output>(Output) __attribute__((always_inline)) {
-        return get<Output::name>(input)[row];
+  if constexpr (counted_rows<Input> && all_of({Outputs::is_single()...})) {
+    auto const fill = [&](auto put_row) __attribute__((always_inline)) {
+      auto const use = [&](auto cell_of) __attribute__((always_inline)) {
+        put_row(cell_of);
+        return true;
       };
-      if (!writer.add_row(cell_of)) break;
-    }
+      return for_each_served(server, input, memory, use, [](row_error const& /*why*/) {});
+    };
+    if (writer.add_all(static_cast<std::size_t>(std::size(input)), fill)) return writer.finish();
   }
+  for_each_served(
+      server, input, memory,
+      [&](auto cell_of) __attribute__((always_inline)) { return writer.add_row(cell_of); },
+      [&](row_error const& why) { writer.fail_with(why); });
   return writer.finish();
 }
 

@@ -62,6 +62,10 @@ template <class Parameter, class Argument>
   }
 }
 
+template <class Function, class Out, class... Arguments>
+concept takes_blocks =
+    requires(Out out, Arguments... each) { Function::eval_block(out.values, each.values...); };
+
 struct block_context {
   tile const* inputs;
   std::size_t first;
@@ -91,7 +95,18 @@ struct block_context {
       apply_vectors<Function>(out.values, typename Function::parameters{}, arguments...);
       if constexpr (Value::optional) all_present(out.present, arguments...);
     } else if constexpr (Function::how == evaluation::branchless) {
-      for (std::size_t i = 0; i < block_rows; ++i) apply_to_row<Function>(out, i, arguments...);
+      flag failed = 0;
+      for (std::size_t i = 0; i < block_rows; ++i)
+        failed |= flag{!apply_to_row<Function>(out, i, arguments...).ok};
+      if constexpr (wrapping<typename Function::result>::is_checked) {
+        if (failed != 0) [[unlikely]]
+          apply_guarded<Function>(out, arguments...);
+      }
+    } else if constexpr (takes_blocks<Function, decltype(out), Arguments...>) {
+      Function::eval_block(out.values, arguments.values...);
+      if constexpr (Value::optional) all_present(out.present, arguments...);
+    } else if constexpr (Function::maps_items) {
+      if (!apply_joined<Function>(out, arguments...)) apply_guarded<Function>(out, arguments...);
     } else {
       apply_guarded<Function>(out, arguments...);
     }
@@ -123,6 +138,26 @@ struct block_context {
     out.values[i] = got.value;
     if constexpr (Optional) out.present[i] = got.present;
     return got;
+  }
+
+  /// One call for the items of all rows. False if they lie apart, or if one fails.
+  template <class Function, class T, bool Optional, class Lists, class... Statistics>
+  [[gnu::always_inline]] bool apply_joined(block_values<T, Optional>& out, Lists const& lists,
+                                           Statistics const&... statistics) const {
+    decltype(lists[0].value) all;
+    for (std::size_t i = 0; i < rows; ++i) {
+      if (!lists[i].present && !lists[i].value.empty()) return false;
+      if (!extend(all, lists[i].value, sizeof all[0])) return false;
+    }
+    auto const got = caller<Function>::call(site, certain<decltype(all)>{all}, statistics[0]...);
+    if (!got.ok) return false;
+    auto const* next = got.value.data();
+    for (std::size_t i = 0; i < block_rows; ++i) {
+      out.values[i] = {next, i < rows ? lists[i].value.size() : 0};
+      if constexpr (Optional) out.present[i] = lists[i].present;
+      next += out.values[i].size();
+    }
+    return true;
   }
 
   template <class Function, class T, bool Optional, class... Arguments>

@@ -36,7 +36,7 @@ class transform_job final : public schedule_job {
   column_data& column_of(int sink) { return table_.column(columns_[sink]); }
 
   /// Threads that write neighbouring chunks of fresh memory would both fault on each huge page, and
-  /// both clear it. So if they will share the columns, those are touched first, one to a thread.
+  /// both clear it. So if they will share the columns, those are touched first, in pieces.
   void make_room(std::size_t rows, run_options const& options) {
     constexpr std::size_t cache_bytes = std::size_t{32} << 20U;
     std::size_t bytes = 0;
@@ -46,12 +46,16 @@ class transform_job final : public schedule_job {
     bool is_fresh = false;
     for (int const column : columns_) is_fresh = table_.column(column).reserve(rows, 0) || is_fresh;
     auto const count = static_cast<std::size_t>(columns_.size());
-    bool const touches = is_fresh && count == table_.schema().size() && runner().workers() > 1 &&
-                         count >= runner().workers();
+    std::size_t const workers = runner().workers();
+    bool const touches = is_fresh && count == table_.schema().size() && workers > 1;
     is_distant_ = bytes > cache_bytes && (touches || !is_fresh);
-    if (!is_distant_ || !touches) return;
-    for_each_index(options, runner().workers(), count,
-                   [&](std::size_t i) { column_of(static_cast<int>(i)).touch(rows); });
+    if (!touches || bytes < cache_bytes / 4) return;
+    std::size_t const pieces = count >= workers ? 1 : workers;
+    for_each_index(options, workers, count * pieces, [&](std::size_t i) {
+      std::size_t const piece = i % pieces;
+      column_of(static_cast<int>(i / pieces))
+          .touch(rows * piece / pieces, rows * (piece + 1) / pieces);
+    });
   }
 
   [[nodiscard]] bool is_staged(int sink) { return !sized_ || column_of(sink).is_ragged(); }

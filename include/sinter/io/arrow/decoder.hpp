@@ -60,8 +60,19 @@ class decoder {
                          presence const& present, void* target, PlaceOf place_of) {
     auto* const views = static_cast<std::string_view*>(target);
     with_text_of(type, slice, [=, flags = present.flags()](auto const text_at) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        views[row] = flags == nullptr || flags[row] ? text_at(place_of(row), row) : "";
+      if (flags == nullptr) {
+        for (std::size_t row = 0; row < rows; ++row) views[row] = text_at(place_of(row), row);
+        return;
+      }
+      // Which rows are missing cannot be predicted, so the others are listed first.
+      std::fill_n(views, rows, "");
+      for (std::size_t first = 0; first < rows; first += 256) {
+        std::size_t listed[256];
+        std::size_t count = 0;
+        for (std::size_t row = first; row < std::min(first + 256, rows); count += flags[row++])
+          listed[count] = row;
+        for (std::size_t const row : std::span(listed, count))
+          views[row] = text_at(place_of(row), row);
       }
     });
     return target;
@@ -162,6 +173,7 @@ class decoder {
   /// nothing, and those are never looked at.
   void* read_lists(data_type const& type, array_slice const& slice, element_type wanted,
                    presence const& present, void* target) {
+    if (present.flags() == nullptr && read_plain_lists(type, slice, wanted, target)) return target;
     ranges_.resize(slice.rows);
     for (std::size_t row = 0; row < slice.rows; ++row)
       ranges_[row] = present.has(row) ? items_of(type, slice, row) : array_slice{};
@@ -176,6 +188,47 @@ class decoder {
       read_run(type.inner[0], run, wanted, {first, end}, target);
     }
     return target;
+  }
+
+  /// The usual case: all lists follow each other, and no item is null. False if
+  /// that is not so, or if anything is amiss.
+  bool read_plain_lists(data_type const& type, array_slice const& slice, element_type wanted,
+                        void* target) {
+    data_type const& item = type.inner[0];
+    if (type.kind == layout::list_view || slice.rows == 0) return false;
+    array_slice all{};
+    char const* items = nullptr;
+    try {
+      all = items_of(type, slice, 0);
+      array_slice const last = items_of(type, slice, slice.rows - 1);
+      if (last.first + last.rows <= all.first) return false;
+      all.rows = last.first + last.rows - all.first;
+      check_shape(item, all);
+      if (all.validity() != nullptr) return false;
+      presence present(memory_.allocate<bool>(all.rows), all.rows);
+      items = static_cast<char const*>(read(item, all, item_type(wanted), present, nullptr));
+      if (present.flags() != nullptr) return false;
+    } catch (bad_value const&) {
+      return false;
+    }
+
+    auto const cut = [=, width = size_of(item_type(wanted)), rows = slice.rows](auto start_of) {
+      std::size_t begin = 0;
+      for (std::size_t row = 0; row < rows; ++row) {
+        std::size_t const end = static_cast<std::size_t>(start_of(row + 1)) - all.first;
+        if (end < begin || end > all.rows) return false;
+        static_cast<untyped_items*>(target)[row] = {items + begin * width, end - begin};
+        begin = end;
+      }
+      return true;
+    };
+    std::size_t const start = slice.start();
+    if (type.kind == layout::fixed_list)
+      return cut([=, size = type.width](std::size_t row) { return (start + row) * size; });
+    void const* const offsets = slice.buffer(1);
+    if (type.width == 4)
+      return cut([=](std::size_t row) { return load<std::int32_t>(offsets, start + row); });
+    return cut([=](std::size_t row) { return load<std::int64_t>(offsets, start + row); });
   }
 
   struct row_range {

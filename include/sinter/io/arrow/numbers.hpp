@@ -42,13 +42,22 @@ void copy_present(void const* values, bool const* flags, std::size_t first, std:
 inline void copy_same(stored_values const& from, bool const* flags, void* target) {
   auto const copy = [&]<class Bits>(Bits /*type*/) {
     // The target holds floats or signed numbers as well, so it is written as bytes.
-    constexpr std::size_t step = 256;
-    Bits masked[step];
-    for (std::size_t first = 0; first < from.rows; first += step) {
-      std::size_t const count = std::min(step, from.rows - first);
-      copy_present<Bits>(from.values, flags, first, count, masked);
-      std::memcpy(static_cast<Bits*>(target) + first, masked, count * sizeof(Bits));
+    auto* const out = static_cast<Bits*>(target);
+    auto const* const values = static_cast<char const*>(from.values);
+    std::size_t const rows = from.rows;
+    if (flags == nullptr)
+      return static_cast<void>(std::memcpy(target, values, rows * sizeof(Bits)));
+    constexpr std::size_t step = 64;
+    std::size_t first = 0;
+    for (; first + step <= rows; first += step) {
+      prefetch_beyond<step * sizeof(Bits)>(values + first * sizeof(Bits));
+      Bits masked[step];
+      copy_present<Bits>(values, flags, first, step, masked);
+      std::memcpy(out + first, masked, sizeof masked);
     }
+    Bits masked[step];
+    copy_present<Bits>(values, flags, first, rows - first, masked);
+    std::memcpy(out + first, masked, (rows - first) * sizeof(Bits));
   };
   if (from.type.width == 1) copy(std::uint8_t{});
   if (from.type.width == 2) copy(std::uint16_t{});
