@@ -131,6 +131,25 @@ TEST_CASE("text_lines takes any line end, and keeps empty and unended lines") {
   check_resumes([&] { return st::text_lines(files); });
 }
 
+TEST_CASE("lines that are written over an earlier batch keep nothing of it") {
+  scratch_folder const folder;
+  std::string const wide(20'000, 'x');
+  auto const first = folder.write("a", wide + "\nb\nccc\n\nd\n");
+  auto const batches = st::text_lines({first, folder.path("gone"), first}) | st::batch(3);
+  auto const sizes = st::map([](std::vector<std::string> const& batch) {
+    std::string all;
+    for (std::string const& line : batch) all += std::to_string(line.size()) + ';';
+    return all;
+  });
+  CHECK(show(batches | sizes | st::ignore_errors(st::error_log())) ==
+        "20000;1;3; 0;1;20000; 1;3;0; 1;");
+
+  auto line = st::text_lines(first).begin();
+  std::ranges::advance(line, 2);
+  CHECK(*line == "ccc");
+  CHECK(line->capacity() < wide.size());
+}
+
 TEST_CASE("a file that cannot be read fails when it is reached, and says where") {
   scratch_folder const folder;
   auto const good = folder.write("good", "1\n2\n");

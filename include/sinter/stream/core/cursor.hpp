@@ -3,6 +3,7 @@
 #include <sinter/core/error.hpp>
 #include <sinter/stream/core/archive.hpp>
 #include <sinter/stream/core/cardinality.hpp>
+#include <sinter/stream/core/reuse.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -21,7 +22,7 @@
 // A cursor is movable, does no work until it is pulled, and has
 //   next()            an element, or nullopt for ever after,
 //   transfer(archive) which saves or loads its state, and perhaps
-//   push(most, sink)  a faster loop over `next()`; see `push_from`. For an iterator there are also
+//   push(most, sink)  a faster loop over `next()`; see `push_from`. It may also have
 //   recycle(spent)    which takes back the memory of an element, or
 //   next_into(spent)  which overwrites one, and is false at the end.
 // When `next()` throws, the failed element has been used up and the cursor can be pulled again.

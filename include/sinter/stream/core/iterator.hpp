@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <iterator>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace sinter::stream {
@@ -83,7 +84,7 @@ class iterator {
   }
 
   void pull() const {
-    if constexpr (requires(value_type& spent) { cursor_.next_into(spent); }) {
+    if constexpr (detail::overwrites<detail::cursor_of<Stage>, value_type>) {
       state_ = state::failed;
       value_type& spent = current_ ? *current_ : current_.emplace();
       state_ = cursor_.next_into(spent) ? state::peeked : state::ended;
@@ -92,6 +93,8 @@ class iterator {
     if constexpr (requires(value_type& spent) { cursor_.recycle(spent); }) {
       if (current_) cursor_.recycle(*current_);
     }
+    // Now, so that the next element can have its memory.
+    if constexpr (!std::is_trivially_destructible_v<value_type>) current_.reset();
     state_ = state::failed;  // unless the next line returns
     // Not by assignment: GCC copies a small optional through memory, and stalls on its flag.
     if (auto next = cursor_.next()) {

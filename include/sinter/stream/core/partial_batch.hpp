@@ -17,25 +17,46 @@ inline constexpr std::size_t first_batch_capacity = 4096;
 template <class T>
 class partial_batch {
  public:
-  [[nodiscard]] std::size_t size() const { return items_.size(); }
+  [[nodiscard]] std::size_t size() const { return items_.size() - spent_; }
 
   template <class Cursor>
   void fill(Cursor& input, std::size_t wanted) {
+    if constexpr (overwrites<Cursor, T>) {
+      for (; spent_ != 0 && size() < wanted; --spent_) {
+        if (!input.next_into(items_[size()])) return;
+      }
+    }
+    drop_spent();
     items_.reserve(std::min(wanted, first_batch_capacity));
     auto const append = [&](T&& item) { items_.push_back(std::move(item)); };
     for (bool more = true; more && size() < wanted;) {
       more = push_from(input, wanted - size(), append);
     }
   }
-  std::vector<T> take() { return std::exchange(items_, {}); }
+  std::vector<T> take() {
+    drop_spent();
+    return std::exchange(items_, {});
+  }
+  /// The elements are kept only if the input can write over them.
+  template <class Cursor>
   void reuse(std::vector<T>& spent, std::size_t /*wanted*/) {
     items_ = std::move(spent);
-    items_.clear();
+    if constexpr (!overwrites<Cursor, T>) items_.clear();
+    spent_ = items_.size();
   }
-  void transfer(archive& saved) { saved(items_); }
+  void transfer(archive& saved) {
+    drop_spent();
+    saved(items_);
+  }
 
  private:
+  void drop_spent() {
+    for (; spent_ != 0; --spent_) items_.pop_back();
+  }
+
   std::vector<T> items_;
+  /// So many at the end are left from an earlier batch.
+  std::size_t spent_ = 0;
 };
 
 template <class T>
@@ -99,6 +120,7 @@ class partial_batch<T> {
                  items_.end());
     return std::exchange(items_, {});
   }
+  template <class Cursor>
   void reuse(std::vector<T>& spent, std::size_t wanted) {
     if (spent.size() <= wanted) items_ = std::move(spent);
   }

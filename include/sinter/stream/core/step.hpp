@@ -108,6 +108,7 @@ struct step_stage {
       std::optional<element> result;
       while (auto from = input.next()) {
         step(std::move(*from), [&](element&& value) { result.emplace(std::move(value)); });
+        if constexpr (requires { input.recycle(*from); }) input.recycle(*from);
         if (result) break;
       }
       return result;

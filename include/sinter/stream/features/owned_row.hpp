@@ -2,6 +2,7 @@
 
 #include <sinter/core/schema.hpp>
 #include <sinter/expr/row.hpp>
+#include <sinter/stream/core/reuse.hpp>
 
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
@@ -49,9 +50,10 @@ template <class Owned, class Value>
   if constexpr (is_optional<Owned>) {
     detail::overwrite(cell ? *cell : cell.emplace(), value);
   } else if constexpr (std::is_same_v<Owned, std::string>) {
-    cell.clear();
+    clear_for_reuse(cell);
     cell.append(value);
   } else if constexpr (sequence<Value>) {
+    clear_for_reuse(cell);
     cell.assign(value.begin(), value.end());
   } else {
     cell = value;

@@ -64,11 +64,7 @@ struct row_source {
     std::unique_ptr<opened> reading{};
     bool unreadable = false;
 
-    std::optional<Row> next() {
-      std::optional<Row> row(std::in_place);
-      if (!next_into(*row)) row.reset();
-      return row;
-    }
+    std::optional<Row> next() { return next_into_fresh<Row>(*this); }
 
     /// Text and lists go into the memory that the row has.
     bool next_into(Row& row) {

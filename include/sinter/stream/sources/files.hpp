@@ -48,8 +48,8 @@ class paths {
 namespace detail {
 
 /// The records of some files, in order. A `Format` has `start(file)`, which deals with the head of
-/// a file, `read(file, number)`, which gives a record or the end, and `transfer`. A `File` has the
-/// `path`, `size`, `offset` and `seek` of an `input_file`.
+/// a file, `read(file, number, record)`, which adds to an empty string or is false at the end, and
+/// `transfer`. A `File` has the `path`, `size`, `offset` and `seek` of an `input_file`.
 template <class Format, class File = input_file>
 struct file_source {
   using element = std::string;
@@ -61,20 +61,23 @@ struct file_source {
    public:
     cursor(file_source source, stop_flag const* stop) : source_(std::move(source)), stop_(stop) {}
 
+    std::optional<std::string> next() { return next_into_fresh<std::string>(*this); }
+
     /// After a failure the rest of that file cannot be trusted, so the next pull goes to the next.
-    std::optional<std::string> next() {
+    bool next_into(std::string& record) {
       throw_if_stopped(stop_);
+      clear_for_reuse(record);
       while (file_ || opened_ < source_.files.list().size()) {
         try {
           if (!file_) open_next();
-          if (auto record = source_.format.read(*file_, ++records_)) return record;
+          if (source_.format.read(*file_, ++records_, record)) return true;
         } catch (...) {
           file_.reset();
           throw;
         }
         file_.reset();
       }
-      return std::nullopt;
+      return false;
     }
 
     void transfer(archive& saved) {

@@ -3,7 +3,6 @@
 #include <sinter/stream/sources/files.hpp>
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,9 +35,8 @@ struct fixed_length_format {
     file.seek(header_bytes);
   }
 
-  std::optional<std::string> read(input_file& file, std::uint64_t number) const {
-    if (file.offset() + footer_bytes >= file.size()) return std::nullopt;
-    std::string record;
+  bool read(input_file& file, std::uint64_t number, std::string& record) const {
+    if (file.offset() + footer_bytes >= file.size()) return false;
     record.reserve(record_bytes);
     while (record.size() < record_bytes) {
       std::string_view const bytes = file.peek().substr(0, record_bytes - record.size());
@@ -49,7 +47,7 @@ struct fixed_length_format {
       record += bytes;
       file.consume(bytes.size());
     }
-    return record;
+    return true;
   }
 
   void transfer(archive& saved) const {

@@ -3,7 +3,6 @@
 #include <sinter/stream/sources/files.hpp>
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,9 +27,8 @@ struct line_format {
     if (head.starts_with(utf8_mark)) file.consume(utf8_mark.size());
   }
 
-  std::optional<std::string> read(input_file& file, std::uint64_t number) const {
-    if (file.peek().empty()) return std::nullopt;
-    std::string line;
+  bool read(input_file& file, std::uint64_t number, std::string& line) const {
+    if (file.peek().empty()) return false;
     for (std::string_view bytes = file.peek(); !bytes.empty(); bytes = file.peek()) {
       std::size_t const length = length_of_line(bytes);
       if (line.size() + length > max_line_bytes) {
@@ -45,7 +43,7 @@ struct line_format {
       if (may_be_pair && file.peek().starts_with('\n')) file.consume(1);
       break;
     }
-    return line;
+    return true;
   }
 
   void transfer(archive& /*saved*/) {}

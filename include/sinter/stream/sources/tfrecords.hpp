@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <string>
 
 namespace sinter::stream {
@@ -29,14 +28,15 @@ class record_file {
     if (!cutter_.skip_to(offset)) fail({"cannot resume: ", path(), " ends before the position"});
   }
 
-  std::optional<std::string> read(std::uint64_t number, std::size_t most_record_bytes) {
+  bool read(std::uint64_t number, std::size_t most_record_bytes, std::string& record) {
     if (taken_ == block_.size()) {
       taken_ = 0;
       cutter_.cut(block_, number,
                   {std::numeric_limits<std::size_t>::max(), block_bytes, most_record_bytes});
-      if (block_.size() == 0) return std::nullopt;
+      if (block_.size() == 0) return false;
     }
-    return std::string(block_.checked_record(taken_++));
+    record += block_.checked_record(taken_++);
+    return true;
   }
 
  private:
@@ -52,8 +52,8 @@ struct tfrecord_format {
   std::size_t most_record_bytes;
 
   static void start(record_file& /*file*/) {}
-  std::optional<std::string> read(record_file& file, std::uint64_t number) const {
-    return file.read(number, most_record_bytes);
+  bool read(record_file& file, std::uint64_t number, std::string& record) const {
+    return file.read(number, most_record_bytes, record);
   }
   void transfer(archive& /*saved*/) {}
 };

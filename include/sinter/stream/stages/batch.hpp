@@ -39,7 +39,7 @@ struct batch_cursor {
 
   /// Takes back the memory of the batch before, unless the user has moved it away.
   void recycle(std::vector<T>& spent) {
-    if (partial.size() == 0) partial.reuse(spent, size);
+    if (partial.size() == 0) partial.template reuse<Cursor>(spent, size);
   }
 
   void transfer(archive& saved) {
