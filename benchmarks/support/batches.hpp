@@ -32,8 +32,10 @@ inline std::uint64_t weight_of(std::string const& text) {
 /// batches, and it depends on where they are cut.
 template <class T>
 [[gnu::noinline]] std::uint64_t consume(std::uint64_t digest, std::span<T const> batch) {
+  std::size_t size = batch.size();
+  asm("" : "+r"(size));  // or GCC gives a caller with a constant size a faster copy of this
   std::uint64_t sum = 0;
-  for (T const& value : batch) sum += weight_of(value);
+  for (T const& value : batch.first(size)) sum += weight_of(value);
   return digest * 31 + sum;
 }
 
