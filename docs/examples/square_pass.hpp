@@ -7,10 +7,10 @@ namespace example {
 namespace sn = sinter;
 using namespace sinter::literals;
 
-/// Rewrites pow(x, 2) as x * x, which is vectorised where pow is not.
+/// Rewrites pow(x, 2) as x * x, which for doubles is vectorised where pow is not.
 struct square_by_multiplying {
-  // Operations hold types but no names, so any float column will do to name them.
-  static constexpr auto x = sn::column<"x", float>;
+  // Operations hold types but no names, so any double column will do to name them.
+  static constexpr auto x = sn::column<"x", double>;
   using power = sn::op_of<decltype(sn::pow(x, 2_k))>;
   using two = sn::op_of<decltype(2_k)>;
   using product = sn::op_of<decltype(x * x)>;
@@ -28,8 +28,8 @@ struct square_by_multiplying {
   }
 };
 
-inline constexpr auto east = sn::column<"east", float>;
-inline constexpr auto north = sn::column<"north", float>;
+inline constexpr auto east = sn::column<"east", double>;
+inline constexpr auto north = sn::column<"north", double>;
 inline constexpr auto features = sn::pipeline(sn::output<"distance">(
     sn::scale_to_z_score(sn::sqrt(sn::pow(east, 2_k) + sn::pow(north, 2_k)))));
 
