@@ -74,8 +74,8 @@ void add_scalers(suite& s) {
   s.fitted_mapper(
       "scale_to_0_1", sn::scale_to_0_1(x),
       [](auto const& fitted) {
-        return scaling(fitted.value(sn::min(x)),
-                       fitted.value(sn::max(x)) - fitted.value(sn::min(x)));
+        return scaling<double>(fitted.value(sn::min(x)),
+                               fitted.value(sn::max(x)) - fitted.value(sn::min(x)));
       },
       x);
   s.fitted_mapper(
@@ -293,10 +293,11 @@ void add_stack(suite& s) {
   s.add("stack", three, [](trial& made, sn::arrow_source const& source, std::size_t /*limit*/) {
     auto const& fitted = made.keep(sn::fit(three, source));
     auto const& table = made.keep(fitted.transform(source));
-    auto const stacked = [&, empty = py::object(py::module_::import("numpy").attr("empty"))] {
-      py::buffer matrix = empty(table.size() * 3, "float32");
-      auto* const values = static_cast<float*>(matrix.request(true).ptr);
-      sn::stack<float>(fitted, table, std::span(values, table.size() * 3));
+    py::buffer const matrix =
+        py::module_::import("numpy").attr("empty")(table.size() * 3, "float32");
+    std::span const values(static_cast<float*>(matrix.request(true).ptr), table.size() * 3);
+    auto const stacked = [&, matrix, values] {
+      sn::stack<float>(fitted, table, values);
       return matrix;
     };
     made.digest = fitted.digest();

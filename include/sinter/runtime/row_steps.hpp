@@ -49,18 +49,19 @@ struct return_failure {
 
 /// The value of one row node.
 struct row_cell {
-  alignas(std::string_view) std::byte bytes[sizeof(std::string_view)];
+  /// Not bytes, which for all the compiler knows any store could change.
+  std::uint64_t words[2];
   bool present;
 
   template <class T>
   [[gnu::always_inline]] void set(T const& value, bool is_present) {
-    std::memcpy(bytes, &value, sizeof value);
+    std::memcpy(words, &value, sizeof value);
     present = is_present;
   }
   template <class T>
   [[nodiscard, gnu::always_inline]] T get() const {
     T value;
-    std::memcpy(&value, bytes, sizeof value);
+    std::memcpy(static_cast<void*>(&value), words, sizeof value);
     return value;
   }
 };

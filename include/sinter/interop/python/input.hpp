@@ -82,9 +82,9 @@ inline csv_source csv_source_of(py::handle given) {
 /// once is read in flat memory; any other must be held.
 inline void with_source(py::handle rows, bool one_scan, std::size_t threads,
                         std::function<void(any_source, run_options const&)> const& work) {
-  auto* run = run_interruptibly;
+  bool is_brief = false;
   if (py::isinstance<py::tuple>(rows)) {
-    if (rows[py::int_(1)].cast<std::size_t>() <= chunk_rows) run = run_briefly;
+    is_brief = rows[py::int_(1)].cast<std::size_t>() <= chunk_rows;
     rows = PyTuple_GetItem(rows.ptr(), 0);
   }
   if (!py::isinstance<py::capsule>(rows)) {
@@ -94,8 +94,10 @@ inline void with_source(py::handle rows, bool one_scan, std::size_t threads,
     return;
   }
   input_stream stream(py::reinterpret_borrow<py::capsule>(rows));
+  auto* const run = is_brief ? run_briefly : run_interruptibly;
   run(threads, [&](run_options const& options) {
-    if (one_scan) {
+    // A stream of unknown length would get threads.
+    if (one_scan && !is_brief) {
       work(any_source::of(from_arrow_once(stream.until(options.stop))), options);
     } else {
       work(any_source::of(from_arrow(stream.until(options.stop))), options);

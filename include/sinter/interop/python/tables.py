@@ -61,6 +61,12 @@ def is_pandas(table: Any) -> bool:
     return "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame)
 
 
+def is_in_memory(table: Any) -> bool:
+    """Other libraries may run a query to tell their length."""
+    library = type(table).__module__.partition(".")[0]
+    return library in ("pandas", "polars", "pyarrow") and hasattr(type(table), "__len__")
+
+
 def is_dataset(table: Any) -> bool:
     """Not by its class: an executor that has unpickled one has not imported pyarrow.dataset."""
     return hasattr(type(table), "get_fragments") and hasattr(type(table), "scanner")
@@ -124,7 +130,7 @@ def source_of(table: Any, needed: Sequence[str]) -> Any:
         )
     whole = is_pandas(table) and not set(needed) <= set(table.columns)
     capsule = (table if whole else narrowed(table, needed)).__arrow_c_stream__()
-    return (capsule, len(table)) if hasattr(type(table), "__len__") else capsule
+    return (capsule, len(table)) if is_in_memory(table) else capsule
 
 
 def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:

@@ -2,6 +2,7 @@
 
 #include <sinter/stream/core/op.hpp>
 
+#include <concepts>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -112,6 +113,21 @@ struct step_stage {
         if (result) break;
       }
       return result;
+    }
+    /// It needs no optional, which GCC would pass through memory.
+    bool next_into(element& spent)
+      requires std::is_trivially_copyable_v<element> && std::semiregular<element>
+    {
+      bool is_found = false;
+      while (!is_found) {
+        auto from = input.next();
+        if (!from) return false;
+        step(std::move(*from), [&](element&& value) {
+          spent = value;
+          is_found = true;
+        });
+      }
+      return true;
     }
     template <class Sink>
     bool push(std::uint64_t most, Sink& sink) {
