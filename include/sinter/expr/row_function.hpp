@@ -50,8 +50,7 @@ enum class evaluation : std::uint8_t {
   /// If it is `checked`, a block in which it fails is gone through again, row by row.
   branchless,
   /// `eval` runs only on rows that exist and are not missing. A function that gains from seeing
-  /// many
-  /// rows, and is harmless on any, may add `eval_block(results, inputs...)` for arrays of a block.
+  /// many rows, and is harmless on any, may add `eval_block(results, inputs...)` for a block.
   guarded,
   /// For a function of one row input and one statistic that gains from seeing many rows at once. It
   /// adds `eval_tile(rows, statistic, results)`, which is given whole blocks. It is never fused.
