@@ -33,7 +33,7 @@ struct text_map {
 
 /// A function that fills a list in memory that is used again for each row.
 template <class T, class Fill>
-auto listing(Fill fill) {
+auto listing(Fill const& fill) {
   return [fill, out = std::vector<T>()](auto const&... cells) mutable {
     fill(out, cells...);
     return std::span<T const>(out);
@@ -42,7 +42,7 @@ auto listing(Fill fill) {
 
 /// The same for `item(value, position)` of each value in a row.
 template <class T, class Item>
-auto each_of(Item item) {
+auto each_of(Item const& item) {
   return listing<T>([item](std::vector<T>& out, auto const& row) {
     out.resize(row.size());
     for (std::size_t i = 0; i < row.size(); ++i) out[i] = item(row[i], i);

@@ -296,13 +296,13 @@ void add_stack(suite& s) {
     py::buffer const matrix =
         py::module_::import("numpy").attr("empty")(table.size() * 3, "float32");
     std::span const values(static_cast<float*>(matrix.request(true).ptr), table.size() * 3);
-    auto const stacked = [&, matrix, values] {
-      sn::stack<float>(fitted, table, values);
-      return matrix;
-    };
+    auto const stacked = [&, values] { sn::stack<float>(fitted, table, values); };
     made.digest = fitted.digest();
     made.runs["batch"] = stacked;
-    made.batch_result = stacked;
+    made.batch_result = [stacked, matrix] {
+      stacked();
+      return py::object(matrix);
+    };
   });
 }
 

@@ -176,7 +176,7 @@ class suite {
   /// `by_hand(fitted)`, or `by_hand(fitted, source)`, gives the function of the cells of `columns`
   /// that a person would write.
   template <class X, class ByHand, class... Columns>
-  void fitted_mapper(char const* name, X mapped, ByHand by_hand, Columns... columns) {
+  void fitted_mapper(char const* name, X mapped, ByHand const& by_hand, Columns... columns) {
     constexpr auto features = sn::pipeline(sn::output<"out">(mapped));
     add(name, features, [=](trial& made, sn::arrow_source const& source, std::size_t limit) {
       auto const& fitted = made.keep(sn::fit(features, source));
@@ -204,7 +204,7 @@ class suite {
 
   /// The same if `by_hand` is that function itself.
   template <class X, class ByHand, class... Columns>
-  void mapper(char const* name, X mapped, ByHand by_hand, Columns... columns) {
+  void mapper(char const* name, X mapped, ByHand const& by_hand, Columns... columns) {
     fitted_mapper(name, mapped, [=](auto const& /*fitted*/) { return by_hand; }, columns...);
   }
 
