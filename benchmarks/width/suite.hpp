@@ -214,8 +214,8 @@ class suite {
     constexpr auto features = sn::pipeline(sn::keep(statistic));
     add(name, features, [=](trial& made, sn::arrow_source const& source, std::size_t /*limit*/) {
       auto const& rows = made.keep(first_rows(source, source.size(), columns...));
-      auto const streamed = [&rows, features] {
-        return sn::fit(features, sn::stream::from_range(rows));
+      auto const streamed = [&rows, features, columns...] {
+        return sn::fit(features, lent(rows, columns...));
       };
       auto const fitted = sn::fit(features, source);
       made.digest = fitted.digest();

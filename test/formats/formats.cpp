@@ -75,6 +75,38 @@ constexpr auto word = sn::column<"word", std::optional<std::string_view>>;
 constexpr auto point = sn::column<"point", sn::vec<float>>;
 constexpr auto ids = sn::column<"ids", sn::vec<std::int64_t>>;
 
+TEST_CASE("lists of text give the same from memory, Arrow, a row and a stream of temporaries") {
+  constexpr auto words = sn::column<"words", sn::list<std::string_view>>;
+  constexpr auto copying = sn::pipeline(sn::output<"words">(words));
+  constexpr auto counting = sn::pipeline(sn::output<"count">(sn::word_count(words)));
+  auto const words_at = [](std::int64_t row) {
+    return std::vector(static_cast<std::size_t>(row % 4),
+                       std::string(30, 'a') + std::to_string(row));
+  };
+  std::vector<std::vector<std::string>> lists;
+  std::vector<std::int64_t> counts;
+  for (std::int64_t row = 0; row < 20'000; ++row) {
+    lists.push_back(words_at(row));
+    counts.push_back(row % 4);
+  }
+  auto table = sn::fit_transform(copying, sn::columns(words = lists)).second;
+
+  // Each row points into a list that the next one replaces.
+  std::vector<std::string> latest;
+  auto const passing = st::range(20'000) | st::map([&](std::int64_t row) {
+                         latest = words_at(row);
+                         return sn::row(words = latest);
+                       });
+  CHECK(
+      (support::bytes_of(sn::fit_transform(copying, passing).second) == support::bytes_of(table)));
+
+  ArrowArrayStream exported;
+  sn::to_arrow(std::move(table), &exported);
+  auto const [counter, counted] = sn::fit_transform(counting, sn::from_arrow(&exported));
+  CHECK((support::to_vector(sn::get<"count">(counted)) == counts));
+  CHECK(sn::get<"count">(counter(sn::row(words = lists[7]))) == 3);
+}
+
 TEST_CASE("a stream parses batches of records into tables") {
   auto const records = st::tfrecords({fixture("tfrecord"), fixture("gz")});
   auto const batches =

@@ -59,6 +59,8 @@ struct tile_target {
   bool is_distant = false;
   /// A reader that gives `codes` may leave `values` null.
   bool takes_codes = false;
+  /// A reader of lists may leave out their items, and give only their sizes.
+  bool takes_sizes = false;
 };
 
 }  // namespace sinter

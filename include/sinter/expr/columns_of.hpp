@@ -31,6 +31,16 @@ constexpr growable<int> columns_to_transform(graph_view const& graph) {
                     {.follow = controls::included, .through_statistics = false});
 }
 
+/// Whether no node looks at the items of a column of lists.
+constexpr bool only_sizes_are_read(graph_view const& graph, int column) {
+  if (!is_sequence(graph.op(column).element)) return false;
+  for (edge const each : graph.fanout_edges(column, controls::ignored)) {
+    int const reader = each.to.node;
+    if (graph.member_total(reader) != 0 || !graph.op(reader).reads_only_size) return false;
+  }
+  return true;
+}
+
 constexpr type_set column_types_in(graph_view const& graph) {
   type_set types = 0;
   for (int const node : graph.find_all(op_kind::source))

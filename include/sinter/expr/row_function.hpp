@@ -83,6 +83,8 @@ struct row_function<Result(Parameters...), How> {
   /// It gives an item for each item of its first input, the only one that has rows. So rows that
   /// lie end to end can be taken as one.
   static constexpr bool maps_items = false;
+  /// It looks at how many items its one list has, and not at them.
+  static constexpr bool reads_only_size = false;
 };
 
 namespace functions {
@@ -245,6 +247,7 @@ constexpr op_info function_info(op_kind kind) {
           .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
           .uses_workspace = Function::uses_workspace,
           .differs_in_training = Function::differs_in_training,
+          .reads_only_size = Function::reads_only_size,
           .unknown = unknown_ids_of<Function>()};
 }
 

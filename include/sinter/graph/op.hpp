@@ -116,6 +116,8 @@ struct op_info {
   bool uses_workspace = false;
   /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.
   bool differs_in_training = false;
+  /// It looks at how many items a list has, and not at them.
+  bool reads_only_size = false;
   unknown_ids unknown = unknown_ids::as_inputs;
   /// Whether tf.Transform packs this combiner.
   bool packed_by_tft = false;

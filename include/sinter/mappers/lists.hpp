@@ -24,6 +24,7 @@ template <class T>
 struct word_count : row_function<std::int64_t(list<T>)> {
   static constexpr std::string_view name = "word_count";
   static constexpr bool may_be_unknown = false;
+  static constexpr bool reads_only_size = true;
   static std::int64_t eval(list<T> row) { return std::ssize(row); }
 };
 

@@ -68,7 +68,7 @@ struct row_layout {
     } else if constexpr (Position == step_shared) {
       return reuse_cell{};
     } else if constexpr (graph.nodes[Node].kind == op_kind::source) {
-      return load_cell<Given>{};
+      return load_cell<Given, only_sizes_are_read(graph, Node)>{};
     } else {
       return decltype(compute_step<Node>(inputs_of_node<Node>{})){};
     }

@@ -156,8 +156,19 @@ struct compute_cell {
   }
 };
 
-template <class Given, class T = cell_of<Given>>
+/// With `OnlySize`, nothing looks at the items of the list, so they need not be converted.
+template <class Given, bool OnlySize, class T = cell_of<Given>>
 struct load_cell {
+  template <class Value>
+  [[gnu::always_inline]] static T cell_from(Value const& value,
+                                            [[maybe_unused]] workspace* memory) {
+    if constexpr (OnlySize) {
+      return {nullptr, static_cast<std::size_t>(std::ranges::size(value))};
+    } else {
+      return as_cell<T>(value, memory);
+    }
+  }
+
   template <class Places>
   [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     auto const& given = *static_cast<Given const*>(frame.given[at.inputs[0]]);
@@ -166,10 +177,10 @@ struct load_cell {
       frame.cells[at.cell].set(static_cast<T>(**choose(given.has_value(), &given, &zero)),
                                given.has_value());
     } else if constexpr (is_optional<decltype(given)>) {
-      frame.cells[at.cell].set(given.has_value() ? as_cell<T>(*given, frame.memory) : T{},
+      frame.cells[at.cell].set(given.has_value() ? cell_from(*given, frame.memory) : T{},
                                given.has_value());
     } else {
-      frame.cells[at.cell].set(as_cell<T>(given, frame.memory), true);
+      frame.cells[at.cell].set(cell_from(given, frame.memory), true);
     }
   }
 };

@@ -110,6 +110,7 @@ class tile_runner {
     column_spec const& spec = schedule_.columns[step.index];
     tile_target space = scratch(step.scratch);
     space.takes_codes = step.codes_suffice && at.rows % block_rows == 0;
+    space.takes_sizes = step.sizes_suffice;
     tile column = reader.column(static_cast<std::size_t>(step.index), space);
 
     if (column.present == nullptr) {

@@ -34,6 +34,7 @@ class tile_schedule {
     int inputs;
     /// For a load: all that read the column can do with its codes alone.
     bool codes_suffice = true;
+    bool sizes_suffice = false;
   };
 
   [[gnu::noinline]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
@@ -74,6 +75,7 @@ class tile_schedule {
     if (step_of_[node] != none) return;
     if (kind == op_kind::source) {
       add_step(action::load, node, columns.size(), {0, 0});
+      steps[steps.size() - 1].sizes_suffice = only_sizes_are_read(graph_, node);
       columns.push_back(spec_of(graph_, node));
     } else if (kind == op_kind::row || kind == op_kind::check) {
       port_range const all{0, graph_.nodes[node].regular};

@@ -16,6 +16,9 @@ class decoder {
 
   void clear() { memory_.clear(); }
 
+  /// Whether lists may come with their sizes alone.
+  void skip_items(bool allowed) { skips_items_ = allowed; }
+
   /// Those of the text that was read last, if it had a small dictionary.
   text_codes const* take_codes() { return std::exchange(codes_, nullptr); }
 
@@ -196,6 +199,8 @@ class decoder {
                         void* target) {
     data_type const& item = type.inner[0];
     if (type.kind == layout::list_view || slice.rows == 0) return false;
+    // Numbers are still read, since they cost little and may not fit their type.
+    bool const is_skipped = skips_items_ && item.is_text();
     array_slice all{};
     char const* items = nullptr;
     try {
@@ -205,14 +210,17 @@ class decoder {
       all.rows = last.first + last.rows - all.first;
       check_shape(item, all);
       if (all.validity() != nullptr) return false;
-      presence present(memory_.allocate<bool>(all.rows), all.rows);
-      items = static_cast<char const*>(read(item, all, item_type(wanted), present, nullptr));
-      if (present.flags() != nullptr) return false;
+      if (!is_skipped) {
+        presence present(memory_.allocate<bool>(all.rows), all.rows);
+        items = static_cast<char const*>(read(item, all, item_type(wanted), present, nullptr));
+        if (present.flags() != nullptr) return false;
+      }
     } catch (bad_value const&) {
       return false;
     }
 
-    auto const cut = [=, width = size_of(item_type(wanted)), rows = slice.rows](auto start_of) {
+    std::size_t const width = is_skipped ? 0 : size_of(item_type(wanted));
+    auto const cut = [=, rows = slice.rows](auto start_of) {
       std::size_t begin = 0;
       for (std::size_t row = 0; row < rows; ++row) {
         std::size_t const end = static_cast<std::size_t>(start_of(row + 1)) - all.first;
@@ -285,6 +293,7 @@ class decoder {
   static constexpr char zeros[sizeof(__int128_t)] = {};
 
   bool drop_null_items_;
+  bool skips_items_ = false;
   workspace memory_;
   buffer indices_;
   text_codes const* codes_ = nullptr;

@@ -1,33 +1,21 @@
 #pragma once
 
 #include <sinter/core/source.hpp>
-#include <sinter/runtime/memory_source.hpp>
 #include <sinter/stream/core/cardinality.hpp>
 #include <sinter/stream/core/cursor.hpp>
 #include <sinter/stream/core/facts.hpp>
 #include <sinter/stream/features/owned_row.hpp>
+#include <sinter/stream/features/row_columns.hpp>
 
-#include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
-#include <vector>
 
 // A stream of rows as the source of `fit`, `analyze` and `transform`.
 
 namespace sinter::stream::detail {
 
-/// A row in a form that a vector can offer as a source.
-template <row_like Row>
-decltype(auto) as_struct(Row&& row) {
-  if constexpr (hana_struct<Row>) {
-    return std::forward<Row>(row);
-  } else {
-    return detail::owned(row);
-  }
-}
-
-/// Readers take turns to pull a chunk of rows, and then read it as they would any vector of rows.
+/// Readers take turns to pull a chunk of rows.
 template <class Stage>
 class stream_scan final : public scan {
  public:
@@ -39,35 +27,31 @@ class stream_scan final : public scan {
   [[nodiscard]] scan_extent extent() const override { return {.rows = expected_}; }
 
  private:
-  using chunk =
-      std::vector<std::remove_cvref_t<decltype(detail::as_struct(std::declval<yielded<Stage>>()))>>;
-
   class reader final : public chunk_reader {
    public:
-    explicit reader(stream_scan& shared) : shared_(shared) {}
+    explicit reader(stream_scan& shared) : shared_(shared), columns_(shared.wanted_) {}
 
     std::size_t claim() override {
-      chunk_.clear();
-      auto const keep = [this](yielded<Stage>&& row) {
-        chunk_.push_back(detail::as_struct(std::move(row)));
+      std::size_t count = 0;
+      auto const keep = [&count, store = columns_.start()](yielded<Stage> const& row) {
+        store(row, count++);
       };
       // A failure ends the stream too.
-      while (chunk_.size() < chunk_rows && std::exchange(shared_.has_more_, false))
-        shared_.has_more_ = push_from(shared_.rows_, chunk_rows - chunk_.size(), keep);
-      scan_ = sinter::detail::struct_source<chunk>(chunk_).open(shared_.wanted_);
-      tiles_ = scan_->make_reader();
-      return tiles_->claim();
+      while (count < chunk_rows && std::exchange(shared_.has_more_, false))
+        shared_.has_more_ = push_from(shared_.rows_, chunk_rows - count, keep);
+      first_ = rows_ = 0;
+      return count;
     }
-    void next_tile(std::size_t rows) override { tiles_->next_tile(rows); }
-    tile column(std::size_t index, tile_target scratch) override {
-      return tiles_->column(index, scratch);
+    void next_tile(std::size_t rows) override { first_ += std::exchange(rows_, rows); }
+    tile column(std::size_t index, tile_target /*scratch*/) override {
+      return columns_.column(index, first_);
     }
 
    private:
     stream_scan& shared_;
-    chunk chunk_;
-    std::unique_ptr<scan> scan_;
-    std::unique_ptr<chunk_reader> tiles_;
+    row_columns<yielded<Stage>> columns_;
+    std::size_t first_ = 0;
+    std::size_t rows_ = 0;
   };
 
   cursor_of<Stage> rows_;
