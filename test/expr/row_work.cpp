@@ -28,6 +28,21 @@ constexpr bool gives(X /*x*/) {
          X::value::optional == sn::is_optional<T>;
 }
 
+struct squared : sn::row_function<double(double)> {
+  static constexpr std::string_view name = "squared";
+  static double eval(double x) { return x * x; }
+};
+
+TEST_CASE("a product in a user's row function is rounded before it meets a sum") {
+  // The square is 1 + 2^-29 + 2^-60, and a fused multiply-add would keep the last term.
+  std::vector<record> rows(1);
+  rows[0].d = 1 + 0x1p-30;
+  constexpr auto features =
+      sn::pipeline(sn::output<"y">(sn::call<squared, std::remove_const_t<decltype(d)>>{} - 1_k));
+  auto const table = support::transform_both_ways(sn::fit(features, rows), rows);
+  CHECK(sn::get<"y">(table)[0] == 0x1p-29);
+}
+
 TEST_CASE("a literal is the constant that the compiler would read") {
   static_assert((0.1_k).known == 0.1 && (14.62_k).known == 14.62 && (1e23_k).known == 1e23 &&
                 (.5e-3_k).known == .5e-3);

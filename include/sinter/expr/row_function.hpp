@@ -83,6 +83,9 @@ struct row_function<Result(Parameters...), How> {
   /// It gives an item for each item of its first input, the only one that has rows. So rows that
   /// lie end to end can be taken as one.
   static constexpr bool maps_items = false;
+  /// No product in `eval` meets a sum, there or in its result. Without this promise, a user's
+  /// function of floats is called out of line, so that rows and batches round alike.
+  static constexpr bool has_no_products = false;
   /// It looks at how many items its one list has, and not at them.
   static constexpr bool reads_only_size = false;
 };
@@ -199,10 +202,28 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
     }
   }
 
+  template <class... Arguments>
+  [[gnu::always_inline]] static typename Function::result eval(call_site const& at,
+                                                               Arguments const&... each) {
+    constexpr bool has_floats = real<item_of<typename result::inner>> ||
+                                (real<item_of<typename wrapping<Parameters>::inner>> || ...);
+    if constexpr (has_floats && !Function::has_no_products && is_foreign_function<Function>()) {
+      return eval_apart(at, each...);
+    } else {
+      return eval_here(at, each...);
+    }
+  }
+
+  template <class... Arguments>
+  [[gnu::noinline]] static typename Function::result eval_apart(call_site const& at,
+                                                                Arguments const&... each) {
+    return eval_here(at, each...);
+  }
+
   /// `Function::eval`, with what else it has asked for.
   template <class... Arguments>
-  [[gnu::always_inline]] static typename Function::result eval([[maybe_unused]] call_site const& at,
-                                                               Arguments const&... each) {
+  [[gnu::always_inline]] static typename Function::result eval_here(
+      [[maybe_unused]] call_site const& at, Arguments const&... each) {
     if constexpr (Function::uses_site) {
       return Function::eval(at, each...);
     } else if constexpr (Function::uses_workspace) {
