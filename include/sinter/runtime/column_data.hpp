@@ -72,6 +72,38 @@ class column_data {
     if (optional_) write_validity(first, source.present, rows);
   }
 
+  /// Whether each row has as many numbers as any other, so that its place is known beforehand.
+  [[nodiscard]] bool is_dense() const {
+    return is_vec(type_) && !optional_ && !items_->holds_text();
+  }
+
+  /// For a dense column with room for `rows`, which are to have `width` items each.
+  void reserve_dense(std::size_t rows, std::size_t width) {
+    items_->reserve(rows * width, 0);
+    values_.data<std::uint64_t>()[0] = 0;
+  }
+
+  /// `write` after that, in any order. False if a row has another width.
+  [[nodiscard]] bool write_dense(std::size_t first, tile const& source, std::size_t rows,
+                                 std::size_t width) {
+    auto const* const views = static_cast<untyped_items const*>(source.values);
+    auto* const ends = values_.data<std::uint64_t>() + first + 1;
+    std::size_t differences = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      ends[i] = (first + i + 1) * width;
+      differences |= views[i].count ^ width;
+    }
+    if (differences != 0) return false;
+    std::size_t const size = size_of(items_->type_);
+    auto* next = static_cast<char*>(items_->value_at(first * width));
+    for (std::size_t i = 0; i < rows && width != 0;) {
+      untyped_items run;
+      while (i < rows && extend(run, views[i], size)) ++i;
+      next = copy_text({static_cast<char const*>(run.first), run.count * size}, next);
+    }
+    return true;
+  }
+
   /// Stores the first `rows` of another column at row `first`, in order. `growth` is how many times
   /// larger this column is expected to become, which saves moving its text again and again.
   void append(std::size_t first, column_data const& from, std::size_t rows, double growth) {

@@ -16,8 +16,8 @@ inline growable<tile_sink> output_sinks(graph_view const& graph) {
 }
 
 /// One scan that fills some columns of a table. If the source knows its size, threads write numbers
-/// straight into their rows. Anything else is staged for each chunk, and appended in the source's
-/// order.
+/// and vecs straight into their rows. Anything else is staged for each chunk, and appended in the
+/// source's order.
 class transform_job final : public schedule_job {
  public:
   /// `columns` has the table's column for each sink.
@@ -28,11 +28,14 @@ class transform_job final : public schedule_job {
         table_(table),
         columns_(columns),
         sized_(extent().exact),
-        staging_(runner().slots() * static_cast<std::size_t>(columns.size())) {
+        staging_(runner().slots() * static_cast<std::size_t>(columns.size())),
+        widths_(columns.size(), no_width) {
     if (sized_) make_room(extent().rows, options);
   }
 
  private:
+  static constexpr std::size_t no_width = ~std::size_t{0};
+
   column_data& column_of(int sink) { return table_.column(columns_[sink]); }
 
   /// Threads that write neighbouring chunks of fresh memory would both fault on each huge page, and
@@ -58,7 +61,27 @@ class transform_job final : public schedule_job {
     });
   }
 
-  [[nodiscard]] bool is_staged(int sink) { return !sized_ || column_of(sink).is_ragged(); }
+  [[nodiscard]] bool is_staged(int sink) {
+    return !sized_ || (column_of(sink).is_ragged() && !column_of(sink).is_dense());
+  }
+
+  /// The first tile to come shows the width.
+  void write_dense(int sink, tile const& vecs, tile_position const& at) {
+    column_data& column = column_of(sink);
+    std::size_t width = 0;
+    {
+      std::lock_guard const lock(widths_mutex_);
+      if (widths_[sink] == no_width) {
+        std::size_t const shown = static_cast<untyped_items const*>(vecs.values)[0].count;
+        column.reserve_dense(capacity_, shown);
+        widths_[sink] = shown;
+      }
+      width = widths_[sink];
+    }
+    if (column.write_dense(at.within.first_row + at.offset, vecs, at.rows, width)) return;
+    fail({"output '", table_.schema()[static_cast<std::size_t>(columns_[sink])].name,
+          "' is a vec, but its rows differ in width; make it a list"});
+  }
 
   struct place {
     column_data& column;
@@ -95,6 +118,7 @@ class transform_job final : public schedule_job {
   }
 
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
+    if (sized_ && column_of(sink).is_dense()) return write_dense(sink, inputs[0], at);
     place const target = place_for(sink, at);
     target.column.write(target.row, inputs[0], at.rows);
   }
@@ -122,6 +146,9 @@ class transform_job final : public schedule_job {
   std::size_t capacity_ = 0;
   /// For each slot, a `column_data` for each staged sink.
   fixed_array<box> staging_;
+  /// For each sink that is dense.
+  growable<std::size_t> widths_;
+  std::mutex widths_mutex_;
 };
 
 /// `is_training`: the rows are those that were just fitted.
