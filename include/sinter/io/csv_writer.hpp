@@ -3,6 +3,7 @@
 #include <sinter/io/csv/fields.hpp>
 #include <sinter/io/csv/options.hpp>
 #include <sinter/io/csv/spelling.hpp>
+#include <sinter/io/csv/words.hpp>
 #include <sinter/io/files/output.hpp>
 #include <sinter/io/files/spread.hpp>
 #include <sinter/runtime/write_job.hpp>

@@ -138,6 +138,15 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
       std::size_t const length = common_length(std::get<Index>(cells)...);
       for (std::size_t done = 0; done < length;) {
         std::size_t const count = std::min(length - done, tile_rows - waiting);
+        if constexpr ((sequence<typename Inputs::type> && ...)) {
+          if (count == tile_rows) {  // a whole batch needs no copy
+            counted += add_rows(into, count, scratch, sizeof...(Inputs),
+                                input<per_row<item_of<typename Inputs::type>, false>>(
+                                    {std::get<Index>(cells).data() + done})...);
+            done += count;
+            continue;
+          }
+        }
         (spread(std::get<Index>(cells), done, count,
                 column_in<item_of<typename Inputs::type>>(scratch, Index) + waiting),
          ...);
