@@ -71,7 +71,7 @@ constexpr std::string_view find_shared_name(op_list<Functions...> /*functions*/,
   constexpr fingerprint definitions[] = {info_of<Defined>.definition..., 0};
   int const repeat = find_repeat(definitions, sizeof...(Defined));
   constexpr std::string_view defined_names[] = {Defined::info.name..., ""};
-  return repeat < 0 ? "" : defined_names[repeat];
+  return defined_names[repeat < 0 ? int{sizeof...(Defined)} : repeat];
 }
 
 }  // namespace sinter::detail
