@@ -71,8 +71,8 @@ std::vector<std::vector<T>> read_columns(std::filesystem::path const& folder,
 template <class Column>
 double checksum_of(Column const& column) {
   double total = 0;
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    total += std::abs(static_cast<double>(column[row])) * static_cast<double>(row % 7 + 1);
+  for (std::size_t row = 0; auto const value : column) {
+    total += std::abs(static_cast<double>(value)) * static_cast<double>(row++ % 7 + 1);
   }
   return total;
 }

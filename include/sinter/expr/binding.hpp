@@ -67,7 +67,7 @@ tile read_tile(void const* begin, std::size_t first, std::size_t rows, tile_targ
     constexpr std::size_t run = 16;
     for (std::size_t row = 0; row < rows;) {
       if constexpr (std::is_pointer_v<Iterator> && sizeof(stored) <= 16)
-        prefetch_beyond<run * sizeof(stored)>(at);
+        prefetch_beyond<run * sizeof(stored)>(static_cast<void const*>(at));
       for (std::size_t const end = std::min(rows, row + run); row < end; ++row, ++at) {
         stored const& each = *at;
         store_cell<T>(Projection::of(each), scratch, row);
