@@ -1,5 +1,6 @@
 // What each pass gains: the same pipeline with that pass left out. Benchmarks are named
 // "workload|plan", and the first plan of a workload is the one that the others are compared with.
+// No columns are kept between scans, since that would hide what packing saves.
 
 #include "census.hpp"
 #include "square_pass.hpp"
@@ -28,7 +29,9 @@ struct workload {
   void time(std::string const& plan, Passes list) const {
     bench::time_once(
         name + '|' + plan,
-        [this, list] { return sn::fit_transform(sn::plan(features, list), source); },
+        [this, list] {
+          return sn::fit_transform(sn::plan(features, list), source, {.kept_bytes = 0});
+        },
         [this](auto const& both) { return bench::checksum_of_outputs(both.second, outputs); });
   }
 

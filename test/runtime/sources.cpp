@@ -1,6 +1,7 @@
 #include <support/tables.hpp>
 
 #include <deque>
+#include <numeric>
 
 namespace {
 
@@ -43,6 +44,30 @@ TEST_CASE("a table owns its strings, and is a source, even for itself") {
   CHECK(sn::get<"name">(table).empty());
   sn::table<decltype(features)> const never_filled;
   CHECK((sn::get<"n">(never_filled).empty() && fitted.transform(never_filled).empty()));
+}
+
+TEST_CASE("columns that share one buffer survive a move, and refills of any size") {
+  constexpr auto sums =
+      sn::pipeline(sn::output<"a">(n), sn::output<"b">(n + 1_k), sn::output<"c">(n + 2_k));
+  std::vector<std::int64_t> values(400'000);
+  std::iota(values.begin(), values.end(), 0);
+  auto const fitted = sn::fit(sums, sn::columns());
+  sn::table<decltype(sums)> table;
+  for (std::size_t const rows : {200'000U, 10U, 240'001U, 400'000U}) {
+    auto refilled = std::move(table);
+    fitted.transform(sn::columns(n = std::span(values).first(rows)), refilled, {.threads = 2});
+    table = std::move(refilled);
+    REQUIRE(table.size() == rows);
+    std::size_t right = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      right += sn::get<"a">(table)[row] == values[row] &&
+                       sn::get<"b">(table)[row] == values[row] + 1 &&
+                       sn::get<"c">(table)[row] == values[row] + 2
+                   ? 1U
+                   : 0U;
+    }
+    CHECK(right == rows);
+  }
 }
 
 TEST_CASE("bad columns are errors that name the column") {

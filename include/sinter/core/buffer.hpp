@@ -14,6 +14,8 @@ namespace sinter::detail {
 /// most of what filling a fresh one costs.
 class buffer {
  public:
+  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
   buffer() = default;
   [[gnu::noinline]] explicit buffer(std::size_t bytes)
       : data_(static_cast<std::byte*>(::operator new(allocated_for(bytes), alignment_for(bytes)))),
@@ -30,7 +32,23 @@ class buffer {
   }
   buffer(buffer const&) = delete;
   buffer& operator=(buffer const&) = delete;
-  [[gnu::noinline]] ~buffer() { ::operator delete(data_, alignment_for(capacity_)); }
+  [[gnu::noinline]] ~buffer() {
+    if (is_owner_) ::operator delete(data_, alignment_for(capacity_));
+  }
+
+  /// Some of these bytes, as a buffer that must not outlive them.
+  [[nodiscard]] buffer lend(std::size_t first, std::size_t bytes) const {
+    buffer part;
+    part.data_ = data_ + first;
+    part.capacity_ = bytes;
+    part.is_owner_ = false;
+    return part;
+  }
+
+  /// Takes the page faults for the bytes from `first` up to `end` now.
+  void touch(std::size_t first, std::size_t end) const {
+    for (std::size_t at = first; at < end; at += 4096) data_[at] = {};
+  }
 
   template <class T = std::byte>
   [[nodiscard]] T* data() const {
@@ -47,8 +65,6 @@ class buffer {
   }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-
   /// Small pages for the last part would take as long as all the huge ones before it.
   static std::size_t allocated_for(std::size_t bytes) {
     std::size_t const rest = (0 - bytes) % huge_page;
@@ -60,10 +76,12 @@ class buffer {
   void swap(buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
+    std::swap(is_owner_, other.is_owner_);
   }
 
   std::byte* data_ = nullptr;
   std::size_t capacity_ = 0;
+  bool is_owner_ = true;
 };
 
 }  // namespace sinter::detail

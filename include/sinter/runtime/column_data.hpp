@@ -36,15 +36,23 @@ class column_data {
   bool reserve(std::size_t rows, std::size_t used) {
     std::size_t const before = values_.capacity();
     std::size_t const padded = padded_to_blocks(rows) + 1;
-    values_.reserve(padded * width(), used == 0 ? 0 : (used + (is_ragged() ? 1 : 0)) * width());
+    values_.reserve(bytes_for(rows), used == 0 ? 0 : (used + (is_ragged() ? 1 : 0)) * width());
     if (optional_) validity_.reserve(padded / 8 + 1, (used + 7) / 8);
     return values_.capacity() != before;
   }
 
-  /// Takes the page faults for the rows from `first` up to `end` now.
-  void touch(std::size_t first, std::size_t end) {
-    for (std::size_t at = first * width(); at < end * width(); at += 4096) values_.data()[at] = {};
+  /// What the values of so many rows need.
+  [[nodiscard]] std::size_t bytes_for(std::size_t rows) const {
+    return (padded_to_blocks(rows) + 1) * width();
   }
+  [[nodiscard]] bool has_room_for(std::size_t rows) const {
+    return values_.capacity() >= bytes_for(rows);
+  }
+  /// Drops the values, and puts later ones in `memory`.
+  void keep_values_in(buffer memory) { values_ = std::move(memory); }
+
+  /// Takes the page faults for the rows from `first` up to `end` now.
+  void touch(std::size_t first, std::size_t end) { values_.touch(first * width(), end * width()); }
 
   template <class T>
   [[nodiscard]] T const* values() const {

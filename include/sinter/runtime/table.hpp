@@ -18,9 +18,11 @@ class table_data {
   explicit table_data(std::span<column_spec const> schema) : schema_(schema) {}
   table_data(table_data&& other) noexcept
       : schema_(other.schema_),
+        pool_(std::move(other.pool_)),
         columns_(std::move(other.columns_)),
         rows_(std::exchange(other.rows_, 0)) {}
   table_data& operator=(table_data&& other) noexcept {
+    std::swap(pool_, other.pool_);
     columns_.swap(other.columns_);
     std::swap(rows_, other.rows_);
     return *this;
@@ -40,6 +42,30 @@ class table_data {
     columns_.reserve(schema_.size());
     for (column_spec const& spec : schema_) columns_.emplace_back(spec);
   }
+  /// Many columns that are each too small for huge pages get them by sharing one buffer. For an
+  /// empty table that is to have `rows`: returns that buffer if it has just been made, or else
+  /// null.
+  [[gnu::noinline]] buffer const* pool_columns(std::size_t rows) {
+    auto const share_of = [rows](column_data const& each) {
+      return (each.bytes_for(rows) + 63) / 64 * 64;
+    };
+    std::size_t total = 0;
+    bool lacks_room = false;
+    for (column_data const& each : columns_) {
+      total += share_of(each);
+      lacks_room = lacks_room || !each.has_room_for(rows);
+    }
+    bool const is_worth_it =
+        total >= 2 * buffer::huge_page && total < columns_.size() * buffer::huge_page;
+    if (!lacks_room || !is_worth_it) return nullptr;
+    pool_ = buffer(total);
+    for (std::size_t first = 0; column_data & each : columns_) {
+      each.keep_values_in(pool_.lend(first, share_of(each)));
+      first += share_of(each);
+    }
+    return &pool_;
+  }
+
   column_data& column(int index) { return columns_[static_cast<std::size_t>(index)]; }
   /// Null if the table has never been filled.
   [[nodiscard]] column_data const* find(int index) const {
@@ -60,6 +86,7 @@ class table_data {
 
  private:
   std::span<column_spec const> schema_;
+  buffer pool_;
   std::vector<column_data> columns_;
   std::size_t rows_ = 0;
 };

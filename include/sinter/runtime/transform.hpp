@@ -46,10 +46,16 @@ class transform_job final : public schedule_job {
     for (column_spec const& spec : table_.schema()) bytes += rows * size_of(spec.type);
     capacity_ = rows;
 
+    std::size_t const workers = runner().workers();
+    if (buffer const* const pool = table_.pool_columns(rows)) {
+      for_each_index(options, workers, workers, [&](std::size_t i) {
+        pool->touch(pool->capacity() * i / workers, pool->capacity() * (i + 1) / workers);
+      });
+    }
+
     bool is_fresh = false;
     for (int const column : columns_) is_fresh = table_.column(column).reserve(rows, 0) || is_fresh;
     auto const count = static_cast<std::size_t>(columns_.size());
-    std::size_t const workers = runner().workers();
     bool const touches = is_fresh && count == table_.schema().size() && workers > 1;
     is_distant_ = bytes > cache_bytes && (touches || !is_fresh);
     if (!touches || bytes < cache_bytes / 4) return;
