@@ -43,6 +43,24 @@ TEST_CASE("a product in a user's row function is rounded before it meets a sum")
   CHECK(sn::get<"y">(table)[0] == 0x1p-29);
 }
 
+TEST_CASE("a user's function gives the same bits in whole blocks, in the rest, and for a row") {
+  std::mt19937 random(7);
+  std::vector<record> rows(150);
+  for (record& row : rows)
+    row = {.f = static_cast<float>(random()) / 7,
+           .d = 1 / (1.0 + static_cast<double>(random())),
+           .n = 3,
+           .big = 0,
+           .gap = {},
+           .word = {}};
+  // The padding holds zeros, which it could not divide by.
+  constexpr auto mixed = [](float a, double b, std::int32_t c) { return a * b + b * b + (10 % c); };
+  auto const fitted =
+      sn::fit(sn::pipeline(sn::output<"y">(sn::apply<"mixed">(mixed, f, d, n))), rows);
+  auto const table = support::transform_both_ways(fitted, rows);
+  CHECK(sn::get<"y">(table)[9] == doctest::Approx(mixed(rows[9].f, rows[9].d, 3)));
+}
+
 TEST_CASE("a literal is the constant that the compiler would read") {
   static_assert((0.1_k).known == 0.1 && (14.62_k).known == 14.62 && (1e23_k).known == 1e23 &&
                 (.5e-3_k).known == .5e-3);

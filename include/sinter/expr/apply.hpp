@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/tile.hpp>
 #include <sinter/expr/binding.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/operand.hpp>
@@ -67,6 +68,14 @@ using from_user = maybe_if<element_of<Returned>, is_optional<Returned>>;
 
 }  // namespace detail
 
+// GCC can be told to round each product in one function. Only then is a second copy of the user's
+// code sure to give the same bits as the first.
+#if defined(__clang__)
+#define SINTER_ROUNDED_APART gnu::noinline
+#else
+#define SINTER_ROUNDED_APART gnu::noinline, gnu::flatten, gnu::optimize("fp-contract=off")
+#endif
+
 namespace functions {
 
 template <text Name, int Version, class F, class... Parameters>
@@ -81,7 +90,7 @@ struct user : row_function<detail::from_user<detail::user_result<F, Parameters..
   static constexpr attribute attributes[] = {{"version", Version}};
 
   /// Out of line, so that the compiler cannot round it differently on the row and batch paths.
-  [[gnu::noinline]] static detail::from_user<returned> eval(Parameters const&... arguments) {
+  [[SINTER_ROUNDED_APART]] static detail::from_user<returned> eval(Parameters const&... arguments) {
     returned const got = F{}(detail::to_user(arguments)...);
     if constexpr (is_optional<returned>) {
       return {got.has_value() ? element_of<returned>(*got) : element_of<returned>{},
@@ -90,9 +99,21 @@ struct user : row_function<detail::from_user<detail::user_result<F, Parameters..
       return got;
     }
   }
+
+#if !defined(__clang__)
+  /// A block of numbers in which every row exists, so that the compiler can vectorise it.
+  template <number Result>
+    requires(std::same_as<Result, returned> && (number<Parameters> && ...))
+  [[SINTER_ROUNDED_APART]] static void eval_full_block(Result* __restrict results,
+                                                       Parameters const*... arguments) {
+    for (std::size_t i = 0; i < block_rows; ++i) results[i] = F{}(arguments[i]...);
+  }
+#endif
 };
 
 }  // namespace functions
+
+#undef SINTER_ROUNDED_APART
 
 namespace mistakes {
 

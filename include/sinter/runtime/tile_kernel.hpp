@@ -66,6 +66,12 @@ template <class Function, class Out, class... Arguments>
 concept takes_blocks =
     requires(Out out, Arguments... each) { Function::eval_block(out.values, each.values...); };
 
+/// The same for a function that must not see padding or missing rows.
+template <class Function, class Out, class... Arguments>
+concept takes_full_blocks = requires(Out& out, Arguments const&... arguments) {
+  Function::eval_full_block(out.values, arguments.values...);
+};
+
 struct block_context {
   tile const* inputs;
   std::size_t first;
@@ -105,6 +111,10 @@ struct block_context {
     } else if constexpr (takes_blocks<Function, decltype(out), Arguments...>) {
       Function::eval_block(out.values, arguments.values...);
       if constexpr (Value::optional) all_present(out.present, arguments...);
+    } else if constexpr (!Value::optional &&
+                         takes_full_blocks<Function, decltype(out), Arguments...>) {
+      rows == block_rows ? Function::eval_full_block(out.values, arguments.values...)
+                         : apply_guarded<Function>(out, arguments...);
     } else if constexpr (Function::maps_items) {
       if (!apply_joined<Function>(out, arguments...)) apply_guarded<Function>(out, arguments...);
     } else {
