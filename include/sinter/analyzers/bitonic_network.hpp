@@ -131,8 +131,8 @@ class bitonic_network {
   }
 
   [[SINTER_WIDE_VECTORS]] void merge_groups(vector* rows, std::size_t count) {
-    // The sort comes here about ten times for each row.
-    constexpr std::size_t ahead = sizeof(vector) * group / 10;
+    // The sort comes here eight to ten times for each row.
+    constexpr std::size_t ahead = sizeof(vector) * group / 8;
     std::uintptr_t next = std::exchange(upcoming_, upcoming_ + count / group * ahead);
     for (vector* const end = rows + count; rows != end; rows += group, next += ahead) {
       for (std::size_t line = 0; line < ahead; line += 64) prefetch_far(next + line);

@@ -20,8 +20,9 @@ inline constexpr std::uint64_t exact_quantile_limit = 32768;
 ///
 /// A value on level h stands for 2^h. Thinning a sorted run of n values to every s-th moves any
 /// rank by at most s / 2n of the run. Half of the error is spent on thinning new values once, and
-/// an eighth on thinning each level when it is read. The rest is spent on quartering levels that
-/// reach 64 / epsilon values, which is enough for 24 levels, or 2^24 times that many values.
+/// an eighth on thinning each level when it is read. The rest is spent on quartering full
+/// levels: an eighth on the one that whole chunks reach, whose runs are short so as to sort fast,
+/// and a 64th on each of the others, which is enough for 32 levels.
 ///
 /// With `Averaging`, a thinned value is the mean of those that it stands for, not one of them. That
 /// doubles the rank error, and keeps sums.
@@ -134,8 +135,10 @@ class quantile_sketch {
       std::vector<T>& target = level_at(static_cast<std::size_t>(std::countr_zero(stride)));
       source.fresh_ = sortable_run<T>(thin(source.fresh_, stride, thinnings_++, target));
     }
+    std::size_t const chunk_stride = stride_for(chunk_rows, epsilon);
     for (std::size_t level = 0; level < levels_.size(); ++level) {
-      if (static_cast<double>(levels_[level].size()) * epsilon < 64) continue;
+      double const full = std::size_t{1} << level == chunk_stride ? 16 : 128;
+      if (static_cast<double>(levels_[level].size()) * epsilon < full) continue;
       std::vector<T>& above = level_at(level + 2);
       sortable_run<T> run(levels_[level]);
       std::vector<T> const rest = thin(run, 4, thinnings_++, above);
