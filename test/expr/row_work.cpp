@@ -197,6 +197,7 @@ void check_maths(auto column) {
   std::mt19937_64 random(3);
   std::normal_distribution<T> normal;
   for (int i = 0; i < 3000; ++i) inputs.push_back(std::ldexp(normal(random), i % 60 - 30));
+  for (int i = -800; i < 800; ++i) inputs.push_back(static_cast<T>(i) + normal(random));
   // Angles whose sine or cosine is nearly 0.
   for (long double quarters = 1; quarters < 1e6L; quarters = std::ceil(quarters * 1.1L))
     inputs.push_back(static_cast<T>(quarters * std::numbers::pi_v<long double> / 2));
@@ -244,6 +245,25 @@ void check_maths(auto column) {
 TEST_CASE("maths is within 4 units in the last place of the C library's, over the whole range") {
   check_maths<float>(f);
   check_maths<double>(d);
+}
+
+TEST_CASE("whole logarithms are exact, and zero keeps its sign") {
+  constexpr auto features = sn::pipeline(
+      sn::output<"ten">(sn::log10(d)), sn::output<"float ten">(sn::log10(sn::cast<float>(d))),
+      sn::output<"two">(sn::log2(f)), sn::output<"tanh">(sn::tanh(f)),
+      sn::output<"expm1">(sn::expm1(f)), sn::output<"sin">(sn::sin(f)));
+  auto const fitted = sn::fit(features, std::vector<record>());
+  double power_of_ten = 1;
+  for (int power = 0; power <= 22; ++power, power_of_ten *= 10) {
+    auto const got = fitted(sn::row(f = std::ldexp(1.0F, -5 * power), d = power_of_ten));
+    CHECK(sn::get<"ten">(got) == power);
+    CHECK(sn::get<"float ten">(got) == static_cast<float>(power));
+    CHECK(sn::get<"two">(got) == static_cast<float>(-5 * power));
+  }
+  auto const of_zero = fitted(sn::row(f = -0.0F, d = 1.0));
+  for (float const each :
+       {sn::get<"tanh">(of_zero), sn::get<"expm1">(of_zero), sn::get<"sin">(of_zero)})
+    CHECK((each == 0 && std::signbit(each)));
 }
 
 TEST_CASE("a power of floats has the C library's signs and special cases") {

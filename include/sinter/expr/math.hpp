@@ -4,7 +4,11 @@
 #include <sinter/core/simd.hpp>
 #include <sinter/expr/arithmetic.hpp>
 #include <sinter/expr/cast.hpp>
-#include <sinter/expr/math_kernels.hpp>
+#include <sinter/expr/math/approximation.hpp>
+#include <sinter/expr/math/exponential.hpp>
+#include <sinter/expr/math/logarithm.hpp>
+#include <sinter/expr/math/power.hpp>
+#include <sinter/expr/math/trigonometry.hpp>
 
 #include <cmath>
 #include <functional>
@@ -20,68 +24,22 @@ template <text Name, class Kernel, class T>
 struct exact_math : row_function<T(T), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
   [[gnu::always_inline]] static detail::simd<T> eval(detail::simd<T> x) { return Kernel{}(x); }
-  [[gnu::always_inline]] static T eval(T x) { return eval(detail::simd<T>(x)).get(0); }
-};
-
-/// An approximation. A single row goes through the very same machine code as a block, so that both
-/// get the same bits. `More` is `T` again for a function of two operands.
-template <text Name, class Kernel, class T, class... More>
-struct vector_math : row_function<T(T, More...), evaluation::simd> {
-  static constexpr std::string_view name = label_of<Name>.text;
-  static constexpr bool exact = false;
-  [[gnu::noinline, gnu::flatten]] static detail::simd<T> eval(detail::simd<T> x,
-                                                              detail::simd<More>... more) {
-    detail::simd<T> const approximation = Kernel{}(x, more...);
-    if constexpr (requires { Kernel::is_extreme(x, more...); }) {
-      if (xsimd::any(Kernel::is_extreme(x, more...))) [[unlikely]]
-        return mended(approximation, x, more...);
+  [[gnu::always_inline]] static T eval(T x) {
+    // Only a root takes longer for a wide vector.
+    if constexpr (name == "sqrt") {
+      if (x >= 0) return Kernel{}(x);
     }
-    return approximation;
-  }
-  [[gnu::noinline]] static detail::simd<T> mended(detail::simd<T> approximation, detail::simd<T> x,
-                                                  detail::simd<More>... more) {
-    T lanes[detail::simd<T>::size];
-    for (std::size_t i = 0; i < std::size(lanes); ++i)
-      lanes[i] = Kernel{}(x.get(i), more.get(i)...);
-    return xsimd::select(Kernel::is_extreme(x, more...), detail::simd<T>::load_unaligned(lanes),
-                         approximation);
-  }
-  [[gnu::always_inline]] static T eval(T x, More... more) {
-    return eval(detail::simd<T>(x), detail::simd<More>(more)...).get(0);
+    return eval(detail::simd<T>(x)).get(0);
   }
 };
 
-/// xsimd rounds to 0 or infinity a little before it must. The C library takes those arguments.
-struct exponential {
-  template <class T>
-  static auto is_extreme(detail::simd<T> x) {
-    detail::simd<T> const size = xsimd::abs(x);
-    return (size > T{sizeof(T) == 4 ? 87 : 708}) & (size < T{sizeof(T) == 4 ? 105 : 746});
-  }
-};
-
-/// xsimd misjudges subnormal doubles.
-struct logarithm {
-  template <class T>
-  static auto is_extreme(detail::simd<T> x) {
-    return (x > T{0}) & (x < std::numeric_limits<T>::min());
-  }
-};
-
-// xsimd's functions take single values too, and pass them to the C library.
 // clang-format off
 struct abs_kernel { auto operator()(auto x) const { return xsimd::abs(x); } };
 struct sqrt_kernel { auto operator()(auto x) const { return xsimd::sqrt(x); } };
 struct floor_kernel { auto operator()(auto x) const { return xsimd::floor(x); } };
 struct ceil_kernel { auto operator()(auto x) const { return xsimd::ceil(x); } };
 struct round_kernel { auto operator()(auto x) const { return xsimd::nearbyint(x); } };
-struct exp_kernel : exponential { auto operator()(auto x) const { return xsimd::exp(x); } };
-struct expm1_kernel : exponential { auto operator()(auto x) const { return xsimd::expm1(x); } };
-struct log_kernel : logarithm { auto operator()(auto x) const { return xsimd::log(x); } };
 struct log1p_kernel { auto operator()(auto x) const { return xsimd::log1p(x); } };
-struct log2_kernel : logarithm { auto operator()(auto x) const { return xsimd::log2(x); } };
-struct log10_kernel : logarithm { auto operator()(auto x) const { return xsimd::log10(x); } };
-struct tanh_kernel { auto operator()(auto x) const { return xsimd::tanh(x); } };
 // clang-format on
 
 struct power : row_function<double(double, double), evaluation::guarded> {
@@ -198,17 +156,17 @@ constexpr auto round(X /*x*/) {
 
 template <class X>
 constexpr auto exp(X /*x*/) {
-  return detail::math<detail::approximation, "exp", functions::exp_kernel, X>{};
+  return detail::math<detail::approximation, "exp", detail::exp_kernel, X>{};
 }
 
 template <class X>
 constexpr auto expm1(X /*x*/) {
-  return detail::math<detail::approximation, "expm1", functions::expm1_kernel, X>{};
+  return detail::math<detail::approximation, "expm1", detail::expm1_kernel, X>{};
 }
 
 template <class X>
 constexpr auto log(X /*x*/) {
-  return detail::math<detail::approximation, "log", functions::log_kernel, X>{};
+  return detail::math<detail::approximation, "log", detail::logarithm_kernel<detail::base_e>, X>{};
 }
 
 template <class X>
@@ -218,17 +176,18 @@ constexpr auto log1p(X /*x*/) {
 
 template <class X>
 constexpr auto log2(X /*x*/) {
-  return detail::math<detail::approximation, "log2", functions::log2_kernel, X>{};
+  return detail::math<detail::approximation, "log2", detail::logarithm_kernel<detail::base_2>, X>{};
 }
 
 template <class X>
 constexpr auto log10(X /*x*/) {
-  return detail::math<detail::approximation, "log10", functions::log10_kernel, X>{};
+  return detail::math<detail::approximation, "log10", detail::logarithm_kernel<detail::base_10>,
+                      X>{};
 }
 
 template <class X>
 constexpr auto tanh(X /*x*/) {
-  return detail::math<detail::approximation, "tanh", functions::tanh_kernel, X>{};
+  return detail::math<detail::approximation, "tanh", detail::tanh_kernel, X>{};
 }
 
 template <class X>
