@@ -28,6 +28,7 @@
 #include <sinter/expr/math.hpp>
 #include <sinter/expr/param.hpp>
 #include <sinter/expr/pipeline.hpp>
+#include <sinter/expr/print_row.hpp>
 #include <sinter/expr/roles.hpp>
 #include <sinter/inverse.hpp>
 #include <sinter/mappers/buckets.hpp>

@@ -2,6 +2,8 @@
 
 #include <support/tables.hpp>
 
+#include <sstream>
+
 namespace {
 
 namespace sn = sinter;
@@ -126,6 +128,14 @@ TEST_CASE("inverse turns a prediction back into label units or a class name") {
   auto const to_town = sn::inverse<"town">(fitted);
   CHECK(to_town(0) == "ely");
   CHECK(!to_town(3).has_value());
+}
+
+TEST_CASE("a row prints its names and values") {
+  constexpr auto small = sn::column<"small", std::int8_t>;
+  floats const pair{0.5F, 2};
+  std::ostringstream out;
+  out << sn::row(age = std::nullopt, town = "Ely", look = pair, small = std::int8_t{65});
+  CHECK(out.str() == R"({age = missing, town = "Ely", look = [0.5, 2], small = 65})");
 }
 
 TEST_CASE("a digest follows the fitted values, and survives saving") {

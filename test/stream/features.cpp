@@ -110,6 +110,21 @@ TEST_CASE("transform gives the same for single rows and for batches") {
   check_resumes(tables);
 }
 
+TEST_CASE("a transformed row keeps nothing of the one whose memory it takes") {
+  constexpr auto note = sn::column<"note", std::optional<std::string_view>>;
+  constexpr auto pieces =
+      sn::pipeline(sn::output<"note">(note), sn::output<"words">(sn::split(note)),
+                   sn::output<"count">(sn::word_count(sn::split(note))));
+  std::vector<std::optional<std::string>> const notes{
+      "a rather long note of seven words", {}, "one", {}};
+  auto const rows = st::rows(sn::columns(note = notes), note);
+  std::ostringstream out;
+  for (auto const& row : rows | st::transform(sn::fit(pieces, rows))) out << row;
+  std::string const missing = "{note = missing, words = missing, count = missing}";
+  CHECK(out.str().ends_with("count = 7}" + missing +
+                            R"({note = "one", words = ["one"], count = 1})" + missing));
+}
+
 TEST_CASE("every scan of a stream sees the same rows, and a stream without end is refused") {
   auto const as_row = [](int64_t x) { return sn::row(age = static_cast<float>(x), job = "a"); };
   auto const sample = [&](int64_t times, int64_t count) {

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <type_traits>
 
 namespace sinter::detail {
@@ -33,5 +35,24 @@ template <class T>
     return {choose(condition, a.data(), b.data()), choose(condition, a.size(), b.size())};
   }
 }
+
+#pragma GCC diagnostic push
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+/// `value_or(0)` without a branch: the bytes in the value's place are masked if they mean nothing.
+template <class T>
+  requires std::is_arithmetic_v<T>
+[[gnu::always_inline]] inline T value_or_zero(std::optional<T> const& cell) {
+  static constexpr std::optional<T> example(T{});
+  auto const place =
+      reinterpret_cast<char const*>(&*example) - reinterpret_cast<char const*>(&example);
+  using bits = unsigned_of_size<sizeof(T)>;
+  bits stored = 0;
+  std::memcpy(&stored, reinterpret_cast<char const*>(&cell) + place, sizeof stored);
+  return std::bit_cast<T>(static_cast<bits>(stored & (bits{0} - bits{cell.has_value()})));
+}
+#pragma GCC diagnostic pop
 
 }  // namespace sinter::detail

@@ -34,13 +34,13 @@ struct bound_column {
 };
 
 template <class T, class Cell>
-void store_cell(Cell const& cell, tile_target target, std::size_t row) {
+[[gnu::always_inline]] inline void store_cell(Cell const& cell, tile_target target,
+                                              std::size_t row) {
   T& value = static_cast<T*>(target.values)[row];
   if constexpr (is_optional<Cell>) {
     target.present[row] = cell.has_value();
     if constexpr (number<typename Cell::value_type>) {
-      static constexpr Cell zero{0};
-      value = static_cast<T>(**choose(cell.has_value(), &cell, &zero));
+      value = static_cast<T>(value_or_zero(cell));
     } else {
       value = cell.has_value() ? as_cell<T>(*cell, target.memory) : T{};
     }

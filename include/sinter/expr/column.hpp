@@ -37,7 +37,7 @@ struct find_cell<item_span<Given, Item>> {
 
 /// A list's items stay as they were given. The row path converts them if it must.
 template <text Name, class Cell, class Given>
-constexpr auto make_field(Given const& given) {
+[[gnu::always_inline]] constexpr auto make_field(Given const& given) {
   if constexpr (!sequence<element_of<Cell>> || std::same_as<Given, std::nullopt_t>) {
     return field<Name, Cell>{Cell(given)};
   } else {
@@ -62,7 +62,7 @@ struct column_t {
 
   /// With a range, a part of `columns(...)`. With one value, a part of `row(...)`.
   template <class Given>
-  constexpr auto operator=(Given&& given) const {
+  [[gnu::always_inline]] constexpr auto operator=(Given&& given) const {
     if constexpr (sequence<element_of<Cell>> &&
                   std::same_as<std::remove_cvref_t<Given>, detail::matrix_for<element_of<Cell>>>) {
       return binding<column_t>{{given.bound()}};

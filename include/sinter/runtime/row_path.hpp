@@ -199,7 +199,7 @@ template <class Plan, class Schedule, class Result, class Row, class OnFailure>
   row_cell cells[layout::served.count + 1]{};
   row_frame frame{given.data(), cells, fitted, memory, shared};
   run_steps<Plan, Schedule, Row>(frame, typename layout::all_steps{});
-  if (frame.failed_node != no_node) {
+  if (frame.failed_node != no_node) [[unlikely]] {
     return on_failure(row_error(&Plan::table, frame.failed_node, frame.failure));
   }
   return Result(outputs_from<Plan>(cells, static_cast<typename layout::result const*>(nullptr),

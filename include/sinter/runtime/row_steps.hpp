@@ -37,9 +37,13 @@ class row_error {
 
 namespace detail {
 
+[[noreturn, gnu::noinline, gnu::cold]] inline void throw_row_error(row_error why) {
+  fail({std::string(why)});
+}
+
 template <class Result>
 struct throw_failure {
-  Result operator()(row_error const& why) const { fail({std::string(why)}); }
+  [[noreturn]] Result operator()(row_error const& why) const { throw_row_error(why); }
 };
 
 template <class Result>
@@ -139,7 +143,8 @@ struct row_context {
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
     auto got = caller<Function>::call({.memory = frame.memory}, shown_to<Function>(arguments)...);
-    if (!got.ok) frame.failure = {Function::name, got.cause};
+    if (!got.ok) [[unlikely]]
+      frame.failure = {Function::name, got.cause};
     return {got.value, got.present};
   }
 };
@@ -173,9 +178,7 @@ struct load_cell {
   [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     auto const& given = *static_cast<Given const*>(frame.given[at.inputs[0]]);
     if constexpr (is_optional<decltype(given)> && number<T>) {
-      static constexpr Given zero{0};
-      frame.cells[at.cell].set(static_cast<T>(**choose(given.has_value(), &given, &zero)),
-                               given.has_value());
+      frame.cells[at.cell].set(static_cast<T>(value_or_zero(given)), given.has_value());
     } else if constexpr (is_optional<decltype(given)>) {
       frame.cells[at.cell].set(given.has_value() ? cell_from(*given, frame.memory) : T{},
                                given.has_value());

@@ -77,9 +77,9 @@ class basic_stream : public detail::source_face<basic_stream<Shape, Facts, Value
       : values_(std::move(values)), epochs_(std::move(epochs)) {}
 
   /// Starts the next epoch.
-  [[nodiscard]] auto begin() const { return begin(epochs_.take()); }
+  [[nodiscard, gnu::always_inline]] auto begin() const { return begin(epochs_.take()); }
   /// Starts the given epoch, and leaves the count of epochs alone.
-  [[nodiscard]] auto begin(std::uint64_t epoch) const {
+  [[nodiscard, gnu::always_inline]] auto begin(std::uint64_t epoch) const {
     return detail::iterator_of<basic_stream>(detail::stage_of(*this), epoch);
   }
   [[nodiscard]] static std::default_sentinel_t end() { return {}; }

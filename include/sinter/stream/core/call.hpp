@@ -71,8 +71,10 @@ concept takes =
     takes_parts<Function, Element> || takes_parts<Function, Element&>;
 
 template <class Element, takes<Element> Function>
-decltype(auto) call(Function const& function, Element&& element) {
-  if constexpr (std::invocable<Function const&, Element>) {
+[[gnu::always_inline]] inline decltype(auto) call(Function const& function, Element&& element) {
+  if constexpr (requires { function(std::forward<Element>(element)); }) {
+    return function(std::forward<Element>(element));  // GCC may leave `std::invoke` out of line
+  } else if constexpr (std::invocable<Function const&, Element>) {
     return std::invoke(function, std::forward<Element>(element));
   } else if constexpr (std::invocable<Function const&, Element&>) {
     return std::invoke(function, element);

@@ -24,7 +24,7 @@ class iterator {
   using difference_type = std::ptrdiff_t;
   using iterator_concept = std::input_iterator_tag;
 
-  iterator(Stage const& stage, std::uint64_t epoch)
+  [[gnu::always_inline]] iterator(Stage const& stage, std::uint64_t epoch)
       : cursor_(stage.open({.epoch = epoch})), epoch_(epoch) {}
 
   /// Goes on from a saved position.
@@ -38,20 +38,21 @@ class iterator {
   }
 
   /// The element may be moved from.
-  value_type& operator*() const {
+  [[gnu::always_inline]] value_type& operator*() const {
     if (!has_element()) fail({"there is no element at the end of a stream"});
     state_ = state::seen;
     return *current_;  // NOLINT(bugprone-unchecked-optional-access): has_element checks
   }
   value_type* operator->() const { return std::addressof(**this); }
 
-  iterator& operator++() {
+  [[gnu::always_inline]] iterator& operator++() {
     if (has_element()) state_ = state::due;
     return *this;
   }
   void operator++(int) { ++*this; }
 
-  friend bool operator==(iterator const& self, std::default_sentinel_t /*end*/) {
+  [[gnu::always_inline]] friend bool operator==(iterator const& self,
+                                                std::default_sentinel_t /*end*/) {
     return !self.has_element();
   }
 
@@ -78,32 +79,38 @@ class iterator {
   /// `peeked` means pulled only to answer a comparison with the end.
   enum class state : std::uint8_t { due, peeked, seen, ended, failed };
 
-  bool has_element() const {
-    if (state_ == state::due) pull();
-    return state_ == state::peeked || state_ == state::seen;
+  /// A loop calls this three times for each element. If one call stayed, as it would in a large
+  /// program, the iterator could not live in registers.
+  [[gnu::always_inline]] bool has_element() const {
+    if (state_ != state::due) return state_ == state::peeked || state_ == state::seen;
+    state_ = state::failed;  // unless the next line returns
+    if (replace_element()) {
+      state_ = state::peeked;
+      return true;
+    }
+    state_ = state::ended;
+    return false;
   }
 
-  void pull() const {
-    if constexpr (detail::overwrites<detail::cursor_of<Stage>, value_type>) {
-      state_ = state::failed;
-      value_type& spent = current_ ? *current_ : current_.emplace();
-      state_ = cursor_.next_into(spent) ? state::peeked : state::ended;
-      return;
-    }
+  [[gnu::always_inline]] bool replace_element() const
+    requires detail::overwrites<detail::cursor_of<Stage>, value_type>
+  {
+    return cursor_.next_into(current_ ? *current_ : current_.emplace());
+  }
+
+  bool replace_element() const {
     if constexpr (requires(value_type& spent) { cursor_.recycle(spent); }) {
       if (current_) cursor_.recycle(*current_);
     }
     // Now, so that the next element can have its memory.
     if constexpr (!std::is_trivially_destructible_v<value_type>) current_.reset();
-    state_ = state::failed;  // unless the next line returns
     // Not by assignment: GCC copies a small optional through memory, and stalls on its flag.
     if (auto next = cursor_.next()) {
       current_.emplace(std::move(*next));
-      state_ = state::peeked;
-    } else {
-      current_.reset();
-      state_ = state::ended;
+      return true;
     }
+    current_.reset();
+    return false;
   }
 
   static std::uint64_t transfer_header(archive& saved, std::uint64_t epoch) {

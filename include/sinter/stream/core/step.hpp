@@ -13,6 +13,23 @@
 namespace sinter::stream {
 namespace detail {
 
+/// The sink that puts a result in the place of an earlier one.
+template <class Element>
+struct replacing {
+  Element& spent;
+  bool is_done = false;
+
+  [[gnu::always_inline]] void operator()(Element&& result) {
+    spent = std::move(result);
+    is_done = true;
+  }
+};
+
+/// A function with `write_over(spent, element)`, which makes its result in an earlier one's memory.
+template <class Function, class Element>
+concept writes_over = requires(Function const& function, result_of<Function, Element>& spent,
+                               Element const& element) { function.write_over(spent, element); };
+
 template <class Function>
 struct mapping {
   held<Function> function;
@@ -22,8 +39,13 @@ struct mapping {
   using result = result_of<Function, Element>;
 
   template <class Element, class Sink>
-  void operator()(Element&& element, Sink&& sink) const {
-    sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
+  [[gnu::always_inline]] void operator()(Element&& element, Sink&& sink) const {
+    if constexpr (writes_over<Function, Element> && requires { sink.spent; }) {
+      (*function).write_over(sink.spent, element);
+      sink.is_done = true;
+    } else {
+      sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
+    }
   }
 };
 
@@ -41,7 +63,7 @@ struct selecting {
   using result = Element;
 
   template <class Element, class Sink>
-  void operator()(Element&& element, Sink&& sink) const {
+  [[gnu::always_inline]] void operator()(Element&& element, Sink&& sink) const {
     auto const kept = static_cast<bool>(detail::call(*predicate, std::as_const(element)));
     offer(kept, std::forward<Element>(element), sink);
   }
@@ -54,7 +76,7 @@ struct unchanged {
   using result = Element;
 
   template <class Element, class Sink>
-  void operator()(Element&& element, Sink&& sink) const {
+  [[gnu::always_inline]] void operator()(Element&& element, Sink&& sink) const {
     sink(std::forward<Element>(element));
   }
 };
@@ -74,9 +96,10 @@ struct chain {
   using result = step_result<Second, step_result<First, Element>>;
 
   template <class Element, class Sink>
-  void operator()(Element&& element, Sink&& sink) const {
+  [[gnu::always_inline]] void operator()(Element&& element, Sink&& sink) const {
     first(std::forward<Element>(element),
-          [&](step_result<First, Element>&& between) { second(std::move(between), sink); });
+          [&](step_result<First, Element>&& between)
+              __attribute__((always_inline)) { second(std::move(between), sink); });
   }
 };
 
@@ -89,6 +112,16 @@ auto chained(First first, Rest... rest) {
     return chain<First, decltype(second)>{std::move(first), std::move(second)};
   }
 }
+
+template <class Step, class Element>
+inline constexpr bool reuses_memory = false;
+
+template <class Function, class Element>
+inline constexpr bool reuses_memory<mapping<Function>, Element> = writes_over<Function, Element>;
+
+template <class First, class Second, class Element>
+inline constexpr bool reuses_memory<chain<First, Second>, Element> =
+    reuses_memory<Second, step_result<First, Element>>;
 
 /// Applies a step to every element, on the thread that pulls.
 template <class Input, class Step>
@@ -115,17 +148,16 @@ struct step_stage {
       return result;
     }
     /// It needs no optional, which GCC would pass through memory.
-    bool next_into(element& spent)
-      requires std::is_trivially_copyable_v<element> && std::semiregular<element>
+    [[gnu::always_inline]] bool next_into(element& spent)
+      requires(std::is_trivially_copyable_v<element> && std::semiregular<element>) ||
+              reuses_memory<Step, yielded<Input>>
     {
-      bool is_found = false;
-      while (!is_found) {
+      replacing<element> sink{spent};
+      while (!sink.is_done) {
         auto from = input.next();
         if (!from) return false;
-        step(std::move(*from), [&](element&& value) {
-          spent = value;
-          is_found = true;
-        });
+        step(std::move(*from), sink);
+        if constexpr (requires { input.recycle(*from); }) input.recycle(*from);
       }
       return true;
     }

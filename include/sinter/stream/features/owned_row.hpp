@@ -8,7 +8,6 @@
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/fwd/accessors.hpp>
 #include <boost/hana/pair.hpp>
-#include <boost/hana/unpack.hpp>
 
 #include <optional>
 #include <string>
@@ -32,22 +31,16 @@ template <element_type Type>
 using owned_element =
     std::conditional_t<is_sequence(Type), std::vector<owned_item<Type>>, owned_item<Type>>;
 
-/// A copy of a cell, as the `Owned` type that keeps its text or items.
-template <class Owned, class Cell>
-Owned copy_of(Cell const& cell) {
-  if constexpr (is_optional<Cell>) {
-    return cell.has_value() ? copy_of<Owned>(*cell) : std::nullopt;
-  } else if constexpr (sequence<sinter::detail::cell_of<Cell>>) {
-    return element_of<Owned>(cell.begin(), cell.end());
-  } else {
-    return Owned(cell);
-  }
-}
-
-/// The same for a value that is present, into the memory that `cell` has.
+/// Copies a value, with its text or items, into the memory that `cell` has.
 template <class Owned, class Value>
 [[gnu::always_inline]] inline void overwrite(Owned& cell, Value const& value) {
-  if constexpr (is_optional<Owned>) {
+  if constexpr (is_optional<Value> && std::is_trivially_copyable_v<Owned>) {
+    // Part by part: GCC copies a whole optional through memory, and stalls on its flag.
+    cell.emplace(value.value_or(element_of<Owned>{}));
+    if (!value) cell.reset();
+  } else if constexpr (is_optional<Value>) {
+    value ? detail::overwrite(cell, *value) : cell.reset();
+  } else if constexpr (is_optional<Owned>) {
     detail::overwrite(cell ? *cell : cell.emplace(), value);
   } else if constexpr (std::is_same_v<Owned, std::string>) {
     clear_for_reuse(cell);
@@ -76,19 +69,20 @@ template <class Holder>
 using owned_row_for =
     decltype(row_with<Holder>(std::make_index_sequence<std::size(Holder::schema)>{}));
 
-template <class... Owned, class... Fields>
-owned_row<Owned...> converted(std::type_identity<owned_row<Owned...>> /*to*/,
-                              Fields const&... fields) {
-  return {{boost::hana::basic_tuple<Owned...>{
-      Owned{detail::copy_of<typename Owned::cell>(fields.value)}...}}};
+template <class Owned, class Lent, std::size_t... Index>
+[[gnu::always_inline]] inline void overwrite_fields(Owned& row, Lent const& lent,
+                                                    std::index_sequence<Index...> /*all*/) {
+  using boost::hana::at_c;
+  [[maybe_unused]] bool const done[] = {
+      true,
+      (detail::overwrite(at_c<Index>(row.fields).value, at_c<Index>(lent.fields).value), true)...};
 }
 
-/// A copy that does not depend on anything else.
-template <class... Fields>
-auto owned(row_of<Fields...> const& lent) {
-  return boost::hana::unpack(lent.fields, [](Fields const&... fields) {
-    return detail::converted(std::type_identity<owned_row_for<row_of<Fields...>>>{}, fields...);
-  });
+/// Copies a row into the memory that `row` has, so that it depends on nothing else.
+template <class... Owned, class... Fields>
+[[gnu::always_inline]] inline void overwrite_row(owned_row<Owned...>& row,
+                                                 row_of<Fields...> const& lent) {
+  detail::overwrite_fields(row, lent, std::index_sequence_for<Fields...>{});
 }
 
 template <text Name>

@@ -38,20 +38,31 @@ concept fitted_like = requires { typename std::remove_cvref_t<T>::plan_type; };
 namespace detail {
 
 /// Takes a row through the row path, and a batch of rows or a table through the batch path.
+/// `Fitted` is a reference if the user keeps the pipeline.
 template <class Fitted>
 struct applying {
-  std::shared_ptr<Fitted const> fitted;
+  Fitted fitted;
 
   template <class Element>
   [[gnu::always_inline]] auto operator()(Element const& element) const {
-    if constexpr (!row_like<Element>) {
-      return fitted->transform(element, {.threads = 1});
-    } else if constexpr (is_mistake<decltype((*fitted)(element))>) {
+    if constexpr (row_like<Element>) {
+      using lent = decltype(fitted(element, std::declval<workspace&>()));
+      owned_row_for<lent> result{};
+      write_over(result, element);
+      return result;
+    } else {
+      return fitted.transform(element, {.threads = 1});
+    }
+  }
+
+  template <class Result, row_like Row>
+  [[gnu::always_inline]] void write_over(Result& spent, Row const& row) const {
+    if constexpr (is_mistake<decltype(fitted(row))>) {
       // Only where outputs need it, since so large a frame keeps a function from being inlined.
       sinter::detail::local_workspace local;
-      return detail::owned((*fitted)(element, local.memory));
+      detail::overwrite_row(spent, fitted(row, local.memory));
     } else {
-      return detail::owned((*fitted)(element));
+      detail::overwrite_row(spent, fitted(row));
     }
   }
 };
@@ -103,7 +114,7 @@ struct codec<basic_table<Features>> {
       owned kept{};
       if (!saved.loading()) {
         tile const one = column.read(row, 1, {&value, &present, &memory});
-        kept = detail::copy_of<owned>(*static_cast<cell const*>(one.values));
+        detail::overwrite(kept, *static_cast<cell const*>(one.values));
       }
       saved(present, kept);
       value = sinter::detail::as_cell<cell>(kept, &memory);
@@ -117,14 +128,12 @@ struct codec<basic_table<Features>> {
 /// `parallelism` is nothing, or what `map` takes.
 template <fitted_like Fitted, detail::fixed_count... Threads>
 auto transform(Fitted&& fitted, Threads... parallelism) {
-  using applying = detail::applying<std::remove_cvref_t<Fitted>>;
-  return stream::map(applying{detail::kept_or_lent(std::forward<Fitted>(fitted))}, parallelism...);
+  return stream::map(detail::applying<Fitted>{std::forward<Fitted>(fitted)}, parallelism...);
 }
 
 template <fitted_like Fitted>
 auto transform(Fitted&& fitted, map_options options) {
-  using applying = detail::applying<std::remove_cvref_t<Fitted>>;
-  return stream::map(applying{detail::kept_or_lent(std::forward<Fitted>(fitted))}, options);
+  return stream::map(detail::applying<Fitted>{std::forward<Fitted>(fitted)}, options);
 }
 
 template <class Given>

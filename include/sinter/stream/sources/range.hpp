@@ -31,7 +31,7 @@ struct progression {
 
     [[nodiscard]] std::uint64_t stride() const { return static_cast<std::uint64_t>(step); }
 
-    std::optional<element> next() {
+    [[gnu::always_inline]] std::optional<element> next() {
       if (index >= unwatched) [[unlikely]] {
         throw_if_stopped(stop);
         if (index >= count) return std::nullopt;
