@@ -57,6 +57,19 @@ TEST_CASE_TEMPLATE("a sorted run agrees with std::sort at every size", T, float,
     std::size_t same = 0;
     while (same < size && run[same] == values[same]) ++same;
     CHECK(same == size);
+    CHECK(run.values_from(0) == values);
+  }
+}
+
+TEST_CASE("a run that ascends but for one step is sorted, wherever that step is") {
+  for (std::size_t const step : {1U, 255U, 256U, 512U, 2048U, 4096U, 8999U}) {
+    std::vector<float> ascending(9000);
+    for (std::size_t i = 0; i < ascending.size(); ++i) ascending[i] = static_cast<float>(i);
+    std::vector<float> values = ascending;
+    std::swap(values[step - 1], values[step]);
+    sn::detail::sortable_run<float> run(values);
+    run.sort();
+    CHECK(run.values_from(0) == ascending);
   }
 }
 

@@ -22,10 +22,19 @@ struct frequent_tokens {
   /// What has been taken from every count.
   std::int64_t discount = 0;
 
+  /// Each chunk starts afresh. If its first tokens are varied, it takes all its room at once.
+  void add(std::span<T const> tokens) {
+    std::size_t const sampled = counts.size() == 0 ? std::min(tokens.size(), detail::token_run) : 0;
+    counts.add(tokens.first(sampled));
+    if (sampled != 0 && 2 * counts.size() > sampled) counts.reserve(tokens.size());
+    counts.add(tokens.subspan(sampled));
+  }
+
   /// Takes the count of this rank from all.
   void cut_at(std::size_t rank) {
     std::int64_t const cut = counts.count_at_rank(rank);
     detail::token_counts<T> survivors;
+    survivors.reserve_like(counts);
     survivors.add_all(counts, cut);
     *this = {std::move(survivors), discount + cut};
   }
@@ -44,6 +53,11 @@ struct heavy_tokens {
 
   detail::token_weights<T, total> counts;
   double discount = 0;
+
+  template <class W>
+  void add(std::span<T const> tokens, std::span<W const> weights) {
+    counts.add(tokens, weights);
+  }
 
   void cut_at(std::size_t rank) {
     std::vector<detail::scored_token<T>> all = counts.scored();
@@ -81,7 +95,7 @@ struct approximate_vocabulary {
   static constexpr std::span<attribute const> attributes = rule::attributes;
 
   static void add(State& state, std::span<T const> batch, std::span<W const>... weights) {
-    state.counts.add(batch, weights...);
+    state.add(batch, weights...);
     shrink_if_full(state);
   }
   static void merge(State& into, State&& from) {

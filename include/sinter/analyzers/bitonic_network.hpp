@@ -44,8 +44,7 @@ class bitonic_network {
   static constexpr std::size_t place_of(std::size_t row) { return row + row / block; }
 
   /// `rows` is a power of two, and at least `least_rows`. A sort leaves the way to memory idle, so
-  /// it
-  /// prefetches about as much as it sorts from `upcoming`, which may be any address.
+  /// it prefetches about as much as it sorts from `upcoming`, which may be any address.
   bitonic_network(Key* keys, std::size_t rows, void const* upcoming)
       : keys_(reinterpret_cast<vector*>(keys)),
         rows_(rows),

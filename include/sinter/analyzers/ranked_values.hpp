@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 // What a quantile sketch knows: ascending values, each of which stands for some weight.
@@ -37,6 +38,11 @@ using fine_rank = long double;
 
 template <class Rank = fine_rank, class T>
 Rank total_weight(ranked_values<T> const& values) {
+  // Counts add up exactly in any order, and this way need not wait for each other.
+  if constexpr (std::is_same_v<Rank, double>) {
+    return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus{},
+                                 [](weighted<T> const& each) { return each.weight; });
+  }
   Rank total = 0;
   for (weighted<T> const& each : values) total += each.weight;
   return total;
@@ -46,12 +52,15 @@ Rank total_weight(ranked_values<T> const& values) {
 template <class Rank = double, class T>
 std::vector<T> boundaries_of(ranked_values<T> const& values, std::size_t buckets) {
   Rank const total = total_weight<Rank>(values);
+  // Counts that add up to their number are all 1.
+  bool const are_single = std::is_same_v<Rank, double> && total == static_cast<Rank>(values.size());
   std::vector<T> found(buckets - 1);
   Rank rank = 0;
   std::size_t taken = 0;
   for (std::size_t bucket = 1; bucket < buckets; ++bucket) {
     Rank const passed = total * static_cast<Rank>(bucket) / static_cast<Rank>(buckets);
-    while (taken < values.size() && rank <= passed) rank += values[taken++].weight;
+    if (are_single) taken = std::min(static_cast<std::size_t>(passed) + 1, values.size());
+    while (!are_single && taken < values.size() && rank <= passed) rank += values[taken++].weight;
     found[bucket - 1] = values[taken - 1].value;
   }
   return found;

@@ -30,7 +30,16 @@ class sortable_run {
 
   [[nodiscard]] std::vector<T> values_from(std::size_t first) const {
     std::vector<T> values(size_ - first);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = (*this)[first + i];
+    if (rows_ == 0 || first != 0) {
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = (*this)[first + i];
+      return values;
+    }
+    T* __restrict out = values.data();
+    for (std::size_t lane = 0, left = size_; left != 0; ++lane) {
+      std::size_t const count = std::min(rows_, left);
+      for (std::size_t row = 0; row < count; ++row) *out++ = value_of(key_at(row * lanes)[lane]);
+      left -= count;
+    }
     return values;
   }
 
@@ -66,7 +75,7 @@ class sortable_run {
   }
 
   [[gnu::noinline]] void sort() {
-    if (std::exchange(is_sorted_, true)) return;
+    if (std::exchange(is_sorted_, true) || is_ascending()) return;
     // The network pads to a power of two, and falls behind once it leaves the cache.
     if (size_ < 8 * lanes || size_ > (std::size_t{1} << 18U) || !has_wide_vectors())
       return sort_by_radix();
@@ -108,6 +117,18 @@ class sortable_run {
       kept += is_nan(given[done]) ? 0U : 1U;
     }
     return kept;
+  }
+
+  /// As times, ids and constants often are. Other data shows in the first block that it is not.
+  [[nodiscard]] bool is_ascending() const {
+    for (std::size_t first = 0; first < size_; first += block_keys) {
+      key const* const keys = key_at(first);
+      key falls = first != 0 && keys[0] < *key_at(first - 1) ? 1 : 0;
+      std::size_t const count = std::min(block_keys, size_ - first);
+      for (std::size_t i = 1; i < count; ++i) falls |= keys[i] < keys[i - 1] ? 1 : 0;
+      if (falls != 0) return false;
+    }
+    return true;
   }
 
   /// Closes the gaps, sorts, and opens them again.

@@ -52,6 +52,10 @@ class token_counts {
 
   [[nodiscard]] std::size_t size() const { return map_.size(); }
 
+  void reserve(std::size_t tokens) { map_.reserve(tokens); }
+  /// Room for as many tokens as `other` has, and as long.
+  void reserve_like(token_counts const& other) { map_.reserve_like(other.map_); }
+
   void add(std::span<T const> tokens) {
     as_map_tokens(tokens, [&](std::size_t /*first*/, auto const* run, std::size_t count) {
       map_.add(run, count);

@@ -25,6 +25,7 @@ class token_index {
   token_index& operator=(token_index other) noexcept {
     tokens_.swap(other.tokens_);
     std::swap(numbers_, other.numbers_);
+    small_numbers_.swap(other.small_numbers_);
     return *this;
   }
   ~token_index() = default;
@@ -50,9 +51,12 @@ class token_index {
 
   /// `number_of` each token.
   void numbers_of(std::span<T const> tokens, std::size_t* numbers) {
-    if constexpr (std::is_same_v<T, bool>) {
-      for (std::size_t i = 0; i < tokens.size(); ++i) numbers[i] = number_of(tokens[i]);
-    } else {
+    if constexpr (std::is_integral_v<T>) {
+      std::size_t const done = number_small(tokens, numbers);
+      tokens = tokens.subspan(done);
+      numbers += done;
+    }
+    if constexpr (!std::is_same_v<T, bool>) {
       as_map_tokens(tokens, [&](std::size_t first, auto const* run, std::size_t count) {
         numbers_.find_each(run, count, [out = numbers + first](std::size_t i, std::int64_t stored) {
           out[i] = static_cast<std::size_t>(stored - 1);
@@ -87,9 +91,27 @@ class token_index {
  private:
   using key = std::conditional_t<std::is_integral_v<T>, std::uint64_t, std::string_view>;
 
+  /// Classes, months and the like need no hashing. Returns how many came before the first other.
+  std::size_t number_small(std::span<T const> tokens, std::size_t* numbers) {
+    constexpr key small_below = 4096;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      auto const token = static_cast<key>(tokens[i]);
+      if (token >= small_numbers_.size() || small_numbers_[token] == 0) [[unlikely]] {
+        // Each of many small indexes must not take the room for all.
+        if (token >= std::min(small_below, 64 * (size() + 1))) return i;
+        small_numbers_.resize(std::max<std::size_t>(small_numbers_.size(), token + 1));
+        small_numbers_[token] = number_of(tokens[i]) + 1;
+      }
+      numbers[i] = small_numbers_[token] - 1;
+    }
+    return tokens.size();
+  }
+
   std::vector<owned_token<T>> tokens_;
   /// Each number plus 1, so that an empty slot's 0 gives -1.
   token_map numbers_;
+  /// The same once more for some small integers, by their values.
+  std::vector<std::size_t> small_numbers_;
 };
 
 }  // namespace sinter::detail

@@ -50,6 +50,10 @@ class token_map {
     rehash<slot, slot>(count);
   }
 
+  void reserve_like(token_map const& other) {
+    reserve(other.size(), other.is_wide_ ? token_key::narrow_bytes + 1 : 0);
+  }
+
   /// The token's value, or 0.
   template <class Token>
   [[nodiscard, gnu::always_inline]] std::int64_t find(Token token) const {

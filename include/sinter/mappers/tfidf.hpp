@@ -43,7 +43,8 @@ class term_table {
         auto const [least, most] = std::minmax_element(terms.begin(), terms.end());
         least_ = static_cast<std::uint64_t>(*least);
         std::uint64_t const range = static_cast<std::uint64_t>(*most) - least_;
-        is_direct_ = range < 8 * terms.size();
+        std::size_t const cached = std::min<std::size_t>(64 * terms.size(), 1U << 18U);
+        is_direct_ = range < std::max(8 * terms.size(), cached);
         if (is_direct_) places = range + 1;
       }
     }
