@@ -33,6 +33,25 @@ TEST_CASE("a large mean does not swamp the spread, and a constant has none") {
   CHECK(std::get<5>(summary_of(values)) == doctest::Approx(1).epsilon(1e-12));
 }
 
+TEST_CASE("the items of lists are pooled, whether or not they lie end to end") {
+  constexpr auto lists = sn::column<"lists", std::optional<sn::list<double>>>;
+  std::vector<double> items(2000);
+  std::iota(items.begin(), items.end(), 0);
+  for (std::size_t const odd_row : {0U, 1U, 64U, 65U, 700U, 999U}) {
+    std::vector<std::optional<sn::list<double>>> rows;
+    for (std::size_t row = 0; row < 1000; ++row)
+      rows.emplace_back(std::in_place, &items[2 * row], 2);
+    auto const total = [&] {
+      return std::get<0>(sn::analyze(sn::columns(lists = rows), sn::sum(lists)));
+    };
+    CHECK(total() == 1999 * 1000);
+    rows[odd_row].emplace(&items[2 * odd_row], 1);
+    CHECK(total() == 1999 * 1000 - items[2 * odd_row + 1]);
+    rows[odd_row].reset();
+    CHECK(total() == 1999 * 1000 - items[2 * odd_row + 1] - items[2 * odd_row]);
+  }
+}
+
 TEST_CASE("statistics of nothing, and of infinity") {
   std::vector<std::optional<double>> values{{}, std::nan("")};
   auto const source = sn::columns(x = values);

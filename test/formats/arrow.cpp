@@ -6,6 +6,7 @@
 #include <support/checks.hpp>
 
 #include <sinter/io/arrow.hpp>
+#include <sinter/sinter.hpp>
 
 #include <array>
 
@@ -52,6 +53,24 @@ TEST_CASE("a source reads the producer's own values, and releases them once, whe
     CHECK(given.releases == 0);
   }
   CHECK(given.releases == 2);
+}
+
+TEST_CASE("what lies under a null reaches neither a statistic nor a table") {
+  std::vector<double> values(1 + sn::tile_rows);
+  std::vector<std::uint8_t> const odd_rows(values.size() / 8 + 1, 0b10101010);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = i % 2 == 0 ? HUGE_VAL : 3;
+  producer given;
+  given.buffers[0] = odd_rows.data();
+  given.buffers[1] = values.data();
+  given.column.length = 1 + (given.array.length = sn::tile_rows);
+
+  constexpr auto x = sn::column<"x", std::optional<double>>;
+  auto const [fitted, table] =
+      sn::fit_transform(sn::pipeline(sn::output<"x">(x), sn::keep(sn::sum(x))),
+                        sn::from_arrow(&given.schema, &given.array));
+  CHECK(fitted.value(sn::sum(x)) == 3 * 4096);
+  CHECK((sn::get<"x">(table)[100] == 3 && !sn::get<"x">(table)[101]));
+  CHECK(table.data().find(0)->values<double>()[101] == 0);
 }
 
 TEST_CASE("structs that contradict themselves are refused, and still released") {

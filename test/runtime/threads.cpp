@@ -43,6 +43,31 @@ TEST_CASE("an exception on a worker reaches the caller, and it is the earliest r
   }
 }
 
+TEST_CASE("cheap chunks, which threads claim in bundles, keep their order and their failures") {
+  std::vector<std::int32_t> values = counting_up(80);
+  auto const source = sn::columns(n = values);
+  constexpr auto cheap = sn::pipeline(sn::output<"n">(sn::after(n, sn::check<"whole">(n >= 0_k))),
+                                      sn::keep(sn::var(n)), sn::keep(sn::sum(n)));
+  auto const fitted = sn::fit(cheap, source, {.threads = 3});
+  CHECK(fitted.digest() == sn::fit(cheap, source, {.threads = 1}).digest());
+  CHECK(fitted.value(sn::sum(n)) == std::ssize(values) * (std::ssize(values) - 1) / 2);
+  auto const table = fitted.transform(source, {.threads = 3});
+  CHECK(std::ranges::equal(sn::get<"n">(table), values));
+
+  for (std::size_t row = 1'000'000; row < values.size(); row += 20'000) values[row] = -1;
+  CHECK(support::error_of([&] {
+          std::ignore = fitted.transform(source, {.threads = 3});
+        }).starts_with("row 1000000: "));
+}
+
+TEST_CASE("the threads of a pass may run on all the cores that their caller may") {
+  std::size_t const cores = sn::detail::usable_cores();
+  std::array<std::size_t, 4> seen{};
+  sn::detail::run_tasks({}, seen.size(),
+                        [&](std::size_t i) { seen[i] = sn::detail::usable_cores(); });
+  CHECK(seen == std::array{cores, cores, cores, cores});
+}
+
 /// Asks for a stop in the middle of a claim, as another thread might during a long read.
 struct slow_source {
   std::stop_source* stop;

@@ -61,6 +61,8 @@ struct tile_target {
   bool takes_codes = false;
   /// A reader of lists may leave out their items, and give only their sizes.
   bool takes_sizes = false;
+  /// Nothing looks at the value of a missing number, so a reader may leave anything there.
+  bool skips_missing = false;
 };
 
 }  // namespace sinter

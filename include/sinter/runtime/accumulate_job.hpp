@@ -39,7 +39,7 @@ class accumulate_job final : public schedule_job {
   accumulate_job(statistics const& fitted, tile_kernels const& kernels,
                  growable<tile_sink> const& sinks, growable<combiner_kernel> combiners,
                  any_source source, run_options const& options, progress const& position)
-      : schedule_job(fitted, kernels, sinks, source, options, position),
+      : schedule_job(fitted, kernels, sinks, source, options, position, true),
         sinks_(sinks),
         combiners_(std::move(combiners)),
         lanes_(runner().slots()),

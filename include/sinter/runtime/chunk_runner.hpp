@@ -1,8 +1,10 @@
 #pragma once
 
+#include <sinter/core/simd.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/runtime/threads.hpp>
 
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
@@ -31,17 +33,35 @@ class chunk_job {
   virtual void commit(chunk const& processed) = 0;
 };
 
+/// Tries for a few microseconds. A cheap chunk takes less than it does to wake a sleeping thread.
+template <class Attempt>
+bool succeeds_soon(Attempt attempt) {
+  for (int tries = 0; tries < 256; ++tries) {
+    if (attempt()) return true;
+    pause_briefly();
+  }
+  return false;
+}
+
+[[gnu::noinline]] inline void acquire(std::unique_lock<std::mutex>& lock) {
+  if (!succeeds_soon([&] { return lock.try_lock(); })) lock.lock();
+}
+
 /// Feeds a scan to a job on several threads. Results and failures are taken in the source's order,
 /// so neither depends on the thread count. A thread that is ahead parks its result in a slot and
 /// goes on; the few slots bound the memory.
 class chunk_runner {
  public:
-  chunk_runner(scan& source, run_options const& options, progress const& position)
+  /// With `may_bundle`, a thread whose chunks prove cheap claims several at once, each with a
+  /// reader and a slot of its own. Passing the locks between cores would take as long as the work.
+  chunk_runner(scan& source, run_options const& options, progress const& position,
+               bool may_bundle = false)
       : source_(source),
         options_(options),
         progress_(position),
         workers_(threads_for(options, expected_chunks(source.extent()))),
-        slot_count_(workers_ == 1 ? 1 : 2 * workers_),
+        largest_bundle_(may_bundle && workers_ > 1 ? bundle::capacity : 1),
+        slot_count_(workers_ == 1 ? 1 : 2 * workers_ * largest_bundle_),
         slots_(slot_count_) {}
 
   [[nodiscard]] std::size_t workers() const { return workers_; }
@@ -56,15 +76,14 @@ class chunk_runner {
   /// One thread's part of `run`. It returns when no chunk is left to claim.
   void work(chunk_job& job, std::size_t worker) noexcept {
     std::stop_callback const on_stop(options_.stop, [this] { source_.interrupt(); });
-    std::unique_ptr<chunk_reader> reader;
-    while (slot* const mine = claim(reader, worker)) {
-      try {
-        if (!mine->failure) job.process(mine->work, *reader);
-      } catch (...) {
-        mine->failure = std::current_exception();
-        finished_ = true;
+    bundle mine;
+    while (claim(mine, worker)) {
+      if (largest_bundle_ == 1) {
+        process(job, mine);
+      } else {
+        process_and_resize(job, mine);
       }
-      commit_ready(job, *mine);
+      commit_ready(job, mine);
     }
   }
 
@@ -81,50 +100,98 @@ class chunk_runner {
     bool done = false;
   };
 
+  /// The neighbouring chunks that one thread has claimed.
+  struct bundle {
+    static constexpr std::size_t capacity = 16;
+
+    std::unique_ptr<chunk_reader> readers[capacity];
+    std::uint64_t first = 0;
+    std::size_t size = 0;
+    std::size_t wanted = 1;
+  };
+
+  slot& slot_of(std::uint64_t chunk) { return slots_[chunk % slot_count_]; }
+
   static std::uint64_t expected_chunks(scan_extent const& extent) {
     if (!extent.exact && extent.rows == 0) return std::numeric_limits<std::uint64_t>::max();
     return (extent.rows + chunk_rows - 1) / chunk_rows;
   }
 
-  slot* claim(std::unique_ptr<chunk_reader>& reader, std::size_t worker) {
-    std::lock_guard const one_at_a_time(claim_mutex_);
-    if (finished_) return nullptr;
-    {
+  /// False if there was no chunk left.
+  bool claim(bundle& mine, std::size_t worker) {
+    std::unique_lock one_at_a_time(claim_mutex_, std::defer_lock);
+    acquire(one_at_a_time);
+    std::size_t const open_slots = slot_count_ / largest_bundle_ * mine.wanted;
+    auto const has_slot = [&] { return claimed_ - committed_ < open_slots; };
+    if (!finished_ && !succeeds_soon(has_slot)) {
       std::unique_lock lock(order_mutex_);
-      while (claimed_ - committed_ == slot_count_) slot_freed_.wait(lock);
+      while (!has_slot()) slot_freed_.wait(lock);
     }
-    slot& mine = slots_[claimed_ % slot_count_];
+    mine.first = claimed_;
+    for (mine.size = 0; mine.size < mine.wanted && has_slot() && !finished_; ++mine.size) {
+      if (!claim_one(mine.readers[mine.size], worker)) break;
+    }
+    return mine.size != 0;
+  }
+
+  /// A failure takes a slot too.
+  bool claim_one(std::unique_ptr<chunk_reader>& reader, std::size_t worker) {
+    slot& next = slot_of(claimed_);
     try {
       stop_if_asked(options_);
       if (!reader) reader = source_.make_reader();
       std::size_t const rows = reader->claim();
       if (rows == 0) {
         finished_ = true;
-        return nullptr;
+        return false;
       }
-      mine.work = {next_row_, rows, source_.extent(), worker, claimed_ % slot_count_};
+      next.work = {next_row_, rows, source_.extent(), worker, claimed_ % slot_count_};
       next_row_ += rows;
     } catch (...) {
-      mine.failure = std::current_exception();
+      next.failure = std::current_exception();
       finished_ = true;
     }
     ++claimed_;
-    return &mine;
+    return true;
+  }
+
+  void process(chunk_job& job, bundle const& mine) {
+    for (std::size_t i = 0; i < mine.size; ++i) {
+      slot& next = slot_of(mine.first + i);
+      try {
+        if (!next.failure) job.process(next.work, *mine.readers[i]);
+      } catch (...) {
+        next.failure = std::current_exception();
+        finished_ = true;
+        return;
+      }
+    }
+  }
+
+  void process_and_resize(chunk_job& job, bundle& mine) {
+    constexpr std::chrono::nanoseconds worth_a_claim(60'000);
+    auto const start = std::chrono::steady_clock::now();
+    process(job, mine);
+    auto const taken = static_cast<std::size_t>((std::chrono::steady_clock::now() - start).count());
+    std::size_t const fitting = worth_a_claim.count() * mine.size / (taken + 1);
+    mine.wanted = std::clamp<std::size_t>(fitting, 1, largest_bundle_);
   }
 
   /// Whoever finishes the oldest chunk commits it, and any that were waiting for it.
-  void commit_ready(chunk_job& job, slot& mine) {
-    std::unique_lock lock(order_mutex_);
-    mine.done = true;
+  void commit_ready(chunk_job& job, bundle const& mine) {
+    std::unique_lock lock(order_mutex_, std::defer_lock);
+    acquire(lock);
+    for (std::size_t i = 0; i < mine.size; ++i) slot_of(mine.first + i).done = true;
     if (committing_) return;
     committing_ = true;
-    while (slots_[committed_ % slot_count_].done) {
-      slot& oldest = slots_[committed_ % slot_count_];
+    while (slot_of(committed_).done) {
+      std::uint64_t const first = committed_;
+      std::uint64_t end = first;
+      while (end < first + largest_bundle_ && std::exchange(slot_of(end).done, false)) ++end;
       lock.unlock();
-      commit(job, oldest);
-      lock.lock();
-      oldest.done = false;
-      ++committed_;
+      for (std::uint64_t each = first; each < end; ++each) commit(job, slot_of(each));
+      acquire(lock);
+      committed_ = end;
       slot_freed_.notify_one();
     }
     committing_ = false;
@@ -155,6 +222,7 @@ class chunk_runner {
   run_options const& options_;
   progress progress_;
   std::size_t workers_;
+  std::size_t largest_bundle_;
   std::size_t slot_count_;
   fixed_array<slot> slots_;
   /// No more chunks are to be claimed.
@@ -166,7 +234,7 @@ class chunk_runner {
 
   std::mutex order_mutex_;
   std::condition_variable slot_freed_;
-  std::uint64_t committed_ = 0;
+  std::atomic<std::uint64_t> committed_ = 0;
   bool committing_ = false;
   /// The first failure. Only the thread that is committing touches it.
   std::exception_ptr failure_;

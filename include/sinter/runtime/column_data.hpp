@@ -3,6 +3,7 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/copy_text.hpp>
 #include <sinter/core/element.hpp>
+#include <sinter/core/simd.hpp>
 #include <sinter/core/tile.hpp>
 
 #include <algorithm>
@@ -41,6 +42,10 @@ class column_data {
     return values_.capacity() != before;
   }
 
+  [[nodiscard]] std::size_t held_bytes() const {
+    return values_.capacity() + validity_.capacity() + text_.capacity() +
+           (items_ ? items_->held_bytes() : 0);
+  }
   /// What the values of so many rows need.
   [[nodiscard]] std::size_t bytes_for(std::size_t rows) const {
     return (padded_to_blocks(rows) + 1) * width();
@@ -84,6 +89,8 @@ class column_data {
   [[nodiscard]] bool is_dense() const {
     return is_vec(type_) && !optional_ && !items_->holds_text();
   }
+
+  [[nodiscard]] bool is_written_in_order() const { return is_ragged() && !is_dense(); }
 
   /// For a dense column with room for `rows`, which are to have `width` items each.
   void reserve_dense(std::size_t rows, std::size_t width) {
@@ -243,19 +250,11 @@ class column_data {
 
   void write_validity(std::size_t first, bool const* flags, std::size_t rows) {
     auto* const bytes = validity_.data<std::uint8_t>();
-    for (std::size_t i = 0; i < rows;) {
-      std::size_t const row = first + i;
-      if (row % 8 == 0 && rows - i >= 8) {
-        // The product gathers the low bit of each byte into its top byte.
-        std::uint64_t eight = 0;
-        std::memcpy(&eight, flags + i, sizeof eight);
-        bytes[row / 8] = static_cast<std::uint8_t>(eight * 0x0102040810204080U >> 56U);
-        i += 8;
-      } else {
-        unsigned const earlier = row % 8 == 0 ? 0U : bytes[row / 8];
-        bytes[row / 8] = static_cast<std::uint8_t>(earlier | unsigned{flags[i++]} << (row % 8));
-      }
-    }
+    std::size_t i = 0;
+    for (std::size_t row = first; i < rows && row % 8 != 0; ++row)
+      bytes[row / 8] =
+          static_cast<std::uint8_t>(bytes[row / 8] | unsigned{flags[i++]} << (row % 8));
+    pack_flags(flags + i, rows - i, bytes + (first + i) / 8);
   }
 
   element_type type_;

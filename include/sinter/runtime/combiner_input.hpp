@@ -46,6 +46,16 @@ struct combiner_input {
     return nans == 0;
   }
 
+  /// Whether the block of lists after `row` is whole, and has no gaps between its items.
+  [[nodiscard]] bool lie_end_to_end(std::size_t row) const {
+    if (usable_bits(row + 1) != ~std::uint64_t{0}) return false;
+    auto const address = [](void const* at) { return reinterpret_cast<std::uintptr_t>(at); };
+    std::uintptr_t gaps = 0;
+    for (type const* cell = values + row; cell != values + row + block_rows; ++cell)
+      gaps |= (address(cell->first) + cell->count * sizeof((*cell)[0])) ^ address(cell[1].first);
+    return gaps == 0;
+  }
+
   /// A bit for each usable row of the block that starts at `first`.
   [[nodiscard, gnu::always_inline]] std::uint64_t usable_bits(std::size_t first) const {
     std::uint64_t bits = ~std::uint64_t{0};
@@ -163,6 +173,10 @@ struct tile_adder<Combiner, std::index_sequence<Index...>, Values...> {
   template <class Input>
   static void join_following(std::size_t& row, std::size_t rows, typename Input::type& run,
                              Input const& input) {
+    // Only at the start of a tile: lists that lie apart there would fail the test again and again.
+    bool const is_first = row == 0;
+    for (; is_first && row + block_rows < rows && input.lie_end_to_end(row); row += block_rows)
+      run.count = static_cast<std::size_t>(input.values[row + block_rows].end() - run.begin());
     while (row + 1 < rows && input.usable(row + 1) &&
            extend(run, input.values[row + 1], sizeof run[0])) {
       ++row;

@@ -42,9 +42,14 @@ class table_data {
     columns_.reserve(schema_.size());
     for (column_spec const& spec : schema_) columns_.emplace_back(spec);
   }
-  /// Many columns that are each too small for huge pages get them by sharing one buffer. For an
-  /// empty table that is to have `rows`: returns that buffer if it has just been made, or else
-  /// null.
+  [[nodiscard]] std::size_t held_bytes() const {
+    std::size_t total = 0;
+    for (column_data const& each : columns_) total += each.held_bytes();
+    return total;
+  }
+
+  /// Many columns that are each too small for huge pages get them by sharing one buffer. This is
+  /// for an empty table that is to have `rows`. It returns the buffer if it has just made one.
   [[gnu::noinline]] buffer const* pool_columns(std::size_t rows) {
     auto const share_of = [rows](column_data const& each) {
       return (each.bytes_for(rows) + 63) / 64 * 64;

@@ -5,6 +5,7 @@
 #include <sinter/core/stop_point.hpp>
 #include <sinter/runtime/options.hpp>
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -22,6 +23,17 @@ inline std::size_t usable_cores() {
   if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
     return std::thread::hardware_concurrency();
   return static_cast<std::size_t>(CPU_COUNT(&allowed));
+}
+
+/// Linux often queues a new thread behind its maker, where it waits for milliseconds although
+/// another core is idle. This sends it elsewhere, and then lets it run anywhere again.
+inline void move_off_this_core(std::thread& fresh) {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(static_cast<std::size_t>(::sched_getcpu()), &others);
+  if (::pthread_setaffinity_np(fresh.native_handle(), sizeof others, &others) == 0)
+    ::pthread_setaffinity_np(fresh.native_handle(), sizeof allowed, &allowed);
 }
 
 /// The threads worth starting for so many pieces of work.
@@ -82,10 +94,16 @@ class task_ref {
   if (options.executor) return options.executor(count, task);
   if (count == 1) return task(0);
   fixed_array<std::thread> helpers(count - 1);
-  std::size_t started = 0;
+  std::atomic<std::size_t> started = 0;
+  auto const help = [&](std::size_t index) {
+    while (started <= index) std::this_thread::yield();  // until it has all its cores back
+    task(index + 1);
+  };
   try {
-    for (; started + 1 < count; ++started)
-      helpers[started] = std::thread([&task, started] { task(started + 1); });
+    for (std::size_t index = 0; index + 1 < count; started = ++index) {
+      helpers[index] = std::thread(help, index);
+      move_off_this_core(helpers[index]);
+    }
   } catch (std::system_error const&) {  // NOLINT(bugprone-empty-catch): go on with fewer threads
   }
   task(0);

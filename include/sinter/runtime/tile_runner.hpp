@@ -111,6 +111,7 @@ class tile_runner {
     tile_target space = scratch(step.scratch);
     space.takes_codes = step.codes_suffice && at.rows % block_rows == 0;
     space.takes_sizes = step.sizes_suffice;
+    space.skips_missing = step.only_combined;
     tile column = reader.column(static_cast<std::size_t>(step.index), space);
 
     if (column.present == nullptr) {
@@ -124,6 +125,7 @@ class tile_runner {
     if (is_vec(spec.type)) check_width(step.index, column, reader, at);
     if (at.rows % block_rows == 0) return column;
     pad(space.values, column.values, at.rows, size_of(spec.type));
+    if (!spec.optional) return {space.values, all_present.data()};
     pad(space.present, column.present, at.rows, 1);
     return {space.values, space.present};
   }
@@ -170,11 +172,12 @@ class schedule_job : public chunk_job, public tile_consumer {
  public:
   [[gnu::noinline]] schedule_job(statistics const& fitted, tile_kernels const& kernels,
                                  growable<tile_sink> const& sinks, any_source source,
-                                 run_options const& options, progress const& position)
+                                 run_options const& options, progress const& position,
+                                 bool may_bundle = false)
       : fitted_(fitted),
         schedule_(fitted.graph(), kernels, sinks),
         scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),
-        runner_(*scan_, options, position),
+        runner_(*scan_, options, position, may_bundle && source.is_in_memory),
         workers_(runner_.workers()) {
     facts_.widths =
         fixed_array<std::atomic<std::size_t>>(static_cast<std::size_t>(schedule_.columns.size()));

@@ -35,6 +35,8 @@ class tile_schedule {
     /// For a load: all that read the column can do with its codes alone.
     bool codes_suffice = true;
     bool sizes_suffice = false;
+    /// For a load: only combiners read the column, and they pass over its missing rows.
+    bool only_combined = true;
   };
 
   [[gnu::noinline]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
@@ -94,8 +96,10 @@ class tile_schedule {
     for (int i = 0; i < range.count; ++i) {
       int const input = input_node(node, range.first + i);
       input_nodes.push_back(input);
-      if (step_of_[input] != none && !takes_codes && !kernel.takes_codes)
-        steps[step_of_[input]].codes_suffice = false;
+      if (step_of_[input] == none) continue;
+      step& producer = steps[step_of_[input]];
+      if (!takes_codes && !kernel.takes_codes) producer.codes_suffice = false;
+      if (graph_.kind(node) != op_kind::accumulate) producer.only_combined = false;
     }
   }
 

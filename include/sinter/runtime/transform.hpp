@@ -24,7 +24,8 @@ class transform_job final : public schedule_job {
   transform_job(statistics const& fitted, tile_kernels const& kernels,
                 growable<tile_sink> const& sinks, growable<int> const& columns, any_source source,
                 table_data& table, run_options const& options, int phases)
-      : schedule_job(fitted, kernels, sinks, source, options, {.phase = phases, .phases = phases}),
+      : schedule_job(fitted, kernels, sinks, source, options, {.phase = phases, .phases = phases},
+                     !stages_any(table, columns)),
         table_(table),
         columns_(columns),
         sized_(extent().exact),
@@ -67,8 +68,16 @@ class transform_job final : public schedule_job {
     });
   }
 
+  /// Each slot keeps the memory of such columns, so there should be few slots.
+  static bool stages_any(table_data& table, growable<int> const& columns) {
+    for (int const column : columns) {
+      if (table.column(column).is_written_in_order()) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] bool is_staged(int sink) {
-    return !sized_ || (column_of(sink).is_ragged() && !column_of(sink).is_dense());
+    return !sized_ || column_of(sink).is_written_in_order();
   }
 
   /// The first tile to come shows the width.

@@ -86,7 +86,8 @@ class batch_scan final : public scan {
 
     std::size_t claim() override {
       first_row_ = shared_.next_row_;
-      offset_ = rows_ = passed_slices_ = passed_rows_ = 0;
+      offset_ = rows_ = passed_rows_ = 0;
+      passed_slices_ = 0;
       return shared_.cut(slices_, held_);
     }
 
@@ -96,8 +97,8 @@ class batch_scan final : public scan {
       tile_slices_.clear();
       while (passed_rows_ + slices_[passed_slices_].rows <= offset_)
         passed_rows_ += slices_[passed_slices_++].rows;
-      for_each_within(std::span(slices_).subspan(passed_slices_), offset_ - passed_rows_, rows_,
-                      [&](array_slice const& slice) { tile_slices_.push_back(slice); });
+      for_each_within({slices_.begin() + passed_slices_, slices_.end()}, offset_ - passed_rows_,
+                      rows_, [&](array_slice const& slice) { tile_slices_.push_back(slice); });
     }
 
     tile column(std::size_t index, tile_target scratch) override {
@@ -118,18 +119,18 @@ class batch_scan final : public scan {
     batch_scan& shared_;
     tile_maker maker_;
     std::vector<batch> held_;
-    std::vector<array_slice> slices_;
-    std::vector<array_slice> tile_slices_;
-    std::vector<column_piece> pieces_;
+    growable<array_slice> slices_;
+    growable<array_slice> tile_slices_;
+    growable<column_piece> pieces_;
     std::uint64_t first_row_ = 0;
     std::size_t offset_ = 0;
     std::size_t rows_ = 0;
     /// The slices that lie wholly before the tile, and their rows.
-    std::size_t passed_slices_ = 0;
+    int passed_slices_ = 0;
     std::size_t passed_rows_ = 0;
   };
 
-  std::size_t cut(std::vector<array_slice>& slices, std::vector<batch>& held) {
+  std::size_t cut(growable<array_slice>& slices, std::vector<batch>& held) {
     slices.clear();
     held.clear();
     std::size_t rows = 0;

@@ -41,13 +41,9 @@ inline bool bit_at(void const* bits, std::size_t index) {
 inline void expand_bits(void const* bits, std::size_t first, std::size_t count, bool* flags) {
   std::size_t i = 0;
   for (; i < count && (first + i) % 8 != 0; ++i) flags[i] = bit_at(bits, first + i);
-  for (; i + 8 <= count; i += 8) {
-    // Each byte keeps one bit of eight copies, and the sum carries that bit to its top.
-    std::uint64_t const copies = load<std::uint8_t>(bits, (first + i) / 8) * 0x0101010101010101U;
-    std::uint64_t const tops = (copies & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU;
-    std::uint64_t const eight = tops >> 7U & 0x0101010101010101U;
-    std::memcpy(flags + i, &eight, sizeof eight);
-  }
+  for (; i + 64 <= count; i += 64)
+    spread_bits(load<std::uint64_t>(static_cast<char const*>(bits) + (first + i) / 8, 0),
+                flags + i);
   for (; i < count; ++i) flags[i] = bit_at(bits, first + i);
 }
 

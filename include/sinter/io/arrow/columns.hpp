@@ -75,7 +75,7 @@ class tile_maker {
     std::size_t const width = size_of(spec.type);
     std::size_t done = 0;
     bool has_gaps = false;
-    decoder_.skip_items(scratch.takes_sizes);
+    decoder_.allow_for(scratch);
     try {
       for (column_piece const& piece : pieces) {
         std::size_t const rows = piece.values.rows;

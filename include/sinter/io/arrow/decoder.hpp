@@ -16,8 +16,11 @@ class decoder {
 
   void clear() { memory_.clear(); }
 
-  /// Whether lists may come with their sizes alone.
-  void skip_items(bool allowed) { skips_items_ = allowed; }
+  /// Leaves out the work that a tile's readers do not need.
+  void allow_for(tile_target const& target) {
+    skips_items_ = target.takes_sizes;
+    skips_missing_ = target.skips_missing;
+  }
 
   /// Those of the text that was read last, if it had a small dictionary.
   text_codes const* take_codes() { return std::exchange(codes_, nullptr); }
@@ -36,8 +39,9 @@ class decoder {
       return read_text(type, slice, slice.rows, present, target,
                        [](std::size_t row) { return row; });
     }
-    return convert_values({type, fixed_width_values(type, slice), slice.rows}, wanted, present,
-                          target);
+    stored_values const stored{type, fixed_width_values(type, slice), slice.rows};
+    if (skips_missing_ && is_usable_as(stored, wanted)) return stored.values;
+    return convert_values(stored, wanted, present, target);
   }
 
  private:
@@ -221,12 +225,18 @@ class decoder {
 
     std::size_t const width = is_skipped ? 0 : size_of(item_type(wanted));
     auto const cut = [=, rows = slice.rows](auto start_of) {
-      std::size_t begin = 0;
+      // A top bit marks a negative start or size, which vectorises where a comparison does not.
+      std::size_t marks = 0;
       for (std::size_t row = 0; row < rows; ++row) {
-        std::size_t const end = static_cast<std::size_t>(start_of(row + 1)) - all.first;
-        if (end < begin || end > all.rows) return false;
-        static_cast<untyped_items*>(target)[row] = {items + begin * width, end - begin};
-        begin = end;
+        auto const end = static_cast<std::size_t>(start_of(row + 1));
+        marks |= end | (end - static_cast<std::size_t>(start_of(row)));
+      }
+      if (marks >> 63U != 0) return false;
+      auto* __restrict const cells = static_cast<untyped_items*>(target);
+      for (std::size_t row = 0; row < rows; ++row) {
+        auto const begin = static_cast<std::size_t>(start_of(row));
+        cells[row].first = items + (begin - all.first) * width;
+        cells[row].count = static_cast<std::size_t>(start_of(row + 1)) - begin;
       }
       return true;
     };
@@ -294,6 +304,7 @@ class decoder {
 
   bool drop_null_items_;
   bool skips_items_ = false;
+  bool skips_missing_ = false;
   workspace memory_;
   buffer indices_;
   text_codes const* codes_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/simd.hpp>
 #include <sinter/io/arrow/data_type.hpp>
 #include <sinter/io/arrow/options.hpp>
 #include <sinter/io/arrow/producer.hpp>
@@ -102,24 +103,13 @@ class exporter {
     if (rows.size() == 0) {
       parts.buffers.resize(values.holds_text() ? 3 : 2, zeros);
     } else if (values.type() == element_type::boolean) {
-      pack_bits(values.values<std::uint8_t>() + rows.begin, rows.size(),
-                parts.add_buffer<std::uint8_t>(rows.size() / 8 + 1));
+      pack_flags(values.values<bool>() + rows.begin, rows.size(),
+                 parts.add_buffer<std::uint8_t>(rows.size() / 8 + 1));
     } else {
       parts.buffers.push_back(values.value_at(rows.begin));
       if (!values.holds_text()) return;
       parts.buffers.push_back(values.text_bytes());
       if (!options_.text_as_binary) check_text(values, rows);
-    }
-  }
-
-  static void pack_bits(std::uint8_t const* flags, std::size_t count, std::uint8_t* bits) {
-    for (std::size_t first = 0; first < count; first += 8) {
-      std::uint64_t eight = 0;
-      count - first >= 8 ? std::memcpy(&eight, flags + first, 8)
-                         : std::memcpy(&eight, flags + first, count - first);
-      // The product gathers the low bit of each byte into its top byte.
-      bits[first / 8] =
-          static_cast<std::uint8_t>((eight & 0x0101010101010101U) * 0x0102040810204080U >> 56U);
     }
   }
 

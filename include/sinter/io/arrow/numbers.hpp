@@ -180,16 +180,23 @@ inline void convert_times(stored_values const& from, element_type wanted, presen
   });
 }
 
+inline bool is_stored_as(data_type const& type, element_type wanted) {
+  if (type.kind != layout::time) return type.stored == wanted;
+  return type.width == 8 && type.scale == nanoseconds_in(wanted);
+}
+
+/// Whether the values that are present can be used where they are.
+inline bool is_usable_as(stored_values const& from, element_type wanted) {
+  return is_stored_as(from.type, wanted) &&
+         reinterpret_cast<std::uintptr_t>(from.values) % from.type.width == 0;
+}
+
 /// The values as `wanted`: where they are if they can be used as they are, or else in `target`.
 inline void const* convert_values(stored_values const& from, element_type wanted, presence& present,
                                   void* target) {
   data_type const& type = from.type;
-  bool const is_same = type.kind == layout::time
-                           ? type.width == 8 && type.scale == nanoseconds_in(wanted)
-                           : type.stored == wanted;
-  if (is_same) {
-    bool const is_aligned = reinterpret_cast<std::uintptr_t>(from.values) % type.width == 0;
-    if (is_aligned && present.flags() == nullptr) return from.values;
+  if (present.flags() == nullptr && is_usable_as(from, wanted)) return from.values;
+  if (is_stored_as(type, wanted)) {
     copy_same(from, present.flags(), target);
   } else if (type.kind == layout::time) {
     convert_times(from, wanted, present, target);

@@ -2,6 +2,7 @@
 
 #include <sinter/core/element.hpp>
 #include <sinter/core/error.hpp>
+#include <sinter/core/growable.hpp>
 #include <sinter/core/xxh3.hpp>
 
 #include <bit>
@@ -9,7 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace sinter::detail {
 
@@ -19,22 +19,22 @@ class name_index {
   static constexpr std::size_t absent = ~std::size_t{0};
 
   explicit name_index(std::span<column_spec const> columns)
-      : columns_(columns), slots_(std::bit_ceil(4 * columns.size() + 1), absent) {
+      : columns_(columns), slots_(static_cast<int>(std::bit_ceil(2 * columns.size() + 1)), absent) {
     for (std::size_t i = 0; i < columns.size(); ++i) slots_[slot_of(columns[i].name)] = i;
   }
 
   [[nodiscard]] std::size_t find(std::string_view name) const { return slots_[slot_of(name)]; }
 
  private:
-  [[nodiscard]] std::size_t slot_of(std::string_view name) const {
-    std::size_t const mask = slots_.size() - 1;
-    std::size_t slot = xxh3(name) & mask;
+  [[nodiscard]] int slot_of(std::string_view name) const {
+    int const mask = slots_.size() - 1;
+    int slot = static_cast<int>(xxh3(name)) & mask;
     while (slots_[slot] != absent && columns_[slots_[slot]].name != name) slot = (slot + 1) & mask;
     return slot;
   }
 
   std::span<column_spec const> columns_;
-  std::vector<std::size_t> slots_;
+  growable<std::size_t> slots_;
 };
 
 /// The names that were found instead, for a message that stays short whatever the data holds.
