@@ -115,6 +115,25 @@ def test_results_outlive_their_input_and_their_pipeline():
     assert table["words"].to_pylist() == [["to", "the", "airport"], ["home"]]
 
 
+def test_only_a_result_that_is_gone_gives_its_memory_to_the_next():
+    def address(table):
+        return table.column(0).chunk(0).buffers()[1].address
+
+    census = Census().fit(TRAIN)
+    first = census.transform(TRAIN)
+    expected, freed = first.to_pydict(), address(first)
+    piece = first.column(0)
+    del first
+    second = census.transform(TRAIN[::-1])
+    assert address(second) != freed
+    assert piece.to_pylist() == next(iter(expected.values()))
+
+    del piece
+    third = census.transform(TRAIN[:30_000])
+    assert address(third) == freed
+    assert third.to_pydict() == {name: values[:30_000] for name, values in expected.items()}
+
+
 def test_csv_files_with_options(tmp_path):
     rows = with_gaps(TEST)
     text = rows.to_csv(sep="|", header=False, index=False, na_rep="-")

@@ -17,6 +17,7 @@ from . import spark as cluster
 Self = TypeVar("Self", bound="Estimator")
 
 OPTIONS = {"output": "arrow", "dtype": "float32", "threads": 0}
+OUTPUTS = ("numpy", *tables.CONVERTERS)
 
 
 class Error(ValueError):
@@ -91,8 +92,10 @@ class Estimator:
                 )
             return self.fit(X).transform(X, keep=keep)
         self._check_request(keep)
-        rows = self._training_rows(X, y, [*self._facts.fit_inputs, *self._facts.inputs])
-        self._fitted, outputs = self._native.fit_transform(rows, self._params(), self._threads())
+        rows = self._training_rows(X, y, self._facts.all_inputs)
+        self._fitted, outputs = self._native.fit_transform(
+            rows, self._params(), self._threads(), self._fitted
+        )
         return self._result(outputs, X)
 
     def save(self, path: tables.Path) -> None:
@@ -203,10 +206,12 @@ class Estimator:
         return self._fitted
 
     def _params(self) -> dict[str, Any]:
+        given = {}
         for name in self._facts.params:
             if self._settings[name] is None:
                 raise Error(f"param {name!r} has no value; write {type(self).__name__}({name}=...)")
-        return {name: self._settings[name] for name in self._facts.params}
+            given[name] = self._settings[name]
+        return given
 
     def _threads(self) -> int:
         threads = self._settings["threads"]
@@ -219,7 +224,7 @@ class Estimator:
         if keep:
             raise TypeError("keep is for Spark; other tables come back in the order of their rows")
         output, dtype = self._settings["output"], self._settings["dtype"]
-        if output not in ("numpy", *tables.CONVERTERS):
+        if output not in OUTPUTS:
             raise Error(f"output is {output!r}; it must be 'arrow', 'numpy', 'pandas' or 'polars'")
         if output == "numpy" and not tables.is_float(dtype):
             raise Error(f"dtype is {dtype!r}; it must be 'float32' or 'float64'")
@@ -232,7 +237,7 @@ class Estimator:
         return tables.to_numpy(outputs, self._settings["dtype"], self._threads())
 
     def _training_rows(self, X: Any, y: Any, needed: Sequence[str]) -> Any:
-        labels = [name for name in self._facts.fit_inputs if name not in self._facts.inputs]
+        labels = self._facts.labels
         if y is not None and len(labels) == 1 and hasattr(X, "__arrow_c_stream__"):
             X = tables.with_label(X, needed, labels[0], y)
         return tables.source_of(X, needed)
@@ -241,6 +246,8 @@ class Estimator:
 def define(module: ModuleType, name: str, native: Any) -> None:
     """Adds the class of a pipeline to its module, with `csv` and the exceptions."""
     facts = SimpleNamespace(**native.facts())
+    facts.labels = [column for column in facts.fit_inputs if column not in facts.inputs]
+    facts.all_inputs = [*facts.fit_inputs, *facts.inputs]
     for param in OPTIONS.keys() & set(facts.params):
         raise ImportError(f"{name}: the param {param!r} has the name of an option; rename it")
     about = {"__module__": module.__name__, "__doc__": Estimator.__doc__}

@@ -6,6 +6,7 @@
 #include <sinter/graph/dot.hpp>
 #include <sinter/interop/python/input.hpp>
 #include <sinter/interop/python/outputs.hpp>
+#include <sinter/interop/python/spare_table.hpp>
 #include <sinter/runtime/fit_transform.hpp>
 #include <sinter/summary.hpp>
 
@@ -56,20 +57,24 @@ struct pipeline_code {
 
 class native_fitted {
  public:
-  native_fitted(pipeline_code const& code, statistics values)
-      : code_(&code), values_(std::move(values)) {}
+  native_fitted(pipeline_code const& code, statistics values,
+                std::shared_ptr<spare_table> spare = std::make_shared<spare_table>())
+      : code_(&code), values_(std::move(values)), spare_(std::move(spare)) {}
   // A vector of boxes looks copyable to pybind11.
   native_fitted(native_fitted const&) = delete;
   native_fitted(native_fitted&&) noexcept = default;
 
   [[nodiscard]] outputs transform(py::handle rows, std::size_t threads) const {
-    table_data table(code_->output_schema);
+    std::shared_ptr<table_data> table;
     // Holding a stream tells its length, so that threads can write straight into the table.
     with_source(rows, false, threads, [&](any_source source, run_options const& options) {
-      transform_into(values_, code_->kernels.rows, source, table, options);
+      table = spare_->lend(code_->output_schema, source);
+      transform_into(values_, code_->kernels.rows, source, *table, options);
     });
     return outputs(std::move(table));
   }
+
+  [[nodiscard]] std::shared_ptr<spare_table> const& spare() const { return spare_; }
 
   [[nodiscard]] py::dict params() const {
     py::dict all;
@@ -90,6 +95,7 @@ class native_fitted {
  private:
   pipeline_code const* code_;
   statistics values_;
+  std::shared_ptr<spare_table> spare_;
 };
 
 class native_pipeline {
@@ -162,14 +168,18 @@ class native_pipeline {
                           report.misses, report.damaged, report.parts_read);
   }
 
+  /// `replaced` may be null.
   [[nodiscard]] py::tuple fit_transform(py::handle rows, py::dict const& params,
-                                        std::size_t threads) const {
+                                        std::size_t threads, native_fitted const* replaced) const {
+    auto const spare = replaced != nullptr ? replaced->spare() : std::make_shared<spare_table>();
     statistics values = with_params(params);
-    table_data table(code_->output_schema);
+    std::shared_ptr<table_data> table;
     with_source(rows, false, threads, [&](any_source source, run_options const& options) {
-      fit_and_transform(values, code_->kernels, &text_coder::code_with, source, table, options);
+      table = spare->lend(code_->output_schema, source);
+      fit_and_transform(values, code_->kernels, &text_coder::code_with, source, *table, options);
     });
-    return py::make_tuple(native_fitted(*code_, std::move(values)), outputs(std::move(table)));
+    return py::make_tuple(native_fitted(*code_, std::move(values), spare),
+                          outputs(std::move(table)));
   }
 
   /// Called without the GIL, as are `from_bytes` and `finish`.

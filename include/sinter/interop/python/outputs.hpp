@@ -12,26 +12,37 @@
 
 namespace sinter::detail::python {
 
+/// Takes over the stream.
+inline py::capsule capsule_of(ArrowArrayStream const& stream) {
+  static constexpr char const* name = "arrow_array_stream";
+  PyCapsule_Destructor const release = [](PyObject* capsule) {
+    std::unique_ptr<ArrowArrayStream> const held(
+        static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, name)));
+    if (held && held->release != nullptr) held->release(held.get());
+  };
+  return py::capsule(new ArrowArrayStream(stream), name, release);
+}
+
 /// The result of a transform, which Python takes as an Arrow stream or as a matrix.
 class outputs {
  public:
-  explicit outputs(table_data table) : table_(std::make_shared<held const>(std::move(table))) {}
+  explicit outputs(std::shared_ptr<table_data const> table) : table_(std::move(table)) {}
 
-  [[nodiscard]] std::size_t rows() const { return table_->data().rows(); }
+  [[nodiscard]] std::size_t rows() const { return table_->rows(); }
 
   /// The stream shares the table's memory, and keeps it alive.
   [[nodiscard]] py::capsule to_capsule() const {
-    auto stream = std::make_unique<ArrowArrayStream>();
+    ArrowArrayStream stream{};
     {
       py::gil_scoped_release const unlocked;
-      to_arrow(table_, stream.get());
+      stream = arrow_io::make_stream(arrow_io::export_table(table_, {}));
     }
-    return py::capsule(stream.release(), "arrow_array_stream", &release_stream);
+    return capsule_of(stream);
   }
 
   /// How many columns of a matrix each output takes.
   [[nodiscard]] std::vector<std::size_t> widths() const {
-    table_data const& table = table_->data();
+    table_data const& table = *table_;
     for (column_spec const& spec : table.schema()) {
       if (!npy::is_refused(spec.type)) continue;
       fail({"output '", spec.name, "' is ", name_of(spec.type),
@@ -62,37 +73,22 @@ class outputs {
  private:
   static constexpr std::string_view where = "the matrix";
 
-  class held {
-   public:
-    explicit held(table_data table) : table_(std::move(table)) {}
-    [[nodiscard]] table_data const& data() const { return table_; }
-
-   private:
-    table_data table_;
-  };
-
-  static void release_stream(PyObject* capsule) {
-    std::unique_ptr<ArrowArrayStream> const stream(
-        static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, "arrow_array_stream")));
-    if (stream && stream->release != nullptr) stream->release(stream.get());
-  }
-
   template <class T>
   void stack(T* matrix, std::size_t width, run_options const& options) const {
     // Large pieces, so that two threads seldom fault on the same huge page.
     constexpr std::size_t piece = 8 * chunk_rows;
     std::size_t const pieces = (rows() + piece - 1) / piece;
-    spread_widths first(table_->data().schema());
-    if (rows() != 0) first.note({table_->data(), 0, rows(), 0}, where);
+    spread_widths first(table_->schema());
+    if (rows() != 0) first.note({*table_, 0, rows(), 0}, where);
     for_each_index(options, threads_for(options, pieces), pieces, [&](std::size_t index) {
       std::size_t const begin = index * piece;
-      output_chunk const chunk{table_->data(), begin, std::min(begin + piece, rows()), begin};
+      output_chunk const chunk{*table_, begin, std::min(begin + piece, rows()), begin};
       spread_widths(first).note(chunk, where);
       npy::matrix_filler<T>(chunk, where).fill(matrix + begin * width);
     });
   }
 
-  std::shared_ptr<held const> table_;
+  std::shared_ptr<table_data const> table_;
 };
 
 }  // namespace sinter::detail::python

@@ -114,7 +114,9 @@ inline void add_pipeline(py::module_ const& runtime) {
       .def("steps", &pipeline::steps)
       .def("to_dot", [](pipeline const& self) { return dot_writer(self.graph()).write(); })
       .def("no_outputs",
-           [](pipeline const& self) { return outputs(table_data(self.code().output_schema)); })
+           [](pipeline const& self) {
+             return outputs(std::make_shared<table_data>(self.code().output_schema));
+           })
       .def("fit", &pipeline::fit)
       .def("fit_cached", &pipeline::fit_cached)
       .def("fit_transform", &pipeline::fit_transform)

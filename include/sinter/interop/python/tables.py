@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 Path = str | bytes | os.PathLike[str]
@@ -61,10 +62,11 @@ def is_pandas(table: Any) -> bool:
     return "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame)
 
 
-def is_in_memory(table: Any) -> bool:
+@lru_cache
+def is_in_memory(kind: type) -> bool:
     """Other libraries may run a query to tell their length."""
-    library = type(table).__module__.partition(".")[0]
-    return library in ("pandas", "polars", "pyarrow") and hasattr(type(table), "__len__")
+    library = kind.__module__.partition(".")[0]
+    return library in ("pandas", "polars", "pyarrow") and hasattr(kind, "__len__")
 
 
 def is_dataset(table: Any) -> bool:
@@ -119,8 +121,9 @@ def source_of(table: Any, needed: Sequence[str]) -> Any:
     """
     if isinstance(table, csv):
         return table
+    in_memory = is_in_memory(table.__class__)
     # If a column is absent, the message should show all those that are there.
-    if is_dataset(table):
+    if not in_memory and is_dataset(table):
         columns = list(dict.fromkeys(needed)) if set(needed) <= set(table.schema.names) else None
         return table.scanner(columns=columns).to_reader().__arrow_c_stream__()
     if not hasattr(table, "__arrow_c_stream__"):
@@ -128,9 +131,9 @@ def source_of(table: Any, needed: Sequence[str]) -> Any:
             f"a {type(table).__name__} is not a table; pass a pandas or Polars DataFrame, a "
             "pyarrow Table or Dataset, anything with __arrow_c_stream__, or csv(path)"
         )
-    whole = is_pandas(table) and not set(needed) <= set(table.columns)
-    capsule = (table if whole else narrowed(table, needed)).__arrow_c_stream__()
-    return (capsule, len(table)) if is_in_memory(table) else capsule
+    narrows = is_pandas(table) and set(needed) <= set(table.columns)
+    capsule = (narrowed(table, needed) if narrows else table).__arrow_c_stream__()
+    return (capsule, len(table)) if in_memory else capsule
 
 
 def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:
