@@ -46,7 +46,8 @@ Width, with seed {seed}. Each ratio is the peer's time over sinter's, and misses
 - Small is 1,000 rows. Large is {size:,} values: rows, or the items of lists, vecs and text.
 - Batch and Python fit and transform an Arrow table, and must beat the faster of Polars and NumPy.
   Batch reuses its output, and NumPy its memory, as Polars always does. Python has a fresh output,
-  and beside it NumPy has too, and takes and gives an Arrow table.
+  and beside it NumPy has too, and takes and gives an Arrow table. Where neither library has the
+  function, the peer is the plain loop, on one thread.
 - A mapper's stream and row path serve up to a twentieth of the large rows. They must come within
   1.3x of a plain loop, which is a ratio of 0.77.
 - An analyzer's stream is a fit from rows: beside a plain loop for moments, else beside the library.
@@ -192,6 +193,10 @@ def beside_fastest(seconds: float, peers: Mapping[str, float]) -> Cell:
     return Cell(seconds, peers[fastest], fastest)
 
 
+def served_rows(table: Any) -> int:
+    return max(1000, len(table) // 20)
+
+
 def time_beside_library(case: Case, estimator: Any, trial: Any, table: Any) -> dict[str, Cell]:
     result = trial.batch_result()
     is_analyzer = isinstance(result, list)
@@ -209,6 +214,9 @@ def time_beside_library(case: Case, estimator: Any, trial: Any, table: Any) -> d
     mine = {"batch": best_time(partial(trial.seconds, "batch")), "Python": best_time(timer(python))}
     if trial.has("stream") and not trial.has("stream by hand"):
         mine["stream"] = best_time(partial(trial.seconds, "stream"))
+    if case.polars is None and case.numpy is None:
+        loop = best_time(partial(trial.seconds, "row by hand")) * len(table) / served_rows(table)
+        return {interface: Cell(seconds, loop, LOOP) for interface, seconds in mine.items()}
     with recycled_memory():
         times = time_peers(case, table, ours)
     cells = {interface: beside_fastest(seconds, times) for interface, seconds in mine.items()}
@@ -221,7 +229,7 @@ def time_beside_library(case: Case, estimator: Any, trial: Any, table: Any) -> d
 def time_case(module: Any, case: Case, data: Data) -> dict[str, Cell]:
     columns, start = module.cases[case.name]
     table = data.table({name: case.instead.get(name, name) for name in sorted(columns)})
-    trial = start(table.__arrow_c_stream__(), max(1000, len(table) // 20))
+    trial = start(table.__arrow_c_stream__(), served_rows(table))
     cells = {}
     if trial.has("batch"):
         cells = time_beside_library(case, getattr(module, case.name)(**case.settings), trial, table)

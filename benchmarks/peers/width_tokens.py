@@ -24,6 +24,12 @@ def look_up(tokens: pl.LazyFrame, column: str) -> pl.LazyFrame:
     return tokens.join(known, column, how="left", maintain_order="left")
 
 
+def look_up_or_hash(frame: pl.LazyFrame) -> pl.LazyFrame:
+    known = ranked(frame, "word").head(1000).select("word").with_row_index("out")
+    found = frame.join(known, "word", how="left", maintain_order="left")
+    return found.select(pl.col("out").fill_null(1000 + word.hash() % 100))
+
+
 def items_of(frame: pl.LazyFrame) -> pl.LazyFrame:
     return frame.with_row_index("row").explode(pl.selectors.exclude("row"))
 
@@ -83,10 +89,17 @@ CASES = [
         "compute_and_apply_vocabulary, lists",
         lambda frame: in_lists(look_up(items_of(frame), "words"), pl.col("out")),
     ),
+    Case(
+        "compute_and_apply_vocabulary, buckets",
+        look_up_or_hash,
+        compared=lambda ids: np.minimum(ids, 1000),
+    ),
     Case("fill_missing, mode", sparse_word.fill_null(sparse_word.drop_nulls().mode().min())),
     Case("token_of", token_of),
     Case("one_hot", None, one_hot, instead={"label": "one_hot_label"}),
     *with_variants(HASH, "word", "link"),
+    Case("hash_strings, FarmHash"),
+    Case("hash_strings, SipHash"),
     Case("cross", pl.concat_str(word, label, separator="_X_")),
     Case(
         "cross, hashed",

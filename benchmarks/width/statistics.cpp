@@ -21,6 +21,9 @@ struct fold {
   void operator()(std::optional<float> cell) {
     if (cell) (*this)(*cell);
   }
+  void operator()(std::vector<float> const& items) {
+    for (float const item : items) (*this)(item);
+  }
   [[nodiscard]] auto result() const { return finish(state); }
 };
 
@@ -59,7 +62,7 @@ void add_moments(suite& s) {
   s.analyzer("mean, missing", sn::mean(sparse), folding(sums{}, add_up, mean_of), sparse);
   s.analyzer("mean, weighted", sn::mean(x, sn::weights(weight)), folding(sums{}, add_up, mean_of),
              x, weight);
-  s.analyzer("mean, lists", sn::mean(readings), no_loop{}, readings);
+  s.analyzer("mean, lists", sn::mean(readings), folding(sums{}, add_up, mean_of), readings);
   s.analyzer("var, double", sn::var(precise), folding(sums{}, add_up, variance_of), precise);
   s.analyzer("var, weighted", sn::var(x, sn::weights(weight)), folding(sums{}, add_up, variance_of),
              x, weight);

@@ -90,13 +90,16 @@ template <class X, class Fitted, class Row>
   }
 }
 
-/// A stream's elements own their text and lists, so the plain loop's results must too.
+/// A stream's elements own their text and lists, in memory that is used again. So must the loop's.
 template <class Owned, class Result>
-Owned owned_as(Result const& result) {
-  if constexpr (std::ranges::range<Owned> && !std::is_same_v<Owned, std::string>) {
-    return Owned(result.begin(), result.end());
+[[gnu::always_inline]] inline void consume_as(Owned& kept, Result const& result) {
+  if constexpr (std::is_trivially_copyable_v<Owned>) {
+    consume(Owned(result));
+  } else if constexpr (std::ranges::range<Owned> && !std::is_same_v<Owned, std::string>) {
+    kept.assign(result.begin(), result.end());
+    consume(kept);
   } else {
-    return Owned(result);
+    consume(kept = result);
   }
 }
 
@@ -139,21 +142,16 @@ void add_row_runs(trial& made, Fitted const& fitted, Rows const& rows, ByHand& b
     for (auto&& element : streamed()) consume(boost::hana::at_c<0>(element.fields).value);
   };
   made.runs["stream by hand"] = [&] {
-    for (auto const& row : rows) consume(owned_as<owned>(on_cells(by_hand, row)));
+    owned kept{};
+    for (auto const& row : rows) consume_as(kept, on_cells(by_hand, row));
   };
-}
-
-inline void release_stream(PyObject* capsule) {
-  std::unique_ptr<ArrowArrayStream> const stream(
-      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, "arrow_array_stream")));
-  if (stream->release != nullptr) stream->release(stream.get());
 }
 
 template <class Table>
 py::object capsule_of(Table table) {
-  auto stream = std::make_unique<ArrowArrayStream>();
-  sn::to_arrow(std::move(table), stream.get());
-  return py::capsule(stream.release(), "arrow_array_stream", &release_stream);
+  ArrowArrayStream stream{};
+  sn::to_arrow(std::move(table), &stream);
+  return sn::detail::python::capsule_of(stream);
 }
 
 /// In place of a plain loop: the analyzer's stream stands beside its library peer.

@@ -5,6 +5,7 @@
 #include "by_hand.hpp"
 
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <sinter/mappers/farmhash.hpp>
 
 namespace bench::width {
 namespace {
@@ -32,6 +33,17 @@ void add_lookups(suite& s) {
         return each_of<std::int32_t>(ids_in(fitted.value(sn::vocabulary(words))));
       },
       words);
+  s.fitted_mapper(
+      "compute_and_apply_vocabulary, buckets",
+      sn::compute_and_apply_vocabulary<{.top_k = 1000, .num_oov_buckets = 100, .hash = xxh3}>(word),
+      [](auto const& fitted) {
+        auto const& tokens = fitted.value(sn::vocabulary<{.top_k = 1000}>(word));
+        return [id_of = ids_in(tokens), known = tokens.size()](string_view a) {
+          std::int32_t const id = id_of(a);
+          return id >= 0 ? id : static_cast<std::int32_t>(known + text_hash{}(a) % 100);
+        };
+      },
+      word);
   s.fitted_mapper(
       "fill_missing, mode", sn::fill_missing(sparse_word, sn::mode(sparse_word)),
       [](auto const& fitted) {
@@ -68,6 +80,18 @@ void add_hashes(suite& s) {
   s.mapper(
       "hash_strings", sn::hash_strings<{.buckets = 1000, .hash = xxh3}>(word),
       [](string_view a) { return static_cast<int>(text_hash{}(a) % 1000); }, word);
+  s.mapper(
+      "hash_strings, FarmHash",
+      sn::hash_strings<{.buckets = 1000, .hash = sn::hash::farmhash}>(word),
+      [](string_view a) {
+        return static_cast<int>(util::Fingerprint64(a.data(), a.size()) % 1000);
+      },
+      word);
+  s.mapper(
+      "hash_strings, SipHash",
+      sn::hash_strings<{.buckets = 1000, .hash = sn::hash::siphash, .key = {123, 456}}>(word),
+      [](string_view a) { return static_cast<int>(sn::detail::siphash(123, 456, a) % 1000); },
+      word);
   s.mapper(
       "cross", sn::cross(word, label),
       [out = std::string()](string_view a, int b) mutable {
