@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/analyzers/ranked_counts.hpp>
 #include <sinter/analyzers/token_labels.hpp>
 #include <sinter/expr/call.hpp>
 
