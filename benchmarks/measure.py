@@ -4,7 +4,8 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,26 @@ def free_numpy() -> None:
     """For processes yet to start. Settings that hold NumPy back would flatter sinter."""
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
+
+
+@contextmanager
+def fastest_numpy_sort() -> Iterator[None]:
+    """For processes that start meanwhile. On Zen 4, NumPy sorts far faster without AVX-512."""
+    setting, wide = "NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR"
+    probe = (
+        "import numpy as np, timeit; x = np.random.rand(10**6).astype('f');"
+        "print(min(timeit.repeat(lambda: np.sort(x), number=1)))"
+    )
+
+    def seconds_without(features: str) -> float:
+        os.environ[setting] = features
+        return float(run([sys.executable, "-c", probe]).output)
+
+    os.environ[setting] = min("", wide, key=seconds_without)
+    try:
+        yield
+    finally:
+        del os.environ[setting]
 
 
 def time_peers(workload: str, inputs: Path, *only: str) -> tuple[dict[str, Timing], float]:

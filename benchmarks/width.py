@@ -15,9 +15,11 @@ import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -27,7 +29,7 @@ import polars as pl
 import pyarrow as pa
 
 import scoreboard
-from measure import print_table, show_time
+from measure import fastest_numpy_sort, print_table, show_time
 from peers.width_case import Case
 from peers.width_data import Data
 from races import LOOP_ALLOWANCE
@@ -45,8 +47,8 @@ Width, with seed {seed}. Each ratio is the peer's time over sinter's, and misses
 
 - Small is 1,000 rows. Large is {size:,} values: rows, or the items of lists, vecs and text.
 - Batch and Python fit and transform an Arrow table, and must beat the faster of Polars and NumPy.
-  Batch reuses its output, and NumPy its memory, as Polars always does. Python has a fresh output,
-  and beside it NumPy has too, and takes and gives an Arrow table. Where neither library has the
+  Batch reuses its output, and NumPy its memory, as Polars always does. Python makes a new table
+  each time, and beside it NumPy takes and gives an Arrow table. Where neither library has the
   function, the peer is the plain loop, on one thread.
 - A mapper's stream and row path serve up to a twentieth of the large rows. They must come within
   1.3x of a plain loop, which is a ratio of 0.77.
@@ -75,6 +77,10 @@ class Cell:
     def __str__(self) -> str:
         shown = f"{self.ratio():.{2 if self.ratio() < 10 else 0}f}"
         return f"**{shown}**" if self.is_miss() else shown
+
+
+# For each case, by interface and size.
+Results = dict[str, dict[tuple[str, str], Cell]]
 
 
 def timer(work: Callable[[], Any]) -> Timer:
@@ -240,7 +246,7 @@ def time_case(module: Any, case: Case, data: Data) -> dict[str, Cell]:
     return cells
 
 
-def print_family(title: str, results: Mapping[str, Mapping[tuple[str, str], Cell]]) -> None:
+def print_family(title: str, results: Results) -> None:
     places = [(interface, size) for interface in INTERFACES for size in ("small", "large")]
     places = [place for place in places if any(place in cells for cells in results.values())]
     rows = []
@@ -252,7 +258,7 @@ def print_family(title: str, results: Mapping[str, Mapping[tuple[str, str], Cell
     print_table(title, ["Case", *header, "Peer, large"], rows)
 
 
-def record_scores(results: Mapping[str, Mapping[tuple[str, str], Cell]]) -> None:
+def record_scores(results: Results) -> None:
     rows = []
     for place in [(interface, size) for interface in INTERFACES for size in ("small", "large")]:
         cells = {name: found[place] for name, found in results.items() if place in found}
@@ -267,32 +273,40 @@ def record_scores(results: Mapping[str, Mapping[tuple[str, str], Cell]]) -> None
     print_table("Width, in all", ["Interface", "Cases", "Misses", "Worst", "Its ratio"], rows)
 
 
-def main() -> None:
-    sys.path.append(str(Path(sys.argv[1]) / "bench-native" / "benchmarks" / "width"))
-    size = round(10_000_000 * float(sys.argv[2] if len(sys.argv) > 2 else 1))
-    wanted = re.compile(sys.argv[3] if len(sys.argv) > 3 else "")
-    seed = secrets.randbelow(10**6)
-    inputs = {"small": Data(1000, seed, rows=1000), "large": Data(size, seed)}
-    print(LEGEND.format(seed=seed, size=size), end="")
+def cases_of(family: str, wanted: str) -> list[Case]:
+    cases = importlib.import_module(f"peers.width_{family}").CASES
+    return [case for case in cases if re.search(wanted, f"{family}/{case.title()}")]
 
-    everything: dict[str, dict[tuple[str, str], Cell]] = {}
-    for family, title in FAMILIES.items():
-        cases = importlib.import_module(f"peers.width_{family}").CASES
-        cases = [case for case in cases if wanted.search(f"{family}/{case.title()}")]
-        if not cases:
-            continue
-        module = importlib.import_module(f"bench_width_{family}")
-        results = {
-            case.title(): {
+
+def time_all(size: int, seed: int, wanted: str, sorts: bool) -> Results:
+    """The cases in which NumPy sorts, or the others."""
+    inputs = {"small": Data(1000, seed, rows=1000), "large": Data(size, seed)}
+    results: Results = {}
+    for family in FAMILIES:
+        for case in (each for each in cases_of(family, wanted) if each.sorts == sorts):
+            module = importlib.import_module(f"bench_width_{family}")
+            results[case.title()] = {
                 (interface, label): cell
                 for label, data in inputs.items()
                 for interface, cell in time_case(module, case, data).items()
             }
-            for case in cases
-        }
-        print_family(title, results)
-        everything |= results
-    record_scores(everything)
+    return results
+
+
+def main() -> None:
+    sys.path.append(str(Path(sys.argv[1]) / "bench-native" / "benchmarks" / "width"))
+    size = round(10_000_000 * float(sys.argv[2] if len(sys.argv) > 2 else 1))
+    wanted = sys.argv[3] if len(sys.argv) > 3 else ""
+    seed = secrets.randbelow(10**6)
+    print(LEGEND.format(seed=seed, size=size), end="")
+
+    with fastest_numpy_sort(), ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        results = apart.submit(time_all, size, seed, wanted, True).result()
+    results |= time_all(size, seed, wanted, False)
+    for family, title in FAMILIES.items():
+        if titles := [case.title() for case in cases_of(family, wanted)]:
+            print_family(title, {name: results[name] for name in titles})
+    record_scores(results)
 
 
 if __name__ == "__main__":

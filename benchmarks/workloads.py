@@ -2,10 +2,11 @@
 
 import math
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Timing, print_table, show_time, time_peers, time_sinter
+from measure import Timing, fastest_numpy_sort, print_table, show_time, time_peers, time_sinter
 from scoreboard import at_least, at_most
 
 # For each workload: sinter's benchmarks, and the least ratio to the fastest peer.
@@ -52,7 +53,8 @@ def times(timings: dict[str, Timing]) -> str:
 
 def workload(places: Places, name: str) -> None:
     native, plain = places.both_builds(name)
-    peers, _ = time_peers(name, places.inputs)
+    with fastest_numpy_sort() if name == "quantiles" else nullcontext():
+        peers, _ = time_peers(name, places.inputs)
     fastest = fastest_of(peers)
     rows = []
     for case, target in TARGETS[name].items():

@@ -24,6 +24,8 @@ class Case:
     # Other data for some of the columns, and what to call it.
     instead: Mapping[str, str] = field(default_factory=dict)
     variant: str = ""
+    # Most of NumPy's work is a sort or a selection.
+    sorts: bool = False
     # Settings of the Python class.
     settings: Mapping[str, str] = field(default_factory=dict)
 

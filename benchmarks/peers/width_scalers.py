@@ -90,7 +90,11 @@ def target_encode(frame: pl.LazyFrame) -> pl.LazyFrame:
 
 
 BUCKETIZE = Case(
-    "bucketize", None, lambda x: np.searchsorted(boundaries(x, 100), x, "right"), tolerance=0.02
+    "bucketize",
+    None,
+    lambda x: np.searchsorted(boundaries(x, 100), x, "right"),
+    tolerance=0.02,
+    sorts=True,
 )
 CASES = [
     Case("scale_to_z_score", z_score(x), lambda x: standardized(x)),
@@ -104,8 +108,8 @@ CASES = [
         (precise - precise.min()) * (2 / (precise.max() - precise.min())) - 1,
         lambda precise: to_0_1(precise) * 2 - 1,
     ),
-    Case("scale_robust", (x - x.median()) / spread(x), robust, tolerance=0.01),
-    Case("scale_to_gaussian", None, gaussian, tolerance=0.01),
+    Case("scale_robust", (x - x.median()) / spread(x), robust, tolerance=0.01, sorts=True),
+    Case("scale_to_gaussian", None, gaussian, tolerance=0.01, sorts=True),
     Case("project", None, lambda point: point @ principal_axes(point).astype(np.float32)),
     Case("is_missing", sparse.is_nan().fill_null(True)),
     Case("fill_missing", sparse.fill_nan(None).fill_null(strategy="mean")),
@@ -115,6 +119,7 @@ CASES = [
         y.clip(quantile(y, 0.01), quantile(y, 0.99)),
         lambda y: y.clip(*np.quantile(np.sort(y), [0.01, 0.99]).astype(np.float32)),
         tolerance=1e-3,
+        sorts=True,
     ),
     Case(
         "apply_buckets",

@@ -80,7 +80,7 @@ def mutual_information(frame: pl.LazyFrame) -> pl.LazyFrame:
     return ranked(terms, "word", pl.col("term").sum())
 
 
-QUANTILES = Case("quantiles", None, lambda x: boundaries(x, 100), tolerance=0.05)
+QUANTILES = Case("quantiles", None, lambda x: boundaries(x, 100), tolerance=0.05, sorts=True)
 CASES = [
     Case("size", sparse.is_not_nan().sum()),
     Case("sum", x.sum(), lambda x: x.sum()),
@@ -98,17 +98,20 @@ CASES = [
         "quantile, double",
         pl.col("precise").quantile(0.9, "linear"),
         lambda precise: np.quantile(precise, 0.9),
+        sorts=True,
         tolerance=0.01,
     ),
     Case("median, missing", sparse.median(), tolerance=0.01),
-    Case("median, weighted", None, weighted_median, tolerance=0.01),
+    Case("median, weighted", None, weighted_median, tolerance=0.01, sorts=True),
     Case("histogram", None, lambda y: np.histogram(y, 20)[0], tolerance=1e-4),
-    Case("tukey_location", None, lambda x: tukey(x)[0], tolerance=0.01),
-    Case("tukey_scale", None, lambda x: tukey(x)[1], tolerance=0.01),
-    Case("tukey_h_params", None, lambda x: tukey(x)[2], tolerance=0.01),
+    Case("tukey_location", None, lambda x: tukey(x)[0], tolerance=0.01, sorts=True),
+    Case("tukey_scale", None, lambda x: tukey(x)[1], tolerance=0.01, sorts=True),
+    Case("tukey_h_params", None, lambda x: tukey(x)[2], tolerance=0.01, sorts=True),
     Case("var, elementwise", None, lambda point: point.var(0), tolerance=0.01),
     Case("max, elementwise", None, lambda point: point.max(0)),
-    Case("median, elementwise", None, lambda point: np.median(point, 0), tolerance=0.01),
+    Case(
+        "median, elementwise", None, lambda point: np.median(point, 0), tolerance=0.01, sorts=True
+    ),
     Case("covariance", None, covariance),
     Case("pca", None, principal_axes),
     Case("count_per_key", lambda frame: frame.group_by("key").len().sort("key")),
