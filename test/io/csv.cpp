@@ -123,16 +123,26 @@ TEST_CASE("short decimals are rounded as strtod and strtof round them") {
   CHECK((parse(text, {}, {{"f", type::float32, false}, {"d", type::float64, false}}) == expected));
 }
 
+std::string read_as(type unit, std::string const& field, char const* format = nullptr) {
+  sn::csv_options options;
+  if (format != nullptr) options.time_formats = {"%Y%m%d", sn::time_format_in("v", format)};
+  std::string const text = "v|w\n" + field + "|w\n";
+  std::string const message = failure(text, options, {{"v", unit, true}});
+  return message == "no error" ? parse(text, options, {{"v", unit, true}})[0][0].value_or("missing")
+                               : message.substr(message.find(": ") + 2);
+}
+
+TEST_CASE("a date that cannot be misread needs no format") {
+  for (std::string const date : {"2024/03/05", "2024-3-5", "2024.3.5", "5 Mar 2024", "05-MAR-2024",
+                                 "March 5 2024", "\"Mar 5, 2024\""})
+    CHECK(read_as(type::time_s, date) == "1709596800");
+  CHECK(read_as(type::time_ms, "5 March 2024 09:30:00.25+01:00") == "1709627400250");
+  for (std::string const date :
+       {"05/03/2024", "5 Mar 24", "30 Feb 2024", "2024/13/5", "2024/3/555"})
+    CHECK(read_as(type::time_s, date).find("is not a valid ISO 8601 time") != std::string::npos);
+}
+
 TEST_CASE("a time is ISO 8601, or in a stated format") {
-  auto const read_as = [](type unit, std::string const& field, char const* format = nullptr) {
-    sn::csv_options options;
-    if (format != nullptr) options.time_formats = {"%Y%m%d", sn::time_format_in("v", format)};
-    std::string const text = "v|w\n" + field + "|w\n";
-    std::string const message = failure(text, options, {{"v", unit, true}});
-    return message == "no error"
-               ? parse(text, options, {{"v", unit, true}})[0][0].value_or("missing")
-               : message.substr(message.find(": ") + 2);
-  };
   // The counts are from `date -u -d ... +%s`.
   for (char const* const field :
        {"2024-02-29T13:05:00", "2024-02-29 13:05", "2024-02-29T13:05:00.000Z",
@@ -150,7 +160,7 @@ TEST_CASE("a time is ISO 8601, or in a stated format") {
   CHECK(read_as(type::time_s, "45296").find("a spreadsheet's count of days") != std::string::npos);
   CHECK(read_as(type::time_us, "NaT") == "missing");
   for (char const* const field :
-       {"01/02/2024", "2023-02-29", "2024-13-01", "2024-1-5", "2024-01-05T24:00", "2024-01-05T10",
+       {"01/02/2024", "2023-02-29", "2024-13-01", "2024-01-05T24:00", "2024-01-05T10",
         "2024-01-05T10:00:00.", "2024-01-05 10:00 EST", "2024-01-05T10:00+25", "1709211900"}) {
     CAPTURE(std::string(field));
     CHECK(read_as(type::time_s, field).find("is not a valid ISO 8601 time") != std::string::npos);

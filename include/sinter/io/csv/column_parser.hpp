@@ -206,7 +206,7 @@ class column_parser {
 
   [[gnu::noinline]] reading read_time(std::string_view text, instant& value) const {
     std::int64_t const ticks = ticks_per_second(spec_.type);
-    if (time_format_.empty()) return time_reader(text, ticks).read_iso(value.ticks);
+    if (time_format_.empty()) return time_reader(text, ticks).read_plain(value.ticks);
     return time_reader(text, ticks).read(time_format_, value.ticks);
   }
 

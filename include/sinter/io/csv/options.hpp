@@ -59,7 +59,7 @@ struct csv_options {
   char separator = 0;
   /// 0 means a point; in a semicolon file, a point or a comma but not both.
   char decimal = 0;
-  /// A time column that has none is ISO 8601.
+  /// A time column that has none is ISO 8601, or has a date that cannot be misread.
   std::vector<time_format> time_formats{};
   /// Without it, a bad row is an error.
   std::optional<bad_rows> skip_bad_rows{};

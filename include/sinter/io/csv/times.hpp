@@ -24,19 +24,13 @@ class time_reader {
   time_reader(std::string_view text, std::int64_t ticks_per_second)
       : at_(text.data()), end_(text.data() + text.size()), ticks_per_second_(ticks_per_second) {}
 
-  /// A date; then perhaps `T` or a space and a time of day; then perhaps an offset.
-  [[gnu::always_inline]] reading read_iso(std::int64_t& ticks) {
-    bool ok = digits<4>(year_) && take('-') && digits<2>(month_) && take('-') && digits<2>(day_);
-    if (ok && at_ != end_) {
-      ok = (take('T') || take(' ') || take('t')) && digits<2>(hour_) && take(':') &&
-           digits<2>(minute_);
-      if (ok && take(':')) ok = digits<2>(second_) && fraction(take('.') || take(','));
-      if (ok && at_ != end_) {
-        take(' ');
-        ok = offset();
-      }
-    }
-    return ok ? finish(ticks) : reading::malformed;
+  /// ISO 8601, or the same with a date that cannot be misread either.
+  [[gnu::always_inline]] reading read_plain(std::int64_t& ticks) {
+    char const* const start = at_;
+    bool const has_date =
+        (digits<4>(year_) && take('-') && digits<2>(month_) && take('-') && digits<2>(day_)) ||
+        other_date(start);
+    return has_date && after_date() ? finish(ticks) : reading::malformed;
   }
 
   /// `format` has passed `check_time_format`.
@@ -47,6 +41,32 @@ class time_reader {
   }
 
  private:
+  /// Perhaps `T` or a space and a time of day; then perhaps an offset.
+  [[gnu::always_inline]] bool after_date() {
+    if (at_ == end_) return true;
+    bool ok = (take('T') || take(' ') || take('t')) && digits<2>(hour_) && take(':') &&
+              digits<2>(minute_);
+    if (ok && take(':')) ok = digits<2>(second_) && fraction(take('.') || take(','));
+    if (!ok || at_ == end_) return ok;
+    take(' ');
+    return offset();
+  }
+
+  /// With another reader, so that this one can stay in registers.
+  [[gnu::always_inline]] bool other_date(char const* start) {
+    *this = past_other_date({start, end_}, ticks_per_second_);
+    return month_ != 0;
+  }
+
+  /// Its month is 0 if there is no such date.
+  [[gnu::noinline]] static time_reader past_other_date(std::string_view text, std::int64_t ticks) {
+    for (std::string_view const format :
+         {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"}) {
+      if (time_reader tried(text, ticks); tried.follow(format)) return tried;
+    }
+    return {text, ticks};
+  }
+
   [[gnu::always_inline]] bool take(char wanted) {
     bool const found = at_ != end_ && *at_ == wanted;
     at_ += found ? 1 : 0;
