@@ -38,9 +38,8 @@ TEST_CASE("the items of lists are pooled, whether or not they lie end to end") {
   std::vector<double> items(2000);
   std::iota(items.begin(), items.end(), 0);
   for (std::size_t const odd_row : {0U, 1U, 64U, 65U, 700U, 999U}) {
-    std::vector<std::optional<sn::list<double>>> rows;
-    for (std::size_t row = 0; row < 1000; ++row)
-      rows.emplace_back(std::in_place, &items[2 * row], 2);
+    std::vector<std::optional<sn::list<double>>> rows(1000);
+    for (std::size_t row = 0; row < 1000; ++row) rows[row].emplace(&items[2 * row], 2);
     auto const total = [&] {
       return std::get<0>(sn::analyze(sn::columns(lists = rows), sn::sum(lists)));
     };

@@ -159,6 +159,7 @@ class chunk_runner {
     for (std::size_t i = 0; i < mine.size; ++i) {
       slot& next = slot_of(mine.first + i);
       try {
+        if (i != 0) stop_if_asked(options_);  // the chunks may have turned slow
         if (!next.failure) job.process(next.work, *mine.readers[i]);
       } catch (...) {
         next.failure = std::current_exception();

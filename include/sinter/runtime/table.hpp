@@ -42,8 +42,9 @@ class table_data {
     columns_.reserve(schema_.size());
     for (column_spec const& spec : schema_) columns_.emplace_back(spec);
   }
+  /// At most; columns that share a buffer count twice.
   [[nodiscard]] std::size_t held_bytes() const {
-    std::size_t total = 0;
+    std::size_t total = pool_.capacity();
     for (column_data const& each : columns_) total += each.held_bytes();
     return total;
   }
