@@ -59,8 +59,11 @@ std::vector<T> boundaries_of(ranked_values<T> const& values, std::size_t buckets
   std::size_t taken = 0;
   for (std::size_t bucket = 1; bucket < buckets; ++bucket) {
     Rank const passed = total * static_cast<Rank>(bucket) / static_cast<Rank>(buckets);
-    if (are_single) taken = std::min(static_cast<std::size_t>(passed) + 1, values.size());
-    while (!are_single && taken < values.size() && rank <= passed) rank += values[taken++].weight;
+    if (are_single) {
+      taken = std::min(static_cast<std::size_t>(passed) + 1, values.size());
+    } else {
+      while (taken < values.size() && rank <= passed) rank += values[taken++].weight;
+    }
     found[bucket - 1] = values[taken - 1].value;
   }
   return found;

@@ -43,7 +43,8 @@ constexpr bool are_worth_coding(std::size_t distinct, std::size_t rows) {
 /// One column of a tile: an array of its cells. Strings, lists and vecs are views.
 struct tile {
   void const* values = nullptr;
-  /// One flag a row, or null if every row has a value. A missing row's value is `T{}`.
+  /// One flag a row, or null if every row has a value. A missing row's value is `T{}`, unless the
+  /// target `skips_missing`.
   bool const* present = nullptr;
   /// Optional, for text in whole blocks: the same values once more.
   text_codes const* codes = nullptr;

@@ -15,6 +15,11 @@ struct any_source {
   /// Reading it again costs little, and its extent is exact.
   bool is_in_memory = false;
 
+  /// 0 if the source is not in memory, where opening it only to ask may cost much.
+  [[nodiscard]] std::uint64_t rows_in_memory() const {
+    return is_in_memory ? open(source, {})->extent().rows : 0;
+  }
+
   /// It will be asked only for columns of `Types`.
   template <type_set Types = all_types, scannable Source>
   static any_source of(Source const& given) {

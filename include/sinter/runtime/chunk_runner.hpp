@@ -1,7 +1,7 @@
 #pragma once
 
-#include <sinter/core/simd.hpp>
 #include <sinter/core/source.hpp>
+#include <sinter/runtime/spinning.hpp>
 #include <sinter/runtime/threads.hpp>
 
 #include <chrono>
@@ -32,20 +32,6 @@ class chunk_job {
   /// Runs for one chunk at a time, in the source's order.
   virtual void commit(chunk const& processed) = 0;
 };
-
-/// Tries for a few microseconds. A cheap chunk takes less than it does to wake a sleeping thread.
-template <class Attempt>
-bool succeeds_soon(Attempt attempt) {
-  for (int tries = 0; tries < 256; ++tries) {
-    if (attempt()) return true;
-    pause_briefly();
-  }
-  return false;
-}
-
-[[gnu::noinline]] inline void acquire(std::unique_lock<std::mutex>& lock) {
-  if (!succeeds_soon([&] { return lock.try_lock(); })) lock.lock();
-}
 
 /// Feeds a scan to a job on several threads. Results and failures are taken in the source's order,
 /// so neither depends on the thread count. A thread that is ahead parks its result in a slot and

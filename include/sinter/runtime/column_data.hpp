@@ -3,7 +3,7 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/copy_text.hpp>
 #include <sinter/core/element.hpp>
-#include <sinter/core/simd.hpp>
+#include <sinter/core/flag_bits.hpp>
 #include <sinter/core/tile.hpp>
 
 #include <algorithm>

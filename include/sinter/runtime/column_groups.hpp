@@ -70,7 +70,7 @@ class sink_partition {
                                                                 run_options const& options) {
   // Progress is told in rows, which one job alone can count.
   if (sinks.size() > 1 && source.is_columnar && !options.on_progress &&
-      source.open(source.source, {})->extent().rows >= 16 * chunk_rows) {
+      source.rows_in_memory() >= 16 * chunk_rows) {
     return sink_partition(graph, sinks).groups(64);
   }
   fixed_array<growable<int>> one(1);

@@ -21,8 +21,7 @@ inline bool feeds_codes_to_kernel(graph_view const& graph, tile_kernels const& k
                                                              any_source source) {
   growable<column_spec> specs;
   if (count_phases(graph) == 0) return specs;
-  if (source.is_in_memory && source.open(source.source, {})->extent().rows < 4 * chunk_rows)
-    return specs;
+  if (source.is_in_memory && source.rows_in_memory() < 4 * chunk_rows) return specs;
   growable<int> later = output_nodes(graph);
   for (int const node : graph.find_all(op_kind::accumulate)) {
     if (graph.phase(node) > 0) later.push_back(node);

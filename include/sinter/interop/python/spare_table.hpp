@@ -16,8 +16,9 @@ class spare_table : public std::enable_shared_from_this<spare_table> {
  public:
   /// A table to fill. It comes back here when nothing refers to it, if this still exists.
   std::shared_ptr<table_data> lend(std::span<column_spec const> schema, any_source source) {
-    std::size_t const rows =
-        source.is_in_memory ? source.open(source.source, {})->extent().rows : 0;
+    std::size_t const rows = source.rows_in_memory();
+    // A file does not tell its size, so its next result could not take this one's memory.
+    if (rows == 0) return std::make_shared<table_data>(schema);
     auto const made = std::make_shared<loan>(take(schema, rows), weak_from_this());
     return {made, &made->held.table};
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/choose.hpp>
+#include <sinter/core/flag_bits.hpp>
 #include <sinter/core/simd.hpp>
 #include <sinter/io/arrow/data_type.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinter/core/simd.hpp>
+#include <sinter/core/flag_bits.hpp>
 #include <sinter/io/arrow/data_type.hpp>
 #include <sinter/io/arrow/options.hpp>
 #include <sinter/io/arrow/producer.hpp>
