@@ -74,6 +74,10 @@ class scan {
 
   /// Asks a claim that is taking long to throw `stopped`. Any thread may call it at any time.
   virtual void interrupt() noexcept {}
+
+  /// Whether the reader drops spaces and tabs around text. What is fitted through such a reader
+  /// also tries the trimmed form of a token that it does not know.
+  [[nodiscard]] virtual bool trims_text() const { return false; }
 };
 
 /// Anything that can be scanned. The specs outlive the scan. Two optional members add checks at
