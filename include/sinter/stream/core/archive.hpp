@@ -31,12 +31,18 @@ concept savable = transferable<T> && std::default_initializable<T>;
 /// Writes values or reads them back. One `transfer` function does both, so the two cannot disagree.
 class archive {
  public:
+  /// The version of the format that is written. Every earlier one can be read.
+  static constexpr int newest_version = 2;
+
   /// For saving.
   archive() = default;
   /// For loading.
-  explicit archive(std::string_view bytes) : reader_(bytes), loading_(true) {}
+  explicit archive(std::string_view bytes, int version = newest_version)
+      : reader_(bytes), version_(version), loading_(true) {}
 
   [[nodiscard]] bool loading() const { return loading_; }
+  /// Lets a `transfer` leave out what an earlier version did not save.
+  [[nodiscard]] int version() const { return version_; }
 
   template <transferable... Values>
   void operator()(Values&... values) {
@@ -89,6 +95,7 @@ class archive {
  private:
   byte_writer writer_;
   byte_reader reader_{{}};
+  int version_ = newest_version;
   bool loading_ = false;
 };
 

@@ -25,28 +25,35 @@ class position {
 namespace detail {
 
 /// A position is this mark, a checksum of the rest, and the iterator's state.
-inline constexpr std::string_view position_mark = "sinter position 1\n";
+inline std::string position_mark(int version) {
+  return join({"sinter position ", std::to_string(version), "\n"});
+}
 
 [[gnu::noinline]] inline position sealed(archive const& state) {
   byte_writer checksum;
   checksum(fingerprint_of(state.written()));
-  return position(join({position_mark, checksum.bytes(), state.written()}));
+  return position(join({position_mark(state.version()), checksum.bytes(), state.written()}));
 }
 
 /// An archive that reads from `saved`, which must outlive it.
 [[gnu::noinline]] inline archive unsealed(position const& saved) {
-  byte_reader head(saved.bytes());
-  if (head.raw(position_mark.size()) != position_mark) {
-    fail({"cannot resume: these bytes are not a position saved by this version of sinter"});
+  std::string_view state = saved.bytes();
+  int version = archive::newest_version;
+  while (version != 0 && !state.starts_with(position_mark(version))) --version;
+  if (version == 0) {
+    fail(
+        {"cannot resume: these bytes are not a position saved by this version of sinter, or by an "
+         "earlier one"});
   }
+  state.remove_prefix(position_mark(version).size());
+  byte_reader head(state);
   fingerprint checksum = 0;
   head(checksum);
-  std::string_view state = saved.bytes();
-  if (head.ok()) state.remove_prefix(position_mark.size() + sizeof checksum);
+  if (head.ok()) state.remove_prefix(sizeof checksum);
   if (!head.ok() || checksum != fingerprint_of(state)) {
     fail({"cannot resume: the position is damaged or cut short"});
   }
-  return archive(state);
+  return archive(state, version);
 }
 
 }  // namespace detail
