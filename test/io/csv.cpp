@@ -292,7 +292,7 @@ TEST_CASE("an error gives the file, line, column and cause") {
   CHECK(failure("age,note,job\n1,\"a\"" + std::string(200, ' ') + "b,c\n")
             .starts_with("f.csv, line 2: text follows"));
   CHECK(failure("\xFF\xFE"
-                "a\0g\0e\0"s) == "f.csv: the file is UTF-16, UTF-32 or binary; save it as UTF-8");
+                "a\0g\0e\0"s) == R"(f.csv: the file is UTF-16; set .encoding = "UTF-16")");
   CHECK(support::error_of([] { scan_all(sn::csv("/no/such.csv"), {}); }) ==
         "/no/such.csv: cannot open: No such file or directory");
 }

@@ -79,6 +79,66 @@ TEST_CASE("damaged gzip is an error") {
   sn::detail::linked_gzip = codec;
 }
 
+TEST_CASE("an encoding gives the text that the same file has in UTF-8") {
+  auto const texts = [](std::string_view bytes, char const* encoding) {
+    return support::scan_all(support::csv_in_memory(bytes, {.encoding = encoding}),
+                             {{"t", sn::element_type::string, false}});
+  };
+  // Long enough for characters to be cut by the ends of reads, at odd and even offsets.
+  std::string latin = "t\n";
+  std::u16string wide = u"\uFEFFt\r\n";
+  constexpr std::size_t count = 30'000;
+  for (std::size_t i = 0; i < count; ++i) {
+    latin += "Le\xF3n\x80\x80\x80\n";
+    wide += u"ó\U0001F600\r\n";
+  }
+  std::string const little(reinterpret_cast<char const*>(wide.data()), 2 * wide.size());
+  std::string big = little;
+  for (std::size_t i = 0; i < big.size(); i += 2) std::swap(big[i], big[i + 1]);
+
+  CHECK((texts(latin, "windows-1252") == rows(count, {"León€€€"})));
+  CHECK((texts(gzipped(latin), "windows-1252") == rows(count, {"León€€€"})));
+  CHECK((texts("t\nLe\xF3n\n", "bytes") == rows{{"Le\xF3n"}}));
+  rows const expected(count, {"ó\U0001F600"});
+  CHECK((texts(little, "UTF-16") == expected));
+  CHECK((texts(big, "UTF-16") == expected));
+  CHECK((texts(little.substr(2), "UTF-16LE") == expected));
+  CHECK((texts(big.substr(2), "UTF-16BE") == expected));
+
+  auto const refusal = [&](std::string_view bytes, char const* encoding) {
+    return support::error_of([&] { texts(bytes, encoding); });
+  };
+  CHECK(refusal(big, "").ends_with(R"(set .encoding = "UTF-16")"));
+  CHECK(refusal(little.substr(2), "").ends_with(R"(set .encoding = "UTF-16LE")"));
+  CHECK(refusal(big.substr(2), "").ends_with(R"(set .encoding = "UTF-16BE")"));
+  CHECK(refusal(little, "windows-1252").ends_with("of another kind than .encoding says"));
+  CHECK(refusal(little, "UTF-16BE").ends_with("of another kind than .encoding says"));
+  CHECK(refusal("\xEF\xBB\xBFt\na\n", "windows-1252") ==
+        "f.csv: the file is marked as UTF-8; leave out .encoding");
+  CHECK(refusal(latin + "\x81", "windows-1252") ==
+        "f.csv, line 30002: the text is not valid windows-1252; is .encoding right?");
+  CHECK(refusal(little + 'x', "UTF-16") ==
+        "f.csv, line 30002: the file ends inside a character of UTF-16; is .encoding right?");
+  CHECK(refusal(latin, "klingon").starts_with("f.csv: .encoding is 'klingon', which is unknown"));
+}
+
+TEST_CASE("a content stamp is shared by a copy, and changed by an edit") {
+  using sn::detail::source_file;
+  support::scratch_folder const folder;
+  std::string const text = counting(30'000);
+  source_file const file(folder.write("a", text));
+  CHECK(file.content_stamp() == source_file(folder.write("copy", text)).content_stamp());
+  CHECK(file.content_stamp(0) != source_file::in_memory("f", text + '\n').content_stamp(0));
+  for (std::size_t const at : {std::size_t{0}, text.size() / 2, text.size() - 1}) {
+    std::string edited = text;
+    edited[at] = '?';
+    source_file const other = source_file::in_memory("f", edited);
+    CHECK(other.content_stamp() != file.content_stamp());
+    bool const is_sampled = at != text.size() / 2;
+    CHECK((other.content_stamp(0) != file.content_stamp(0)) == is_sampled);
+  }
+}
+
 TEST_CASE("a file that changes at any time during a job is an error") {
   std::string const text = counting(2 * sn::chunk_rows);
   support::scratch_folder const folder;
@@ -132,7 +192,8 @@ TEST_CASE("a source's identity follows its files and the options that affect val
                                     {.separator = ';'},
                                     {.decimal = ','},
                                     {.time_formats = {"%s"}},
-                                    {.skip_bad_rows = sn::bad_rows(n)}}) {
+                                    {.skip_bad_rows = sn::bad_rows(n)},
+                                    {.encoding = "bytes"}}) {
     CHECK(sn::csv(a, options).identity() != plain);
   }
   folder.write("a.csv", "n\n3\n");

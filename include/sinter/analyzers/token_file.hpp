@@ -3,6 +3,7 @@
 #include <sinter/analyzers/token_list.hpp>
 #include <sinter/analyzers/token_literals.hpp>
 #include <sinter/core/file.hpp>
+#include <sinter/io/files/signatures.hpp>
 
 #include <charconv>
 #include <cmath>
@@ -28,7 +29,6 @@ struct write_vocabulary_options {
 
 namespace detail {
 
-inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 /// What tf.Transform's `compute_and_apply_vocabulary` writes for a space, beside frequencies.
 inline constexpr std::string_view escaped_space = "__SPACE__";
 

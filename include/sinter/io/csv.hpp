@@ -53,7 +53,7 @@ class csv_source {
   [[nodiscard]] std::string identity() const {
     byte_writer out;
     out(std::string_view("csv 1"), job_->options.names, job_->options.skip, job_->options.separator,
-        job_->options.decimal);
+        job_->options.decimal, job_->options.encoding);
     out(job_->options.missing.size(), job_->options.time_formats.size(), job_->files.size());
     for (missing_marker const& marker : job_->options.missing) out(marker.column, marker.text);
     for (time_format const& format : job_->options.time_formats) out(format.column, format.text);

@@ -26,25 +26,28 @@ class unpacker final : public byte_source {
     isal_inflate_init(&state_);
   }
 
-  std::size_t read(char* target, std::size_t size) override {
+ private:
+  std::size_t produce(char* target, std::size_t size) override {
     std::size_t done = 0;
-    while (done < size && (in_member_ || start_member()))
-      done += inflate(target + done, std::min(size - done, most_at_once));
+    while (done == 0 && failure().empty() && (in_member_ || start_member()))
+      done = inflate(target, std::min(size, most_at_once));
     return done;
   }
 
- private:
   /// False at the end of the file.
   bool has_input() {
     if (state_.avail_in != 0) return true;
     state_.next_in = input_.data<std::uint8_t>();
     state_.avail_in =
-        static_cast<std::uint32_t>(packed_.read(input_.data<char>(), input_.capacity()));
+        static_cast<std::uint32_t>(packed_.read_some(input_.data<char>(), input_.capacity()));
     return state_.avail_in != 0;
   }
 
   std::uint8_t next_byte() {
-    if (!has_input()) refuse("truncated");
+    if (!has_input()) {
+      refuse_as("truncated");
+      return 0;
+    }
     --state_.avail_in;
     return *state_.next_in++;
   }
@@ -58,12 +61,13 @@ class unpacker final : public byte_source {
   bool start_member() {
     while (has_input() && *state_.next_in == 0) next_byte();
     if (!has_input()) return false;
-    if (next_byte() != 0x1F || next_byte() != 0x8B) refuse("followed by bytes that are not gzip");
+    if (next_byte() != 0x1F || next_byte() != 0x8B)
+      refuse_as("followed by bytes that are not gzip");
 
     enum : std::uint8_t { header_checksum = 2, extra = 4, name = 8, comment = 16, reserved = 224 };
     std::uint8_t const method = next_byte();
     std::uint8_t const flags = next_byte();
-    if (method != 8 || (flags & reserved) != 0) refuse("corrupted: its header is not valid");
+    if (method != 8 || (flags & reserved) != 0) refuse_as("corrupted: its header is not valid");
     skip(6);
     if ((flags & extra) != 0) {
       unsigned const low = next_byte();
@@ -76,31 +80,32 @@ class unpacker final : public byte_source {
 
     isal_inflate_reset(&state_);
     state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    return in_member_ = true;
+    return in_member_ = failure().empty();
   }
 
   std::size_t inflate(char* target, std::size_t size) {
-    bool const had_input = has_input();
+    // What ISA-L holds back comes first, since asking a pipe for more input may wait.
+    bool const is_starved = wants_input_ && !has_input();
     state_.next_out = reinterpret_cast<std::uint8_t*>(target);
     state_.avail_out = static_cast<std::uint32_t>(size);
     int const status = isal_inflate(&state_);
-    if (status == ISAL_INCORRECT_CHECKSUM) refuse("corrupted: its checksum is wrong");
-    if (status != ISAL_DECOMP_OK) refuse("corrupted");
+    if (status == ISAL_INCORRECT_CHECKSUM) refuse_as("corrupted: its checksum is wrong");
+    if (status != ISAL_DECOMP_OK) refuse_as("corrupted");
     std::size_t const produced = size - state_.avail_out;
     in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
-    if (in_member_ && produced == 0 && !had_input) refuse("truncated");
-    return produced;
+    wants_input_ = produced == 0;
+    if (in_member_ && produced == 0 && is_starved) refuse_as("truncated");
+    return failure().empty() ? produced : 0;
   }
 
-  [[noreturn]] void refuse(std::string_view state) const {
-    fail({path_, ": the gzip data is ", state});
-  }
+  void refuse_as(std::string_view state) { refuse({path_, ": the gzip data is ", state}); }
 
   byte_source& packed_;
   std::string path_;
   buffer input_{std::size_t{32} << 10U};
   inflate_state state_{};
   bool in_member_ = false;
+  bool wants_input_ = true;
 };
 
 inline std::unique_ptr<byte_source> unpack(byte_source& packed, std::string const& path) {

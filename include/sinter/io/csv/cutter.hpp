@@ -2,7 +2,6 @@
 
 #include <sinter/core/tile.hpp>
 #include <sinter/io/csv/header.hpp>
-#include <sinter/io/csv/other_formats.hpp>
 #include <sinter/io/csv/text_chunk.hpp>
 #include <sinter/io/files/input.hpp>
 
@@ -34,12 +33,12 @@ class cutter {
 
   /// In bytes on disk.
   [[nodiscard]] std::uint64_t bytes_cut() const {
-    return input_.stored_offset() - (input_.is_compressed() ? 0 : ahead_.size() - taken_);
+    return input_.stored_offset() - (input_.is_as_stored() ? ahead_.size() - taken_ : 0);
   }
 
   /// In bytes on disk, from the text read so far; 0 if that does not tell.
   [[nodiscard]] std::size_t typical_row_bytes() const {
-    if (input_.is_compressed()) return 0;
+    if (!input_.is_as_stored()) return 0;
     line_counter lines;
     std::string_view const sample = ahead_.view().substr(taken_, 8192);
     lines.pass(sample);
@@ -110,7 +109,6 @@ class cutter {
     ahead_.room(wanted - ahead_.size());
     while (!at_end_ && ahead_.size() < wanted)
       read_into(ahead_, std::min(wanted - ahead_.size(), cut_sizes{}.read_bytes));
-    refuse_other_formats(input_.path(), ahead_.view());
 
     std::string_view head(ahead_.data(), ahead_.size() + 1);
     if (!at_end_) head = whole_lines(ahead_.view());

@@ -59,7 +59,8 @@ class file_scan final : public scan {
     if (cutter_) earlier_bytes_ += cutter_->bytes_cut();
     source_file const& file = job_->files[opened_++];
     csv_options const& options = job_->options;
-    cutter_.emplace(input_stream(file, &interrupted_), options, wanted_, job_->sizes);
+    cutter_.emplace(input_stream(file, {"CSV", options.encoding}, &interrupted_), options, wanted_,
+                    job_->sizes);
     if (options.skip_bad_rows) screen_ = options.skip_bad_rows->screen_for(file, options);
   }
 

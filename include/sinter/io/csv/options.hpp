@@ -64,6 +64,9 @@ struct csv_options {
   /// Without it, a bad row is an error.
   std::optional<bad_rows> skip_bad_rows{};
   sinter::limits limits{};
+  /// A name that iconv knows, such as "windows-1252" or "UTF-16"; or "bytes" for text that is taken
+  /// as it is. Empty means UTF-8.
+  std::string encoding{};
 };
 
 namespace detail::csv {

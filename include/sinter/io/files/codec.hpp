@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/error.hpp>
+#include <sinter/io/files/byte_source.hpp>
 #include <sinter/io/files/bytes.hpp>
 
 #include <cstdint>
@@ -11,13 +12,6 @@
 // What readers and writers need of gzip. Only <sinter/io/gzip.hpp> names the library behind it.
 
 namespace sinter::detail {
-
-class byte_source {
- public:
-  virtual ~byte_source() = default;
-  /// Returns fewer than `size` bytes only at the end.
-  virtual std::size_t read(char* target, std::size_t size) = 0;
-};
 
 struct gzip_codec {
   /// `packed` outlives the result.
@@ -31,9 +25,11 @@ struct gzip_codec {
 /// macro, so that every translation unit has the same readers whatever it includes.
 inline gzip_codec const* linked_gzip = nullptr;
 
+inline constexpr std::string_view gzip_not_linked =
+    ": for gzip files, include <sinter/io/gzip.hpp> and link with -lisal";
+
 inline gzip_codec const& gzip_for(std::string_view path) {
-  if (linked_gzip == nullptr)
-    fail({path, ": for gzip files, include <sinter/io/gzip.hpp> and link with -lisal"});
+  if (linked_gzip == nullptr) fail({path, gzip_not_linked});
   return *linked_gzip;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinter/io/files/codec.hpp>
+#include <sinter/io/files/file_reader.hpp>
 #include <sinter/io/files/source_file.hpp>
 
 #include <atomic>
@@ -9,94 +9,58 @@
 
 namespace sinter::detail {
 
-/// The bytes of a file as they are on disk. It returns none that were read after a change.
-class stored_bytes final : public byte_source {
+/// A source's file, read from front to back by a `file_reader`. Failures are thrown, and name the
+/// file. Every read is a system call, so ask for tens of kilobytes.
+class input_stream {
  public:
-  stored_bytes(source_file file, std::atomic<bool> const* interrupted)
-      : file_(std::move(file)), interrupted_(interrupted), size_(file_.stamp().size) {
-    if (file_.contents()) return;
-    handle_ = file_handle(file_.path(), O_RDONLY | O_NONBLOCK);
-    if (!handle_.is_open()) fail({system_failure(file_.path(), "cannot open")});
+  /// Reads throw `stopped` once `interrupted` is set.
+  [[gnu::cold]] input_stream(source_file file, file_format const& format,
+                             std::atomic<bool> const* interrupted = nullptr)
+      : file_(std::move(file)), reader_(new file_reader(path(), file_.contents(), interrupted)) {
+    struct stat const* const status = reader_->stored().status();
+    if (status != nullptr && (is_regular() || !format.allows_pipes))
+      file_.require_unchanged(*status);
+    reader_->start(format);
+    throw_any_failure();
   }
 
-  [[nodiscard]] source_file const& file() const { return file_; }
-  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] std::string const& path() const { return file_.path(); }
+  [[nodiscard]] bool is_regular() const { return reader_->stored().is_regular(); }
+  /// False if the file is unpacked or decoded, so that offsets on disk are not those of its text.
+  [[nodiscard]] bool is_as_stored() const { return reader_->is_as_stored(); }
+
+  /// For progress: the size on disk, and how much of that has been read.
+  [[nodiscard]] std::uint64_t stored_size() const { return reader_->stored().size(); }
+  [[nodiscard]] std::uint64_t stored_offset() const { return reader_->stored().offset(); }
+  /// The bytes that reads and `skip` have passed.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
-  void seek(std::uint64_t offset) { offset_ = offset; }
 
   void stop_if_interrupted() const {
-    if (interrupted_ != nullptr && interrupted_->load(std::memory_order_relaxed)) throw stopped();
+    if (reader_->stored().is_interrupted()) throw stopped();
   }
 
-  std::size_t read(char* target, std::size_t size) override {
+  /// At least one byte, and on a pipe no more than have come. 0 at the end.
+  [[gnu::noinline]] std::size_t read_some(char* target, std::size_t size) {
     stop_if_interrupted();
-    std::size_t const got =
-        file_.contents() ? file_.contents()->copy(target, size, offset_) : read_file(target, size);
+    std::size_t const got = reader_->read_some(target, size);
+    if (got == 0) throw_any_failure();
     offset_ += got;
     return got;
   }
-
- private:
-  std::size_t read_file(char* target, std::size_t size) const {
-    ssize_t const got = handle_.read_at(offset_, target, size);
-    struct stat status{};
-    if (got < 0 || ::fstat(handle_.descriptor(), &status) != 0)
-      fail({system_failure(file_.path(), "cannot read")});
-    file_.require_unchanged(status);
-    return static_cast<std::size_t>(got);
-  }
-
-  source_file file_;
-  std::atomic<bool> const* interrupted_;
-  std::uint64_t size_;
-  std::uint64_t offset_ = 0;
-  file_handle handle_;
-};
-
-/// A file read from front to back, and unpacked on the way if it is gzip. Every read is a system
-/// call, so ask for tens of kilobytes. Errors name the file.
-class input_stream {
- public:
-  /// Enough for a format to tell its own start from gzip's.
-  static constexpr std::size_t start_bytes = 16;
-
-  /// Reads throw `stopped` once `interrupted` is set. `is_plain` is for a binary format whose files
-  /// can begin as gzip does: it is shown the start of such a file.
-  [[gnu::noinline]] explicit input_stream(source_file file,
-                                          std::atomic<bool> const* interrupted = nullptr,
-                                          bool (*is_plain)(std::string_view start) = nullptr)
-      : stored_(std::make_unique<stored_bytes>(std::move(file), interrupted)) {
-    char bytes[start_bytes];
-    std::string_view const start(bytes, stored_->read(bytes, sizeof bytes));
-    stored_->seek(0);
-    if (start.starts_with("\x1F\x8B") && (is_plain == nullptr || !is_plain(start)))
-      unpacked_ = gzip_for(path()).unpack(*stored_, path());
-  }
-
-  [[nodiscard]] std::string const& path() const { return stored_->file().path(); }
-  [[nodiscard]] bool is_compressed() const { return unpacked_ != nullptr; }
-
-  /// For progress: the size on disk, and how much of that has been read.
-  [[nodiscard]] std::uint64_t stored_size() const { return stored_->size(); }
-  [[nodiscard]] std::uint64_t stored_offset() const { return stored_->offset(); }
-  /// The bytes that `read` and `skip` have passed.
-  [[nodiscard]] std::uint64_t offset() const { return offset_; }
-
-  void stop_if_interrupted() const { stored_->stop_if_interrupted(); }
 
   /// Returns fewer than `size` bytes only at the end of the file.
   std::size_t read(char* target, std::size_t size) {
-    stop_if_interrupted();
-    std::size_t const got = unpacked_ ? unpacked_->read(target, size) : stored_->read(target, size);
-    offset_ += got;
-    return got;
+    std::size_t done = 0;
+    for (std::size_t got = 1; got != 0 && done < size; done += got)
+      got = read_some(target + done, size - done);
+    return done;
   }
 
   /// Passes over `size` bytes. False if the file ends first.
   bool skip(std::uint64_t size) {
-    if (!unpacked_) {
+    if (is_as_stored() && is_regular()) {
       std::uint64_t const passed = std::min(size, stored_size() - offset_);
-      stored_->seek(offset_ += passed);
+      reader_->stored().seek(offset_ += passed);
       return passed == size;
     }
     buffer const ignored(std::size_t{64} << 10U);
@@ -108,8 +72,16 @@ class input_stream {
   }
 
  private:
-  std::unique_ptr<stored_bytes> stored_;
-  std::unique_ptr<byte_source> unpacked_;
+  [[gnu::noinline]] void throw_any_failure() const {
+    if (reader_->failure().empty()) return;
+    stop_if_interrupted();
+    struct stat const* const status = reader_->stored().status();
+    if (status != nullptr && is_regular()) file_.require_unchanged(*status);
+    fail({reader_->failure()});
+  }
+
+  source_file file_;
+  std::unique_ptr<file_reader> reader_;
   std::uint64_t offset_ = 0;
 };
 

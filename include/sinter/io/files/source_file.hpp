@@ -1,44 +1,32 @@
 #pragma once
 
-#include <sinter/core/file.hpp>
+#include <sinter/core/buffer.hpp>
+#include <sinter/core/fingerprint.hpp>
+#include <sinter/core/xxh3.hpp>
+#include <sinter/io/files/stored_bytes.hpp>
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <ctime>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <thread>
 #include <utility>
 
 namespace sinter::detail {
 
-/// Differs whenever a file's contents may. Unlike the time of modification, the time of change
-/// cannot be set back.
-struct file_version_stamp {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-  std::uint64_t size = 0;
-  std::chrono::nanoseconds modified{};
-  std::chrono::nanoseconds changed{};
-
-  static std::chrono::nanoseconds since_epoch(timespec const& time) {
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
-  static file_version_stamp of(struct stat const& status) {
-    return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
-            since_epoch(status.st_mtim), since_epoch(status.st_ctim)};
-  }
-  bool operator==(file_version_stamp const&) const = default;
-};
-
 /// A file as a source first found it. Copies share that knowledge, and each later look fails if
 /// the file is no longer the same, so no job mixes two versions of it.
 class source_file {
  public:
+  static constexpr std::uint64_t content_stamp_bytes = std::uint64_t{64} << 20U;
+
   explicit source_file(std::string path) : state_(std::make_shared<state>()) {
     state_->path = std::move(path);
   }
@@ -72,6 +60,23 @@ class source_file {
     return {reinterpret_cast<char const*>(&now), sizeof now};
   }
 
+  /// A hash that a copy of the file shares, on any machine, unlike `identity`. It covers the size
+  /// and about `most_bytes` of the contents: all of a smaller file, and of a larger one its two
+  /// ends and evenly spaced blocks. It is worked out once. Saved positions hold it, so it never
+  /// changes.
+  [[nodiscard, gnu::cold]] std::uint64_t content_stamp(
+      std::uint64_t most_bytes = content_stamp_bytes) const {
+    std::uint64_t const size = stamp().size;
+    {
+      std::lock_guard const lock(state_->mutex);
+      if (state_->hashed_bytes == most_bytes) return state_->hash;
+    }
+    std::uint64_t const hash = hash_blocks(size, most_bytes);
+    std::lock_guard const lock(state_->mutex);
+    state_->hashed_bytes = most_bytes;
+    return state_->hash = hash;
+  }
+
   void require_unchanged(struct stat const& status) const {
     if (!S_ISREG(status.st_mode))
       fail({path(), ": not a regular file, so it cannot be read for each pass"});
@@ -88,6 +93,24 @@ class source_file {
   }
 
  private:
+  [[nodiscard]] std::uint64_t hash_blocks(std::uint64_t size, std::uint64_t most_bytes) const {
+    std::uint64_t const block = std::clamp<std::uint64_t>(most_bytes / 2, 4096, 65536);
+    std::uint64_t const count =
+        std::min((size + block - 1) / block, std::max<std::uint64_t>(most_bytes / block, 2));
+    std::uint64_t const last_start = size - std::min(size, block);
+    stored_bytes stored(path(), contents());
+    buffer const bytes(block);
+    std::uint64_t hash = size;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      stored.seek(i == 0 ? 0
+                         : static_cast<std::uint64_t>(__uint128_t{last_start} * i / (count - 1)));
+      hash = xxh3({bytes.data<char>(), stored.read_some(bytes.data<char>(), block)}, hash);
+    }
+    static_cast<void>(stamp());
+    if (!stored.failure().empty()) fail({stored.failure()});
+    return hash;
+  }
+
   /// File times move in ticks: a few milliseconds, or up to two seconds where they have no
   /// fraction. A write in the same tick as the last one would leave no trace, so a file that is
   /// that fresh is not read until the tick is over.
@@ -108,9 +131,29 @@ class source_file {
     std::optional<std::string_view> contents;
     std::mutex mutex;
     std::optional<file_version_stamp> first;
+    /// The last `content_stamp`, and its argument.
+    std::uint64_t hash = 0;
+    std::optional<std::uint64_t> hashed_bytes;
   };
 
   std::shared_ptr<state> state_;
 };
+
+/// One `content_stamp` for some files in order, which share the bytes that it reads. Whatever is
+/// absent, unreadable or no regular file counts as 0, since a stream may skip such a file.
+[[gnu::cold]] inline std::uint64_t content_stamp(std::span<source_file const> files) {
+  std::uint64_t hash = files.size();
+  for (source_file const& file : files) {
+    struct stat status{};
+    char const* const path = file.path().c_str();
+    bool const is_readable =
+        file.contents() ||
+        (::stat(path, &status) == 0 && S_ISREG(status.st_mode) && ::access(path, R_OK) == 0);
+    hash =
+        mix(hash,
+            is_readable ? file.content_stamp(source_file::content_stamp_bytes / files.size()) : 0);
+  }
+  return hash;
+}
 
 }  // namespace sinter::detail

@@ -105,7 +105,8 @@ struct block_limits {
 class record_cutter {
  public:
   explicit record_cutter(source_file file, std::atomic<bool> const* interrupted = nullptr)
-      : input_(std::move(file), interrupted, &starts_with_length) {}
+      : input_(std::move(file), {.name = "TFRecord", .is_plain = &starts_with_length},
+               interrupted) {}
 
   [[nodiscard]] input_stream const& input() const { return input_; }
   /// Where the next block starts, in unpacked bytes.
