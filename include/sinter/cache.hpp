@@ -67,6 +67,15 @@ using cached_refit_result =
                       source_mistake<Source, columns_by<plan_for<Features>, columns_to_fit>,
                                      1>>())::type;
 
+template <identified_source Part>
+std::string identity_of(Part const& part, [[maybe_unused]] std::span<column_spec const> columns) {
+  if constexpr (requires { part.identity(columns); }) {
+    return part.identity(columns);
+  } else {
+    return part.identity();
+  }
+}
+
 template <source_in_parts Source>
 cached_fit<statistics> fit_through(std::string const& folder, partial_fit known,
                                    Source const& source, run_options const& options,
@@ -74,8 +83,11 @@ cached_fit<statistics> fit_through(std::string const& folder, partial_fit known,
   auto const parts = source.parts();
   std::vector<identified_part> erased;
   erased.reserve(parts.size());
+  growable<column_spec> const specs = source_specs(known.graph());
+  std::span<column_spec const> const columns(specs.begin(), specs.end());
   for (auto const& part : parts)
-    erased.push_back({any_source::of(part), [&part] { return part.identity(); }});
+    erased.push_back(
+        {any_source::of(part), [&part, columns] { return identity_of(part, columns); }});
   cached_fitter run(std::move(known), erased, folder, options);
   return {run.fit(earlier), run.report()};
 }

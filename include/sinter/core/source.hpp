@@ -88,6 +88,14 @@ concept scannable = requires(Source const& source, std::span<column_spec const> 
   { source.open(columns) } -> std::same_as<std::unique_ptr<scan>>;
 };
 
+/// A source whose layout depends on the columns that are looked for, as the header of a CSV file
+/// does. Each pass gives it those of the whole pipeline too, so that all passes see the same rows.
+/// The source need not have them all. For the cache, it has `identity(pipeline_columns)`.
+template <class Source>
+concept laid_out_by_columns = requires(Source const& source, std::span<column_spec const> columns) {
+  { source.open(columns, /*pipeline_columns=*/columns) } -> std::same_as<std::unique_ptr<scan>>;
+};
+
 /// A source whose columns lie apart in memory, so that a scan of some costs nothing for the others.
 /// A pass may then open it several times, each for other columns. Its extent is exact.
 template <class Source>

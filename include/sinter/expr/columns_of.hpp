@@ -18,6 +18,13 @@ constexpr column_spec spec_of(graph_view const& graph, int node) {
   return {graph.nodes[node].name->text, op.element, op.optional};
 }
 
+/// Every column that fitting or transforming reads.
+constexpr growable<column_spec> source_specs(graph_view const& graph) {
+  growable<column_spec> specs;
+  for (int const node : graph.find_all(op_kind::source)) specs.push_back(spec_of(graph, node));
+  return specs;
+}
+
 constexpr growable<int> output_nodes(graph_view const& graph) {
   return graph.find_all(op_kind::output);
 }

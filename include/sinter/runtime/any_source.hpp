@@ -10,14 +10,15 @@ concept in_memory = columnar<Source> || Source::is_in_memory;
 /// A source with its type erased.
 struct any_source {
   void const* source;
-  std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns);
+  std::unique_ptr<scan> (*open)(void const* source, std::span<column_spec const> columns,
+                                std::span<column_spec const> pipeline_columns);
   bool is_columnar = false;
   /// Reading it again costs little, and its extent is exact.
   bool is_in_memory = false;
 
   /// 0 if the source is not in memory, where opening it only to ask may cost much.
   [[nodiscard]] std::uint64_t rows_in_memory() const {
-    return is_in_memory ? open(source, {})->extent().rows : 0;
+    return is_in_memory ? open(source, {}, {})->extent().rows : 0;
   }
 
   /// It will be asked only for columns of `Types`.
@@ -32,13 +33,23 @@ struct any_source {
 
  private:
   template <class Source>
-  static std::unique_ptr<scan> open_any(void const* erased, std::span<column_spec const> columns) {
-    return static_cast<Source const*>(erased)->open(columns);
+  static std::unique_ptr<scan> open_any(void const* erased, std::span<column_spec const> columns,
+                                        [[maybe_unused]] std::span<column_spec const> all) {
+    if constexpr (laid_out_by_columns<Source>) {
+      return static_cast<Source const*>(erased)->open(columns, all);
+    } else {
+      return static_cast<Source const*>(erased)->open(columns);
+    }
   }
 
   template <class Source, type_set Types>
-  static std::unique_ptr<scan> open_only(void const* erased, std::span<column_spec const> columns) {
-    return static_cast<Source const*>(erased)->template open<Types>(columns);
+  static std::unique_ptr<scan> open_only(void const* erased, std::span<column_spec const> columns,
+                                         [[maybe_unused]] std::span<column_spec const> all) {
+    if constexpr (laid_out_by_columns<Source>) {
+      return static_cast<Source const*>(erased)->template open<Types>(columns, all);
+    } else {
+      return static_cast<Source const*>(erased)->template open<Types>(columns);
+    }
   }
 };
 

@@ -176,7 +176,9 @@ class schedule_job : public chunk_job, public tile_consumer {
                                  bool may_bundle = false)
       : fitted_(fitted),
         schedule_(fitted.graph(), kernels, sinks),
-        scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()})),
+        pipeline_columns_(source_specs(fitted.graph())),
+        scan_(source.open(source.source, {schedule_.columns.begin(), schedule_.columns.end()},
+                          {pipeline_columns_.begin(), pipeline_columns_.end()})),
         runner_(*scan_, options, position, may_bundle && source.is_in_memory),
         workers_(runner_.workers()) {
     facts_.widths =
@@ -202,6 +204,7 @@ class schedule_job : public chunk_job, public tile_consumer {
  private:
   statistics const& fitted_;
   tile_schedule schedule_;
+  growable<column_spec> pipeline_columns_;
   scan_facts facts_;
   std::unique_ptr<scan> scan_;
   chunk_runner runner_;

@@ -14,8 +14,10 @@ struct first_scan {
 class keeping_scan final : public scan {
  public:
   [[gnu::noinline]] keeping_scan(kept_columns& kept, first_scan& first,
-                                 std::span<column_spec const> wanted, bool is_replay, bool is_last)
-      : kept_(kept), first_(first) {
+                                 std::span<column_spec const> wanted,
+                                 std::span<column_spec const> pipeline_columns, bool is_replay,
+                                 bool is_last)
+      : kept_(kept), first_(first), pipeline_columns_(pipeline_columns) {
     for (column_spec const& spec : wanted) add_route(spec, kept.find(spec.name), is_last);
     if (is_replay) {
       for (std::size_t const rows : first.rows_of_chunk) {
@@ -30,7 +32,8 @@ class keeping_scan final : public scan {
       }
       first.columns = read_;
     }
-    inner_ = kept.source().open(kept.source().source, {read_.begin(), read_.end()});
+    inner_ =
+        kept.source().open(kept.source().source, {read_.begin(), read_.end()}, pipeline_columns);
   }
 
   std::unique_ptr<chunk_reader> make_reader() override {
@@ -126,7 +129,8 @@ class keeping_scan final : public scan {
   /// Line numbers are not kept, since only an error needs one.
   [[nodiscard, gnu::cold]] std::string locate_anew(std::size_t wanted_tile, std::size_t row) const {
     any_source const& source = kept_.source();
-    auto const again = source.open(source.source, {first_.columns.begin(), first_.columns.end()});
+    auto const again = source.open(source.source, {first_.columns.begin(), first_.columns.end()},
+                                   pipeline_columns_);
     auto const rows = again->make_reader();
     for (std::size_t chunk = 0; std::size_t const size = rows->claim(); ++chunk) {
       for (std::size_t first = 0; first < size; first += tile_rows) {
@@ -142,6 +146,7 @@ class keeping_scan final : public scan {
 
   kept_columns& kept_;
   first_scan& first_;
+  std::span<column_spec const> pipeline_columns_;
   growable<route> routes_;
   growable<column_spec> read_;
   /// Null if the source is not needed.
@@ -172,20 +177,21 @@ class kept_source {
   }
 
  private:
-  static std::unique_ptr<scan> open_erased(void const* erased,
-                                           std::span<column_spec const> wanted) {
-    return const_cast<kept_source*>(static_cast<kept_source const*>(erased))->open(wanted);
+  static std::unique_ptr<scan> open_erased(void const* erased, std::span<column_spec const> wanted,
+                                           std::span<column_spec const> all) {
+    return const_cast<kept_source*>(static_cast<kept_source const*>(erased))->open(wanted, all);
   }
 
-  std::unique_ptr<scan> open(std::span<column_spec const> wanted) {
+  std::unique_ptr<scan> open(std::span<column_spec const> wanted,
+                             std::span<column_spec const> all) {
     any_source const& source = kept_.source();
     std::size_t known = 0;
     for (column_spec const& spec : wanted) known += kept_.find(spec.name) != nullptr ? 1U : 0U;
     bool const is_replay = !source.is_in_memory && std::exchange(is_opened_, true);
     // Another scan of a file need not have the same chunks, so it is never mixed with kept tiles.
     bool const is_useless = source.is_in_memory ? known == 0 : is_replay && known != wanted.size();
-    if (is_useless) return source.open(source.source, wanted);
-    return make_as<scan, keeping_scan>(kept_, first_, wanted, is_replay, is_last_);
+    if (is_useless) return source.open(source.source, wanted, all);
+    return make_as<scan, keeping_scan>(kept_, first_, wanted, all, is_replay, is_last_);
   }
 
   kept_columns kept_;
