@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/cores.hpp>
 #include <sinter/core/error.hpp>
 #include <sinter/core/fixed_array.hpp>
 #include <sinter/core/stop_point.hpp>
@@ -16,14 +17,6 @@
 #include <utility>
 
 namespace sinter::detail {
-
-/// `hardware_concurrency` also counts the cores that this process may not run on.
-inline std::size_t usable_cores() {
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-    return std::thread::hardware_concurrency();
-  return static_cast<std::size_t>(CPU_COUNT(&allowed));
-}
 
 /// Linux often queues a new thread behind its maker, where it waits for milliseconds although
 /// another core is idle. This sends it elsewhere, and then lets it run anywhere again.

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sinter/core/cores.hpp>
 #include <sinter/stream/core/op.hpp>
 #include <sinter/stream/core/read_ahead.hpp>
 #include <sinter/stream/core/step.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <thread>
 #include <utility>
 
 namespace sinter::stream {
@@ -34,7 +34,7 @@ inline void check(map_options options) {
 
 inline read_ahead_size size_for(map_options options) {
   auto threads = static_cast<std::size_t>(options.threads);
-  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
+  if (threads == 0) threads = std::min<std::size_t>(sinter::detail::usable_cores(), most_threads);
   auto const window = options.buffer == 0 ? 16 * threads : static_cast<std::size_t>(options.buffer);
   return {threads, window, window};
 }
