@@ -34,6 +34,7 @@ class workspace {
     }
     std::byte* const start = free_.data() + gap;
     free_ = free_.subspan(gap + bytes);
+    allowance_ -= static_cast<std::ptrdiff_t>(bytes);
     return reinterpret_cast<T*>(start);
   }
 
@@ -42,6 +43,11 @@ class workspace {
       join_blocks();
     free_ = main_;
   }
+
+  /// Starts counting what is handed out. Going beyond `bytes` is no error: it tells a loop over
+  /// rows to stop early.
+  void allow(std::size_t bytes) { allowance_ = static_cast<std::ptrdiff_t>(bytes); }
+  [[nodiscard]] bool is_beyond_allowance() const { return allowance_ < 0; }
 
  private:
   struct block {
@@ -77,6 +83,7 @@ class workspace {
   std::span<std::byte> free_;
   std::size_t added_ = 0;
   block* last_ = nullptr;
+  std::ptrdiff_t allowance_ = PTRDIFF_MAX;
 };
 
 namespace detail {

@@ -20,6 +20,8 @@ struct chunk {
   /// The thread that processes it, and where its result waits to be committed.
   std::size_t worker = 0;
   std::size_t slot = 0;
+  /// How many chunks come before it.
+  std::uint64_t number = 0;
 };
 
 /// Work on the chunks of a scan.
@@ -71,6 +73,15 @@ class chunk_runner {
       }
       commit_ready(job, mine);
     }
+  }
+
+  /// Lets `process` hand on a part of its result at once: this waits until every earlier chunk is
+  /// committed, and throws if one failed. Not for a runner that may bundle.
+  void await_turn(chunk const& claimed) {
+    std::unique_lock lock(order_mutex_);
+    while (committed_ != claimed.number) slot_freed_.wait(lock);
+    if (failure_) throw stopped();  // the earlier failure is the one that is reported
+    stop_if_asked(options_);
   }
 
   /// The rest of `run`, for when every thread's work has returned.
@@ -131,7 +142,7 @@ class chunk_runner {
         finished_ = true;
         return false;
       }
-      next.work = {next_row_, rows, source_.extent(), worker, claimed_ % slot_count_};
+      next.work = {next_row_, rows, source_.extent(), worker, claimed_ % slot_count_, claimed_};
       next_row_ += rows;
     } catch (...) {
       next.failure = std::current_exception();
@@ -179,7 +190,7 @@ class chunk_runner {
       for (std::uint64_t each = first; each < end; ++each) commit(job, slot_of(each));
       acquire(lock);
       committed_ = end;
-      slot_freed_.notify_one();
+      slot_freed_.notify_all();
     }
     committing_ = false;
   }

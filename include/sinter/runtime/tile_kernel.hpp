@@ -72,6 +72,10 @@ concept takes_full_blocks = requires(Out& out, Arguments const&... arguments) {
   Function::eval_full_block(out.values, arguments.values...);
 };
 
+/// As the cause of a `row_failure`: no row has failed, but the workspace is beyond its allowance.
+/// The rows before the one that is named are done, and there is at least one.
+inline constexpr std::string_view allowance_spent = "the allowance is spent";
+
 struct block_context {
   tile const* inputs;
   std::size_t first;
@@ -154,6 +158,7 @@ struct block_context {
   template <class Function, class T, bool Optional, class Lists, class... Statistics>
   [[gnu::always_inline]] bool apply_joined(block_values<T, Optional>& out, Lists const& lists,
                                            Statistics const&... statistics) const {
+    if (site.memory->is_beyond_allowance()) return false;
     decltype(lists[0].value) all;
     for (std::size_t i = 0; i < rows; ++i) {
       if (!lists[i].present && !lists[i].value.empty()) return false;
@@ -175,6 +180,13 @@ struct block_context {
                                             Arguments const&... arguments) {
     std::size_t i = 0;
     for (; i < rows; ++i) {
+      if constexpr (Function::uses_workspace) {
+        if (site.memory->is_beyond_allowance() && first + i != 0) [[unlikely]] {
+          failure = {Function::name, allowance_spent, first + i};
+          rows = i;
+          break;
+        }
+      }
       auto got = apply_to_row<Function>(out, i, arguments...);
       if (got.ok) continue;
       failure = {Function::name, got.cause, first + i};
@@ -196,7 +208,6 @@ row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target,
   for (std::size_t first = 0; first < rows; first += block_rows) {
     block_context context{inputs, first, std::min(block_rows, rows - first), site};
     auto out = evaluate<value>(Tree{}, context);
-    if (!context.failure.cause.empty()) return context.failure;
     auto* const values = static_cast<typename value::type*>(target.values) + first;
     if (sizeof out.values % 64 == 0 && target.is_distant) {
       stream_out<sizeof out.values / 64 * 64>(values, out.values);
@@ -204,6 +215,7 @@ row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target,
       std::memcpy(values, out.values, sizeof out.values);
     }
     if constexpr (value::optional) std::memcpy(target.present + first, out.present, block_rows);
+    if (!context.failure.cause.empty()) return context.failure;
   }
   return {};
 }
@@ -239,6 +251,8 @@ struct tile_kernel {
                      call_site const& site) = nullptr;
   /// It does its work once for each distinct token, if the tile has codes.
   bool takes_codes = false;
+  /// The size of each value that it writes.
+  std::size_t value_bytes = 0;
 
   template <class Op>
   static constexpr tile_kernel of() {
@@ -246,9 +260,11 @@ struct tile_kernel {
       return {};
     } else if constexpr (root_op<call_tree_t<Op>>::function::how == evaluation::whole_tile) {
       using rows = boost::mp11::mp_first<typename Op::inputs>;
-      return {&run_whole_tile<Op>, std::is_same_v<typename rows::type, std::string_view>};
+      return {&run_whole_tile<Op>, std::is_same_v<typename rows::type, std::string_view>,
+              sizeof(typename Op::value::type)};
     } else {
-      return {&run_tree<call_tree_t<Op>>};
+      using tree = call_tree_t<Op>;
+      return {&run_tree<tree>, false, sizeof(typename root_op<tree>::value::type)};
     }
   }
 };

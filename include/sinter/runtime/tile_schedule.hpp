@@ -13,6 +13,14 @@ struct tile_sink {
   bool takes_codes = false;
 };
 
+/// When the sinks get their rows.
+enum class delivery : bool {
+  /// Each as soon as its inputs are ready.
+  early,
+  /// After all row work, and all of them the same rows.
+  together
+};
+
 /// The order in which a tile goes through the row work that some sinks need. Each sink comes right
 /// after its inputs, while they are in cache, and scratch space is reused as soon as it is free.
 class tile_schedule {
@@ -40,13 +48,16 @@ class tile_schedule {
   };
 
   [[gnu::noinline]] tile_schedule(graph_view const& graph, tile_kernels const& kernels,
-                                  growable<tile_sink> const& sinks)
-      : graph_(graph), kernels_(kernels), step_of_(graph.size(), none) {
+                                  growable<tile_sink> const& sinks, delivery when)
+      : graph_(graph), kernels_(kernels), when_(when), step_of_(graph.size(), none) {
+    if (when == delivery::together) {
+      for (tile_sink const& sink : sinks) schedule_inputs(sink.node, sink.inputs);
+    }
     for (int index = 0; index < sinks.size(); ++index) {
       tile_sink const sink = sinks[index];
       schedule_inputs(sink.node, sink.inputs);
       add_step(action::deliver, sink.node, index, sink.inputs, sink.takes_codes);
-      if (sink.inputs.count != 1) continue;
+      if (sink.inputs.count != 1 || when == delivery::together) continue;
       int const producer = step_of_[input_nodes[steps[steps.size() - 1].first_input]];
       if (producer != none && steps[producer].what == action::compute)
         steps[producer].index = index;
@@ -59,6 +70,24 @@ class tile_schedule {
   /// What the source is asked for.
   growable<column_spec> columns;
   int scratch_count = 0;
+
+  /// The step that loads or computes a node; `none` for a statistic.
+  [[nodiscard]] int step_of(int node) const { return step_of_[node]; }
+
+  /// The end of the shortest run of steps from `first` on, such that no later step needs a value
+  /// that they compute. Such a run can be repeated for one slice of a tile after another.
+  [[nodiscard]] int end_of_run(int first) const {
+    if (when_ == delivery::together) return steps.size();
+    int end = first + 1;
+    for (int later = end; later < steps.size(); ++later) {
+      for (int i = 0; i < steps[later].inputs; ++i) {
+        int const producer = step_of_[input_nodes[steps[later].first_input + i]];
+        bool const is_within = producer >= first && producer < end;
+        if (is_within && steps[producer].what == action::compute) end = later + 1;
+      }
+    }
+    return end;
+  }
 
  private:
   [[nodiscard]] int input_node(int node, int index) const {
@@ -121,6 +150,7 @@ class tile_schedule {
 
   graph_view graph_;
   tile_kernels kernels_;
+  delivery when_;
   growable<int> step_of_;
 };
 

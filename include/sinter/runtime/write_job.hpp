@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/runtime/output_pieces.hpp>
 #include <sinter/runtime/transform.hpp>
 #include <sinter/runtime/writer.hpp>
 
@@ -28,14 +29,17 @@ inline chunk_writers writers_for(chunk_runner const& runner, table_writer& outpu
   return writers;
 }
 
-/// One scan that transforms each chunk into a small table, and hands that to a writer.
+/// One scan that transforms each chunk into a small table, and hands that to a writer. A chunk with
+/// more than `piece_bytes` of text and items goes in several pieces.
 class write_job final : public schedule_job {
  public:
   write_job(statistics const& fitted, tile_kernels const& kernels, any_source source,
             std::span<column_spec const> schema, table_writer& output, run_options const& options,
             int phases)
       : schedule_job(fitted, kernels, output_sinks(fitted.graph()), source, options,
-                     {.phase = phases, .phases = phases}),
+                     {.phase = phases, .phases = phases}, false,
+                     any_ragged(schema) ? delivery::together : delivery::early),
+        is_ragged_(any_ragged(schema)),
         writers_(writers_for(runner(), output)) {
     for (std::size_t slot = 0; slot < runner().slots(); ++slot) staging_.emplace_back(schema);
   }
@@ -43,64 +47,129 @@ class write_job final : public schedule_job {
   void run() { runner().run(*this); }
 
  private:
-  [[nodiscard]] output_chunk staged(chunk const& work) const {
-    return {staging_[work.slot], 0, work.rows, work.first_row};
-  }
+  /// The rows of a chunk that the writer has not had yet.
+  struct piece {
+    explicit piece(std::span<column_spec const> schema) : table(schema), delivered(schema.size()) {}
+
+    table_data table;
+    std::uint64_t first_row = 0;
+    std::size_t bytes = 0;
+    /// The current tile of each output, and the bytes of each of its rows.
+    fixed_array<tile> delivered;
+    buffer row_bytes;
+
+    [[nodiscard]] output_chunk all() const { return {table, 0, table.rows(), first_row}; }
+  };
 
   void process(chunk const& claimed, chunk_reader& reader) override {
-    table_data& table = staging_[claimed.slot];
-    table.clear();
-    for (std::size_t i = 0; i < table.schema().size(); ++i)
-      table.column(static_cast<int>(i)).reserve(claimed.rows, 0);
+    piece& staged = staging_[claimed.slot];
+    staged.table.clear();
+    staged.first_row = claimed.first_row;
+    staged.bytes = 0;
+    for (std::size_t i = 0; i < staged.table.schema().size(); ++i)
+      staged.table.column(static_cast<int>(i)).reserve(claimed.rows, 0);
     schedule_job::process(claimed, reader);
-    table.set_rows(claimed.rows);
-    writers_[claimed.slot]->encode(staged(claimed));
+    if (!is_ragged_) staged.table.set_rows(claimed.rows);
+    writers_[claimed.slot]->encode(staged.all());
   }
 
   tile_target destination(int sink, tile_position const& at) override {
-    table_data& table = staging_[at.within.slot];
+    table_data& table = staging_[at.within.slot].table;
     if (table.schema()[static_cast<std::size_t>(sink)].type > element_type::float64) return {};
     return {.values = table.column(sink).value_at(at.offset)};
   }
 
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
-    staging_[at.within.slot].column(sink).write(at.offset, inputs[0], at.rows);
+    piece& staged = staging_[at.within.slot];
+    if (!is_ragged_) return staged.table.column(sink).write(at.offset, inputs[0], at.rows);
+    auto const index = static_cast<std::size_t>(sink);
+    staged.delivered[index] = inputs[0];
+    if (index + 1 == staged.delivered.size()) stage_in_pieces(staged, at);
+  }
+
+  void stage_in_pieces(piece& staged, tile_position const& at) {
+    std::span<column_spec const> const schema = staged.table.schema();
+    staged.row_bytes.reserve(at.rows * sizeof(std::size_t));
+    std::span const sizes(staged.row_bytes.data<std::size_t>(), at.rows);
+    std::fill(sizes.begin(), sizes.end(), 0);
+    for (std::size_t i = 0; i < schema.size(); ++i)
+      add_ragged_bytes(schema[i].type, staged.delivered[i], sizes);
+
+    for (std::size_t first = 0, end = 0; first < at.rows; first = end) {
+      if (staged.bytes >= piece_bytes) hand_on(staged, at.within);
+      std::size_t bytes = staged.bytes;
+      while (end < at.rows && bytes < piece_bytes) bytes += sizes[end++];
+      staged.bytes = bytes;
+      for (std::size_t i = 0; i < schema.size(); ++i) {
+        tile const& whole = staged.delivered[i];
+        tile const part{
+            static_cast<std::byte const*>(whole.values) + first * size_of(schema[i].type),
+            whole.present + first};
+        staged.table.column(static_cast<int>(i)).write(staged.table.rows(), part, end - first);
+      }
+      staged.table.set_rows(staged.table.rows() + end - first);
+    }
+  }
+
+  void hand_on(piece& staged, chunk const& within) {
+    writers_[within.slot]->encode(staged.all());
+    runner().await_turn(within);
+    commit(within);
+    staged.first_row += staged.table.rows();
+    staged.bytes = 0;
+    staged.table.clear();
   }
 
   void commit(chunk const& processed) override {
-    writers_[processed.slot]->append(staged(processed));
+    writers_[processed.slot]->append(staging_[processed.slot].all());
   }
 
+  bool is_ragged_;
   chunk_writers writers_;
-  std::vector<table_data> staging_;
+  std::vector<piece> staging_;
 };
 
-/// Hands the chunks of a finished table to a writer, without copying them.
+/// Hands the chunks of a finished table to a writer, without copying them. A large one goes in
+/// pieces, since the writer holds each in its encoded form.
 class table_write_job final : public chunk_job {
  public:
   table_write_job(table_data const& table, table_writer& output, run_options const& options)
       : table_(table),
         rows_(table.open({})),
         runner_(*rows_, options, {}),
-        writers_(writers_for(runner_, output)) {}
+        writers_(writers_for(runner_, output)),
+        last_begin_(runner_.slots()) {}
 
   void run() { runner_.run(*this); }
 
  private:
-  [[nodiscard]] output_chunk part(chunk const& work) const {
-    return {table_, work.first_row, work.first_row + work.rows, work.first_row};
+  [[nodiscard]] output_chunk part(std::size_t begin, std::size_t end) const {
+    return {table_, begin, end, begin};
   }
+
   void process(chunk const& claimed, chunk_reader& /*reader*/) override {
-    writers_[claimed.slot]->encode(part(claimed));
+    chunk_writer& writer = *writers_[claimed.slot];
+    std::size_t const chunk_end = claimed.first_row + claimed.rows;
+    for (std::size_t begin = claimed.first_row;;) {
+      std::size_t const end = end_of_piece(table_, begin, chunk_end);
+      writer.encode(part(begin, end));
+      last_begin_[claimed.slot] = begin;
+      if (end == chunk_end) return;
+      runner_.await_turn(claimed);
+      writer.append(part(std::exchange(begin, end), end));
+    }
   }
   void commit(chunk const& processed) override {
-    writers_[processed.slot]->append(part(processed));
+    writers_[processed.slot]->append(
+        part(last_begin_[processed.slot], processed.first_row + processed.rows));
   }
 
   table_data const& table_;
   std::unique_ptr<scan> rows_;
   chunk_runner runner_;
   chunk_writers writers_;
+  /// For each slot, where the piece that waits in its writer starts.
+  fixed_array<std::size_t> last_begin_;
 };
 
 template <class Target, class Outputs>

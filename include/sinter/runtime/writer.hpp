@@ -12,7 +12,7 @@
 namespace sinter {
 
 /// One chunk of output: rows `begin` to `end` of a table. It is never empty, and `begin` is a
-/// multiple of `chunk_rows`.
+/// multiple of 8. Very wide rows come in short chunks.
 struct output_chunk {
   detail::table_data const& table;
   std::size_t begin = 0;
