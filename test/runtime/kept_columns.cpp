@@ -85,7 +85,7 @@ struct coded_source {
   sn::detail::any_source inner;
 
   [[nodiscard]] std::unique_ptr<sn::scan> open(std::span<sn::column_spec const> wanted) const {
-    return inner.open(inner.source, wanted);
+    return inner.open(inner.source, wanted, wanted);
   }
 };
 
