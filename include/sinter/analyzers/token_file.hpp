@@ -2,7 +2,7 @@
 
 #include <sinter/analyzers/token_list.hpp>
 #include <sinter/analyzers/token_literals.hpp>
-#include <sinter/core/file.hpp>
+#include <sinter/core/replacing_file.hpp>
 #include <sinter/io/files/signatures.hpp>
 
 #include <charconv>

@@ -3,13 +3,12 @@
 #include <sinter/core/error.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -29,6 +28,14 @@ class file_handle {
   file_handle() = default;
   file_handle(std::string const& path, int flags, mode_t mode = 0)
       : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, mode)) {}
+  file_handle(file_handle const& folder, std::string const& name, int flags, mode_t mode = 0)
+      : descriptor_(::openat(folder.descriptor_, name.c_str(), flags | O_CLOEXEC, mode)) {}
+  /// Takes over what a system call returned: a descriptor, or -1.
+  static file_handle adopt(int descriptor) {
+    file_handle file;
+    file.descriptor_ = descriptor;
+    return file;
+  }
   file_handle(file_handle&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   file_handle& operator=(file_handle&& other) noexcept {
     std::swap(descriptor_, other.descriptor_);
@@ -57,7 +64,9 @@ class file_handle {
   [[nodiscard]] bool write(std::string_view bytes) const {
     while (!bytes.empty()) {
       ssize_t const put = ::write(descriptor_, bytes.data(), bytes.size());
-      if (put < 0 && errno != EINTR) return false;
+      if (put < 0 && errno != EINTR && errno != EAGAIN) return false;
+      // A descriptor that was inherited may be set not to wait.
+      if (pollfd room{descriptor_, POLLOUT, 0}; put < 0) ::poll(&room, 1, -1);
       if (put > 0) bytes.remove_prefix(static_cast<std::size_t>(put));
     }
     return true;
@@ -77,76 +86,6 @@ class file_handle {
   }
 
   int descriptor_ = -1;
-};
-
-/// A file that appears under its name only when it is whole. Until `commit`, an old file of that
-/// name is untouched. The new one keeps the old one's permissions, and a symbolic link stays a
-/// link.
-class replacing_file {
- public:
-  explicit replacing_file(std::string path) : path_(std::move(path)), target_(path_) {
-    struct stat old{};
-    bool const exists = ::stat(path_.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) fail({path_, ": cannot write: it is not a regular file"});
-    std::unique_ptr<char, decltype(&std::free)> const resolved(::realpath(path_.c_str(), nullptr),
-                                                               &std::free);
-    if (resolved) target_ = resolved.get();
-
-    mode_t const mode = exists ? old.st_mode & 0777U : 0666U;
-    for (int attempt = 0; !file_.is_open(); ++attempt) {
-      temporary_ =
-          join({target_, ".", std::to_string(::getpid()), "-", std::to_string(attempt), ".tmp"});
-      file_ = file_handle(temporary_, O_WRONLY | O_CREAT | O_EXCL, mode);
-      if (!file_.is_open() && errno != EEXIST) fail({system_failure(path_, "cannot write")});
-    }
-    if (exists) ::fchmod(file_.descriptor(), mode);  // the umask may have narrowed it
-  }
-  replacing_file(replacing_file const&) = delete;
-  replacing_file& operator=(replacing_file const&) = delete;
-  ~replacing_file() {
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
-  }
-
-  void write(std::string_view bytes) const {
-    if (!file_.write(bytes)) fail({system_failure(path_, "cannot write")});
-  }
-
-  /// Replaces bytes that have been written, such as a count in a header.
-  void overwrite(std::uint64_t offset, std::string_view bytes) const {
-    seek(static_cast<off_t>(offset), SEEK_SET);
-    write(bytes);
-    seek(0, SEEK_END);
-  }
-
-  /// Sets the disk to work on what has been written, so that `commit` has less to wait for.
-  void start_syncing() const {
-#if defined(SYNC_FILE_RANGE_WRITE)
-    ::sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
-  }
-
-  void commit() {
-    if (::fsync(file_.descriptor()) != 0) fail({system_failure(path_, "cannot write")});
-    commit_without_sync();
-  }
-
-  /// Much quicker, but after a power cut the file may be torn.
-  void commit_without_sync() {
-    if (::rename(temporary_.c_str(), target_.c_str()) != 0)
-      fail({system_failure(path_, "cannot write")});
-    temporary_.clear();
-  }
-
- private:
-  void seek(off_t offset, int from) const {
-    if (::lseek(file_.descriptor(), offset, from) < 0)
-      fail({system_failure(path_, "cannot write")});
-  }
-
-  std::string path_;
-  std::string target_;
-  std::string temporary_;
-  file_handle file_;
 };
 
 }  // namespace sinter::detail

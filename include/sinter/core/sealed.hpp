@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
-#include <sinter/core/file.hpp>
+#include <sinter/core/replacing_file.hpp>
 #include <sinter/core/serialize.hpp>
 #include <sinter/core/xxh3.hpp>
 

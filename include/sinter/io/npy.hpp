@@ -47,6 +47,7 @@ class writer final : public file_writer {
  public:
   writer(std::string const& path, std::span<column_spec const> schema)
       : file_writer(path), path_(path), widths_(schema) {
+    file().allow_overwriting();
     file().append(current_header());
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <sinter/core/file.hpp>
 #include <sinter/io/files/codec.hpp>
+#include <sinter/io/files/target_file.hpp>
 #include <sinter/runtime/writer.hpp>
 
 #include <cstdint>
@@ -49,7 +49,8 @@ class output_file {
     append(whole);
   }
 
-  /// Not for gzip.
+  /// Not for gzip. The first must be called before anything is appended.
+  void allow_overwriting() { file_.allow_overwriting(); }
   void overwrite(std::uint64_t offset, std::string_view bytes) { file_.overwrite(offset, bytes); }
 
   void commit() {
@@ -65,7 +66,7 @@ class output_file {
   static constexpr std::size_t sync_bytes = std::size_t{8} << 20U;
 
   gzip_codec const* gzip_;
-  replacing_file file_;
+  target_file file_;
   std::uint32_t checksum_ = 0;
   std::uint64_t size_ = 0;
   std::size_t unsynced_ = 0;

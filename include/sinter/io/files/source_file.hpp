@@ -4,6 +4,7 @@
 #include <sinter/core/fingerprint.hpp>
 #include <sinter/core/xxh3.hpp>
 #include <sinter/io/files/stored_bytes.hpp>
+#include <sinter/io/files/written_files.hpp>
 
 #include <sys/stat.h>
 
@@ -80,6 +81,7 @@ class source_file {
   void require_unchanged(struct stat const& status) const {
     if (!S_ISREG(status.st_mode))
       fail({path(), ": not a regular file, so it cannot be read for each pass"});
+    written_file::refuse_as_input(path(), status);
     file_version_stamp const now = file_version_stamp::of(status);
     std::lock_guard const lock(state_->mutex);
     if (!state_->first) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinter/core/file.hpp>
+#include <sinter/io/files/target_file.hpp>
 #include <sinter/io/parquet/bridge.hpp>
 
 #include <arrow/io/interfaces.h>
@@ -41,10 +41,10 @@ class file_sink final : public ::arrow::io::OutputStream {
   void check() const {
     if (failure_) std::rethrow_exception(failure_);
   }
-  replacing_file& file() { return file_; }
+  target_file& file() { return file_; }
 
  private:
-  replacing_file file_;
+  target_file file_;
   std::int64_t size_ = 0;
   std::exception_ptr failure_;
 };
