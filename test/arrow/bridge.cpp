@@ -68,13 +68,19 @@ struct owning_table {
   [[nodiscard]] sn::detail::table_data const& data() const { return *values; }
 };
 
+/// The library's name for a list of times leaves out the unit.
+sn::element_type type_named(std::string_view name) {
+  if (!name.starts_with("list<")) return support::type_named(name);
+  return list_of(support::type_named(name.substr(5, name.size() - 6)));
+}
+
 void copy(request const& asked) {
   auto const table = std::make_shared<owning_table>();
   table->words = lines_of(asked.columns);
   for (std::size_t i = 0; i + 1 < table->words.size(); i += 2) {
     std::string_view const type = table->words[i + 1];
-    table->columns.push_back({table->words[i], support::type_named(type.substr(0, type.find('?'))),
-                              type.ends_with('?')});
+    table->columns.push_back(
+        {table->words[i], type_named(type.substr(0, type.find('?'))), type.ends_with('?')});
   }
   table->values.emplace(support::read_table(source_for(asked), table->columns, asked.threads));
 

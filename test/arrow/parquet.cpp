@@ -32,7 +32,8 @@ std::string in_one_row_group(std::string const& path) {
   using sn::detail::parquet_io::checked;
   arrow::MemoryPool* const pool = arrow::default_memory_pool();
   auto const file = checked(arrow::io::ReadableFile::Open(path));
-  auto const table = checked(checked(parquet::arrow::OpenFile(file, pool))->ReadTable());
+  auto const reader = checked(parquet::arrow::OpenFile(file, pool));
+  auto const table = checked(checked(reader->GetRecordBatchReader())->ToTable());
   auto const copy = checked(arrow::io::FileOutputStream::Open(path + "-whole"));
   auto const plain = parquet::WriterProperties::Builder().disable_dictionary()->build();
   REQUIRE(parquet::arrow::WriteTable(*table, pool, copy, table->num_rows(), plain).ok());

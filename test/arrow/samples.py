@@ -14,6 +14,16 @@ NUMBERS = {
 WORDS = ["", "a", "twelve bytes", "thirteen byte", "naïve €\U0001f600", "x" * 300, "line\nbreak"]
 
 
+STORED = [
+    *NUMBERS.values(),
+    *(pa.float16(), pa.decimal128(9, 2), pa.decimal256(50, 2), pa.string(), pa.binary(3)),
+    *(pa.date32(), pa.timestamp("us"), pa.duration("s"), pa.time64("us")),
+    *(pa.list_(pa.string()), pa.large_list(pa.float64()), pa.list_(pa.list_(pa.int8()))),
+    *(pa.struct({"a": pa.int8()}), pa.map_(pa.string(), pa.int8())),
+    pa.dictionary(pa.int32(), pa.string()),
+]
+
+
 def values_of(name: str, count: int, random: Any, mask: Any = None) -> Any:
     if name == "string":
         words = np.array(WORDS, object)[random.integers(0, len(WORDS), count)]
@@ -49,6 +59,26 @@ def every_type(rows: int, seed: int = 1) -> tuple[Any, dict[str, str]]:
     types += [f"{shape}<{item}>" for shape in ("list", "vec") for item in items]
     declared = {name + mark: name + mark for name in types for mark in ("", "?")}
     return pa.table({name: column_of(name, rows, random) for name in declared}), declared
+
+
+def structs(rows: int) -> tuple[Any, dict[str, str]]:
+    """Structs in structs, with nulls at each level, and declarations for some of their fields."""
+    random = np.random.default_rng(6)
+
+    def struct(fields: dict[str, Any]) -> Any:
+        nulls = pa.array(random.random(rows) < 0.1)
+        return pa.StructArray.from_arrays(list(fields.values()), list(fields), mask=nulls)
+
+    kinds = {"lat": "double?", "unused": "int8", "city": "string?", "tags": "list<string>?"}
+    home = struct({name: column_of(kind, rows, random) for name, kind in kinds.items()})
+    user = struct({"age": column_of("int32", rows, random), "home": home})
+    table = pa.table({"first": column_of("list<int8>", rows, random), "user": user})
+    declared = {f"user.home.{name}": kind for name, kind in kinds.items() if name != "unused"}
+    return table, {**declared, "user.age": "int32?"}
+
+
+def flattened(table: Any) -> Any:
+    return table.flatten().flatten()
 
 
 def trips(rows: int) -> Any:

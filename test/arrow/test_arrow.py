@@ -4,14 +4,14 @@ import datetime
 import gc
 import itertools
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 from bridge import Call, TestCase, read, read_column, recut
-from samples import NUMBERS, WORDS, every_type
+from samples import NUMBERS, STORED, WORDS, every_type, flattened, structs
 
 
 class Layouts(TestCase):
@@ -111,6 +111,42 @@ class Layouts(TestCase):
             self.assertEqual(read_column(pa.nulls(3), declared), [None] * 3)
         self.assertEqual(read_column([[], None], "list<string>?"), [[], None])
 
+    def test_a_column_that_is_all_missing_has_any_type(self) -> None:
+        _, declared = every_type(1)
+        optional = {name: name for name in declared if name.endswith("?")}
+        columns = [pa.nulls(4, kind) for kind in STORED]
+        columns += [np.full(4, np.nan, kind) for kind in ("f2", "f4", "f8")]
+        columns.append(pa.DictionaryArray.from_arrays([0, None, 0, 0], pa.nulls(1, pa.string())))
+        for column in columns:
+            got = read(pa.table(dict.fromkeys(optional, column)).slice(1), optional)
+            for name in optional:
+                is_nan = isinstance(column, np.ndarray) and name in ("float?", "double?")
+                self.assertEqual(got[name].null_count, 0 if is_nan else 3, (column, name))
+        no_items = pa.array([[], None], pa.list_(pa.float64()))
+        self.assertEqual(read_column(no_items, "list<string>?"), [[], None])
+        self.assertEqual(read_column([None, np.nan], "string?"), [None, None])
+
+        late = pa.chunked_array([pa.nulls(20_000, pa.string()), ["1"]])
+        with self.fails_with("^row 20000, column 'x': it is stored as string, which cannot be"):
+            read_column(late, "float?")
+        for column in [np.nan, 1.0], pa.array([None, 1]).dictionary_encode():
+            with self.fails_with("^row 1, column 'x': it is stored as (double|int64), which"):
+                read_column(column, "string?")
+        with self.fails_with("^row 1, column 'x': it is stored as list of string, which cannot"):
+            read_column([[], ["a"]], "list<int8>")
+
+    def test_fields_of_structs(self) -> None:
+        table, declared = structs(20_000)
+        for data in table, recut(table, [1, 7, 3333]), pl.DataFrame(table):
+            self.assert_same(read(data, declared), flattened(table).select(list(declared)))
+        self.assert_same(read(table[5:], declared), flattened(table)[5:].select(list(declared)))
+
+        both = pa.table({"a": [{"b": 1, "c.d": 2}], "a.b": [3], "none": [None], "nan": [np.nan]})
+        got = read(both, dict.fromkeys(["a.b", "a.c.d", "none.x", "nan.x.y"], "float?"))
+        self.assertEqual(list(got.to_pylist()[0].values()), [3, 2, None, None])
+        with self.fails_with("two columns are named 'a.b.c'"):
+            read(pa.table({"a": [{"b.c": 1}], "a.b": [{"c": 2}]}), {"a.b.c": "int8"})
+
     def test_a_null_struct_is_missing_in_every_column(self) -> None:
         rows = pa.StructArray.from_arrays(
             [pa.array([0, 1, 2, None, 4])], ["x"], mask=pa.array([False, False, True, False, False])
@@ -180,6 +216,27 @@ class Conversions(TestCase):
         with self.fails_with("^row 0, column 'x': 0.1 does not fit int64 exactly"):
             read_column(prices, "int64?")
 
+    def test_a_decimal_is_rounded_once_to_a_float(self) -> None:
+        random, nudged, nearest = np.random.default_rng(5), [], []
+        with localcontext(prec=80):
+            for low in random.uniform(-1e6, 1e6, 200).astype(np.float32):
+                high = np.nextafter(low, np.float32(np.inf))
+                halfway = (Decimal(float(low)) + Decimal(float(high))) / 2
+                nudged += [halfway - Decimal("1e-25"), halfway + Decimal("1e-25")]
+                nearest += [low, high]
+            self.assertEqual(read_column(pa.array(nudged, pa.decimal128(38, 30)), "float"), nearest)
+        self.assertEqual(read_column([Decimal(2**60 + 2**36 + 1)], "float"), [2**60 + 2**37])
+        with self.fails_with("1e\\+39 does not fit float"):
+            read_column(pa.array([1000], pa.decimal128(5, 0)).view(pa.decimal128(5, -36)), "float")
+
+    def test_decimals_hold_every_uint64(self) -> None:
+        ids = [0, 2**63 - 1, 2**63, 2**64 - 1]
+        column = pa.array(map(Decimal, ids), pa.decimal128(20, 0))
+        self.assertEqual(read_column(column, "uint64"), ids)
+        for value, declared in (2**64, "uint64"), (-1, "uint64"), (2**63, "int64"):
+            with self.fails_with(f"does not fit {declared} exactly"):
+                read_column([Decimal(value)], declared)
+
     def test_times_of_any_unit(self) -> None:
         day = datetime.datetime(1969, 7, 20, tzinfo=datetime.UTC)
         units = "s", "ms", "us", "ns"
@@ -207,11 +264,13 @@ class Failures(TestCase):
         table = pa.table([[1], ["a"], [{"y": 1}], [[[1]]], [1], [2]], list("abcdee"))
         self.assertEqual(read(table, {"a": "int8"})["a"].to_pylist(), [1])
         for columns, message in (
-            ({"A": "int8"}, "no column is named 'A'; found 'a', 'b', 'c', 'd', 'e', 'e'$"),
+            ({"A": "int8"}, "no column is named 'A'; found 'a', 'b', 'd', 'e', 'e', 'c.y'$"),
             ({"e": "int8"}, "two columns are named 'e'"),
             ({"b": "float"}, "column 'b': it is stored as string, which cannot be read as float"),
             ({"a": "time (s)"}, "stored as int64"),
-            ({"c": "int64"}, "stored as struct"),
+            ({"c": "int64"}, "stored as struct, .* as in 'c.field'"),
+            ({"c.z": "int64"}, "no column is named 'c.z'"),
+            ({"a.z": "int64?"}, "row 0, column 'a.z': 'a' is stored as int64, not as a struct"),
             ({"d": "list<int64>"}, "stored as list of list of int64"),
         ):
             with self.fails_with(message):

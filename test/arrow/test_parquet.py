@@ -11,9 +11,14 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 from bridge import Call, SinterError, TestCase, fit_trips, read, recut
-from samples import every_type, trips
+from samples import STORED, every_type, flattened, structs, trips
 
 TRIPS = {"fare": "float", "trip_seconds": "int32?", "payment_type": "string"}
+
+
+def compacted(table: Any) -> Any:
+    """Older versions of pyarrow cannot write a null list that covers items."""
+    return table.take(np.arange(len(table)))
 
 
 def storable(table: Any) -> Any:
@@ -24,7 +29,9 @@ def storable(table: Any) -> Any:
             return pa.large_list(kind.value_type)
         return pa.timestamp("ms", "UTC") if kind == pa.timestamp("s", "UTC") else kind
 
-    return table.cast(pa.schema({field.name: stored(field.type) for field in table.schema}))
+    return compacted(
+        table.cast(pa.schema({field.name: stored(field.type) for field in table.schema}))
+    )
 
 
 class Reading(TestCase):
@@ -56,9 +63,9 @@ class Reading(TestCase):
         for options in (
             {},
             {"dictionary_pagesize_limit": 5000, "data_page_size": 1000, "compression": "gzip"},
-            {"row_group_size": 20_000, "max_rows_per_page": 1000, "data_page_version": "2.0"},
+            {"row_group_size": 20_000, "data_page_size": 1000, "data_page_version": "2.0"},
             {"use_dictionary": False, "data_page_version": "2.0", "compression": "none"},
-            {"use_dictionary": False, "max_rows_per_page": 10**6, "compression": "lz4"},
+            {"use_dictionary": False, "data_page_size": 10**7, "compression": "lz4"},
             {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"},
         ):
             pq.write_table(table, path, **options)
@@ -66,7 +73,7 @@ class Reading(TestCase):
                 got = read(path, {"x": "string?", "y": "string"}, threads=threads)
                 self.assertTrue(got.equals(table), options)
 
-        pq.write_table(table, path, write_page_checksum=True, max_rows_per_page=1000)
+        pq.write_table(table, path, write_page_checksum=True, data_page_size=1000)
         damaged = bytearray(path.read_bytes())
         damaged[pq.read_metadata(path).row_group(0).column(0).total_compressed_size - 9] ^= 1
         path.write_bytes(damaged)
@@ -86,7 +93,9 @@ class Reading(TestCase):
         self.assertEqual(read(paths, {"x": "float?"})["x"].to_pylist(), [1, None, 2, 2.5])
         with self.fails_with("3.parquet, row 1, column 'x': 2.5 does not fit int8"):
             read(paths, {"x": "int8?"})
-        with self.fails_with("0.parquet: no column is named 'y'; found 'nested', 'x'"):
+        with self.fails_with(
+            "0.parquet: no column is named 'y'; found 'x', 'nested.x', 'nested.y'"
+        ):
             read(paths, {"y": "int8"})
 
     def test_long_lists_come_in_shorter_chunks(self) -> None:
@@ -96,13 +105,82 @@ class Reading(TestCase):
         pq.write_table(pa.table({"x": images}), path := self.folder / "a.parquet")
         self.assertTrue(read(path, {"x": "vec<int32>"})["x"].chunk(0).equals(images))
 
-    def test_sparks_times(self) -> None:
+    def test_fields_of_structs(self) -> None:
+        (table, declared), path = structs(40_000), self.folder / "a.parquet"
+        table = pa.Table.from_pylist(table.to_pylist(), table.schema)
+        for write in (
+            lambda: pq.write_table(table, path),
+            lambda: pq.write_table(table, path, row_group_size=777, store_schema=False),
+            lambda: pl.DataFrame(table).write_parquet(path, row_group_size=17_000),
+        ):
+            write()
+            got = read(path, declared, threads=3)
+            for name in declared:
+                self.assertTrue(got[name].equals(flattened(table)[name]), name)
+
+    def test_categories_inside_lists_and_structs(self) -> None:
+        words = pa.array(["a", "b", None, "c"] * 50).dictionary_encode()
+        lists = pa.ListArray.from_arrays(range(201), words.fill_null("a"))
+        table = pa.table({"x": lists, "s": pa.StructArray.from_arrays([words], ["y"])})
+        pq.write_table(table, path := self.folder / "a.parquet", row_group_size=7)
+        got = read(path, {"x": "list<string>", "s.y": "string?"}).to_pydict()
+        self.assertEqual(got, {"x": lists.to_pylist(), "s.y": words.to_pylist()})
+
+    def test_a_column_that_is_all_missing_has_any_type(self) -> None:
+        table = pa.table({f"c{i}": pa.nulls(3, kind) for i, kind in enumerate(STORED)})
+        pq.write_table(table, path := self.folder / "a.parquet")
+        for declared in "float?", "string?", "time (ns)?", "list<string>?", "vec<int8>?":
+            got = read(path, dict.fromkeys(table.column_names, declared))
+            self.assertEqual({column.null_count for column in got.columns}, {3})
+        pq.write_table(pa.table({"x": [None, "1"]}), path)
+        with self.fails_with("a.parquet, row 1, column 'x': it is stored as string, which cannot"):
+            read(path, {"x": "float?"})
+
+    def test_96_bit_times_lose_nothing(self) -> None:
         never = datetime.datetime(9999, 12, 31, tzinfo=datetime.UTC)
         path = self.folder / "a.parquet"
-        pq.write_table(pa.table({"x": [never]}), path, use_deprecated_int96_timestamps=True)
-        self.assertEqual(read(path, {"x": "time (s)"})["x"].to_pylist(), [never])
-        with self.fails_with("column 'x': 96-bit times are read to the microsecond"):
-            read(path, {"x": "time (ns)"})
+        distant = pa.array([None, datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC), never])
+        fine = pa.array([-1000, None, -1001], pa.timestamp("ns", "UTC"))
+        for times, fits, other, cause in (
+            (distant, "us", "ns", "is too far from 1970"),
+            (fine, "ns", "us", "has a fraction"),
+        ):
+            lists = pa.ListArray.from_arrays([0, 0, 0, 2], times.drop_null())
+            table = pa.table({"x": times, "s": pa.StructArray.from_arrays([lists], ["y"])})
+            pq.write_table(table, path, use_deprecated_int96_timestamps=True)
+            self.assertEqual(read(path, {"x": f"time ({fits})?"})["x"].chunk(0), times)
+            got = read(path, {"s.y": f"list<time ({fits})>"})["s.y"].chunk(0)
+            self.assertEqual(got.flatten(), times.drop_null())
+            for name, declared in ("x", f"time ({other})?"), ("s.y", f"list<time ({other})>"):
+                with self.fails_with(f"a.parquet, row 2, column '{name}': the time {cause}"):
+                    read(path, {name: declared})
+
+    def test_sparks_legacy_calendar_is_refused_where_it_differs(self) -> None:
+        days = [datetime.date(1582, 10, 15), datetime.date(1582, 10, 14)]
+        times = [datetime.datetime(1900, 1, 1), datetime.datetime(1899, 12, 31, 23, 59, 59)]
+        zoned = pa.array(times, pa.timestamp("us", "UTC"))
+        columns = {"day": pa.array(days), "int64": zoned, "int96": pa.array(times)}
+        path = self.folder / "a.parquet"
+        for keys, legacy in (
+            ({}, ""),
+            ({"version": "3.1.0"}, ""),
+            ({"version": "10.0.0"}, ""),
+            ({"version": "3.0.3"}, "int96"),
+            ({"version": "4.0.0", "legacyINT96": ""}, "int96"),
+            ({"version": "4.0.0", "legacyDateTime": ""}, "day int64"),
+            ({"version": "2.4.8"}, "day int64 int96"),
+            ({"sql.parquet.row.metadata": "{}"}, "day int64 int96"),
+        ):
+            metadata = {f"org.apache.spark.{key}": value for key, value in keys.items()}
+            for name, column in columns.items():
+                table = pa.table({"x": column}, metadata=metadata)
+                pq.write_table(table, path, use_deprecated_int96_timestamps=name == "int96")
+                for source in path, pq.read_table(path):
+                    if name not in legacy:
+                        self.assertEqual(len(read(source, {"x": "time (us)"})), 2)
+                        continue
+                    with self.fails_with("row 1, column 'x': Spark wrote .* set to CORRECTED"):
+                        read(source, {"x": "time (us)"})
 
     def test_only_the_needed_columns_are_read(self) -> None:
         table, path = trips(40_000), self.folder / "a.parquet"
@@ -119,7 +197,9 @@ class Reading(TestCase):
         table, declared = every_type(30)
         declared = {name: name for name in ("int8?", "string?", "list<string>?", "vec<float>")}
         path = self.folder / "a.parquet"
-        pq.write_table(table.select(list(declared)), path, compression="none", store_schema=False)
+        pq.write_table(
+            compacted(table).select(list(declared)), path, compression="none", store_schema=False
+        )
         whole, random, refused = path.read_bytes(), np.random.default_rng(3), 0
         for _ in range(300):
             damaged = bytearray(whole)

@@ -92,7 +92,7 @@ TEST_CASE("structs that contradict themselves are refused, and still released") 
           given.array.n_children = 0;
         }).ends_with("does not match its schema"));
   CHECK(failure([](producer& given) { given.field.format = "d:76,2,256"; }) ==
-        "the Arrow data, column 'x': it is stored as Arrow's 'd:76,2,256', which cannot be read as "
+        "row 0, column 'x': it is stored as Arrow's 'd:76,2,256', which cannot be read as "
         "double");
 }
 

@@ -102,13 +102,8 @@ class batch_scan final : public scan {
     }
 
     tile column(std::size_t index, tile_target scratch) override {
-      matched_column const& matched = shared_.columns_[index];
-      pieces_.clear();
-      for (array_slice const& parent : tile_slices_) {
-        ArrowArray const* const child = parent.array->children[matched.position];
-        pieces_.push_back({{child, parent.start(), parent.rows}, parent});
-      }
-      return maker_.make(pieces_, matched.type, shared_.wanted_[index], scratch, *this);
+      return maker_.make(tile_slices_, shared_.columns_[index], shared_.wanted_[index], scratch,
+                         *this);
     }
 
     [[nodiscard]] std::string locate(std::size_t row) const override {
@@ -121,7 +116,6 @@ class batch_scan final : public scan {
     std::vector<batch> held_;
     growable<array_slice> slices_;
     growable<array_slice> tile_slices_;
-    growable<column_piece> pieces_;
     std::uint64_t first_row_ = 0;
     std::size_t offset_ = 0;
     std::size_t rows_ = 0;

@@ -20,7 +20,9 @@ namespace sinter::detail::arrow_io {
 /// Thrown inside the reader, which knows the row only within what it was asked for.
 struct bad_value {
   std::size_t row;
-  std::string cause;
+  std::string cause{};
+  /// In place of a cause, since only the column's reader knows its whole type.
+  bool has_wrong_type = false;
 };
 
 [[noreturn, gnu::cold]] inline void fail_as_malformed(std::size_t row, std::string_view what) {
@@ -79,10 +81,11 @@ inline void check_shape(data_type const& type, array_slice const& slice) {
       slice.rows > whole(array).rows - slice.first) {
     fail_as_malformed(0, "it is shorter than its parent says");
   }
-  if (type.kind == layout::null) return;
+  if (type.kind == layout::null || type.kind == layout::indirect) return;
   bool const has_three =
       type.kind == layout::text || type.kind == layout::text_view || type.kind == layout::list_view;
-  std::int64_t const buffers = has_three ? 3 : type.kind == layout::fixed_list ? 1 : 2;
+  bool const has_one = type.kind == layout::fixed_list || type.kind == layout::unreadable;
+  std::int64_t const buffers = has_three ? 3 : has_one ? 1 : 2;
   if (array.n_buffers < buffers || (type.is_list() && array.n_children != 1) ||
       (type.kind == layout::dictionary && array.dictionary == nullptr)) {
     fail_as_malformed(0, "it does not match its schema");

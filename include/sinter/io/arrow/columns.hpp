@@ -2,64 +2,27 @@
 
 #include <sinter/core/source.hpp>
 #include <sinter/io/arrow/decoder.hpp>
-#include <sinter/io/common/name_index.hpp>
+#include <sinter/io/arrow/match.hpp>
 
 #include <span>
 #include <string>
-#include <vector>
 
-// What the Arrow and Parquet sources share: finding columns, and making tiles of them.
+// What the Arrow and Parquet sources share: making tiles of the columns of batches.
 
 namespace sinter::detail::arrow_io {
 
-/// A wanted column in a schema.
-struct matched_column {
-  std::size_t position = name_index::absent;
-  data_type type{};
-};
-
-inline std::string_view field_name(ArrowSchema const& field) {
-  return field.name == nullptr ? "" : field.name;
-}
-
-[[gnu::cold]] inline std::string field_names(std::span<ArrowSchema* const> fields) {
-  name_list names;
-  for (ArrowSchema const* const field : fields) names.add(field_name(*field));
-  return names.text();
-}
-
-/// `origin` starts each message.
-inline std::vector<matched_column> match_columns(ArrowSchema const& schema,
-                                                 std::span<column_spec const> wanted,
-                                                 std::string_view origin) {
-  std::span<ArrowSchema* const> const fields(schema.children,
-                                             static_cast<std::size_t>(schema.n_children));
-  std::vector<matched_column> columns(wanted.size());
-  name_index const index(wanted);
-  for (std::size_t position = 0; position < fields.size(); ++position) {
-    std::size_t const i = index.find(field_name(*fields[position]));
-    if (i == name_index::absent) continue;
-    if (columns[i].position != name_index::absent)
-      fail({origin, ": two columns are named '", wanted[i].name, "'"});
-    columns[i] = {position, type_of(*fields[position])};
+/// The rows of a column within those of its batch. The nulls of each struct around it count too.
+inline array_slice descend(array_slice slice, std::span<std::size_t const> path,
+                           presence& present) {
+  for (std::size_t const position : path) {
+    check_shape({.kind = layout::unreadable}, slice);
+    if (std::cmp_less_equal(slice.array->n_children, position))
+      fail_as_malformed(0, "it does not match its schema");
+    present.remove_nulls(slice);
+    slice = {slice.array->children[position], slice.start(), slice.rows};
   }
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (columns[i].position == name_index::absent)
-      fail({origin, ": no column is named '", wanted[i].name, "'; found ", field_names(fields)});
-    if (!can_read(columns[i].type, wanted[i].type)) {
-      fail({origin, ", column '", wanted[i].name, "': it is stored as ", columns[i].type.name,
-            ", which cannot be read as ", name_of(wanted[i].type)});
-    }
-  }
-  return columns;
+  return slice;
 }
-
-/// Some rows of one column.
-struct column_piece {
-  array_slice values;
-  /// The same rows of the struct array around it, whose nulls count too; or no array.
-  array_slice parent{};
-};
 
 /// Makes the tiles of one reader.
 class tile_maker {
@@ -69,20 +32,23 @@ class tile_maker {
   /// Ends the life of the tiles made so far.
   void clear() { decoder_.clear(); }
 
-  /// The pieces make up one tile of `reader`.
-  tile make(std::span<column_piece const> pieces, data_type const& type, column_spec const& spec,
-            tile_target scratch, chunk_reader const& reader) {
+  /// The pieces are rows of batches, and make up one tile of `reader`.
+  tile make(std::span<array_slice const> pieces, matched_column const& column,
+            column_spec const& spec, tile_target scratch, chunk_reader const& reader) {
     std::size_t const width = size_of(spec.type);
     std::size_t done = 0;
     bool has_gaps = false;
     decoder_.allow_for(scratch);
     try {
-      for (column_piece const& piece : pieces) {
-        std::size_t const rows = piece.values.rows;
+      for (array_slice const& piece : pieces) {
+        std::size_t const rows = piece.rows;
         void* const target = static_cast<char*>(scratch.values) + done * width;
         presence present(scratch.present + done, rows);
-        if (piece.parent.array != nullptr) present.remove_nulls(piece.parent);
-        void const* const values = decoder_.read(type, piece.values, spec.type, present, target);
+        array_slice const slice = descend(piece, column.path, present);
+        void const* const values =
+            column.lacks_fields
+                ? decoder_.read_missing(column.type, slice, spec.type, present, target)
+                : decoder_.read(column.type, slice, spec.type, present, target);
         text_codes const* const codes = decoder_.take_codes();
         if (pieces.size() == 1)
           return {values, present.flags(), is_sequence(spec.type) ? nullptr : codes};
@@ -93,7 +59,8 @@ class tile_maker {
         done += rows;
       }
     } catch (bad_value const& failure) {
-      fail({reader.locate(done + failure.row), ", column '", spec.name, "': ", failure.cause});
+      fail({reader.locate(done + failure.row), ", column '", spec.name,
+            "': ", failure.has_wrong_type ? column.wrong_type : failure.cause});
     }
     return {scratch.values, has_gaps ? scratch.present : nullptr};
   }

@@ -11,8 +11,12 @@
 
 namespace sinter::detail::arrow_io {
 
+inline constexpr std::int64_t nanoseconds_in_day = 86'400'000'000'000;
+
 enum class layout : std::uint8_t {
   unreadable,
+  /// Unreadable, and without validity bits: a union or a run-end encoded array.
+  indirect,
   null,
   boolean,
   number,
@@ -41,7 +45,11 @@ struct data_type {
   std::int64_t scale = 0;
   /// The type of a list's items or a dictionary's values.
   std::vector<data_type> inner{};
+  bool has_zone = false;
+  /// See calendar.hpp.
+  bool has_legacy_calendar = false;
 
+  [[nodiscard]] bool is_date() const { return name == "date"; }
   [[nodiscard]] bool is_text() const { return kind >= layout::text && kind <= layout::fixed_text; }
   [[nodiscard]] bool is_list() const { return kind >= layout::list && kind <= layout::fixed_list; }
 };
@@ -72,7 +80,9 @@ inline data_type parse_parameters(std::string_view format) {
     // With a time zone or without, the count starts at 1970 in UTC.
     std::size_t const unit = unit_letters.find(head[2]);
     if (unit == std::string_view::npos) return {};
-    return {layout::time, "timestamp", 8, element_type::int64, nanoseconds_in_unit[unit]};
+    data_type type{layout::time, "timestamp", 8, element_type::int64, nanoseconds_in_unit[unit]};
+    type.has_zone = !rest.empty();
+    return type;
   }
   std::int64_t const first = take_integer(rest, -1);
   if (first < 0) return {};
@@ -109,7 +119,7 @@ inline data_type parse_format(std::string_view format) {
       {"Z", layout::text, "binary", 8},
       {"vu", layout::text_view, "string", 16},
       {"vz", layout::text_view, "binary", 16},
-      {"tdD", layout::time, "date", 4, element_type::int32, 86'400'000'000'000},
+      {"tdD", layout::time, "date", 4, element_type::int32, nanoseconds_in_day},
       {"tdm", layout::time, "date", 8, element_type::int64, 1'000'000},
       {"+l", layout::list, "list", 4},
       {"+L", layout::list, "list", 8},
@@ -117,12 +127,13 @@ inline data_type parse_format(std::string_view format) {
       {"+vL", layout::list_view, "list", 8},
       {"+s", layout::unreadable, "struct"},
       {"+m", layout::unreadable, "map"},
-      {"+r", layout::unreadable, "run-end encoded"},
+      {"+r", layout::indirect, "run-end encoded"},
   };
   for (plain_format const& each : plain_formats) {
     if (each.format == format)
       return {each.kind, std::string(each.name), each.width, each.stored, each.scale};
   }
+  if (format.starts_with("+u")) return {layout::indirect, "union"};
   if (format.starts_with("tD")) return {layout::unreadable, "duration"};
   if (format.starts_with("tt")) return {layout::unreadable, "time of day"};
   data_type type = parse_parameters(format);
@@ -142,10 +153,9 @@ inline data_type type_of(ArrowSchema const& schema) {
   return type;
 }
 
-/// Whether a column of `type` may be declared as `wanted`. Each value must still convert.
+/// Whether a column of `type` may be declared as `wanted`. Each value or item must still convert.
 inline bool can_read(data_type const& type, element_type wanted) {
-  if (type.kind == layout::null) return true;
-  if (is_sequence(wanted)) return type.is_list() && can_read(type.inner[0], item_type(wanted));
+  if (is_sequence(wanted)) return type.is_list();
   if (type.kind == layout::dictionary)
     return type.inner[0].kind != layout::dictionary && can_read(type.inner[0], wanted);
   if (wanted == element_type::string) return type.is_text();

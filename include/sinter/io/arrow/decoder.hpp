@@ -25,13 +25,13 @@ class decoder {
   /// Those of the text that was read last, if it had a small dictionary.
   text_codes const* take_codes() { return std::exchange(codes_, nullptr); }
 
-  /// Returns the values, which are in `target` unless the array's own will do. `type` must pass
-  /// `can_read`. A null `target` stands for memory of the decoder's.
+  /// Returns the values, which are in `target` unless the array's own will do. A null `target`
+  /// stands for memory of the decoder's.
   void const* read(data_type const& type, array_slice const& slice, element_type wanted,
                    presence& present, void* target) {
-    check_shape(type, slice);
     if (target == nullptr) target = room_for(slice.rows, size_of(wanted));
-    if (type.kind == layout::null) return all_missing(wanted, slice.rows, present, target);
+    if (!can_read(type, wanted)) return read_missing(type, slice, wanted, present, target);
+    check_shape(type, slice);
     present.remove_nulls(slice);
     if (type.kind == layout::dictionary) return look_up(type, slice, wanted, present, target);
     if (type.is_list()) return read_lists(type, slice, wanted, present, target);
@@ -44,14 +44,27 @@ class decoder {
     return convert_values(stored, wanted, present, target);
   }
 
+  /// For rows of another type, which will do if none has a value. pandas and Polars have to guess
+  /// the type of such a column, and pandas may fill it with NaN.
+  void* read_missing(data_type const& type, array_slice const& slice, element_type wanted,
+                     presence& present, void* target) {
+    check_shape(type, slice);
+    bool const is_coded = type.kind == layout::dictionary;
+    if ((is_coded ? type.inner[0] : type).kind != layout::null) {
+      if (type.kind != layout::indirect) present.remove_nulls(slice);
+      if (is_coded && type.inner[0].kind != layout::indirect) find_entries(type, slice, present);
+      for (std::size_t row = 0; row < slice.rows; ++row) {
+        if (present.has(row) && !is_nan_at(type, slice, row))
+          throw bad_value{.row = row, .has_wrong_type = true};
+      }
+    }
+    present.remove_all();
+    return std::memset(target, 0, slice.rows * size_of(wanted));
+  }
+
  private:
   void* room_for(std::size_t count, std::size_t width) {
     return memory_.allocate<std::uint64_t>((count * width + 7) / 8);
-  }
-
-  static void* all_missing(element_type wanted, std::size_t rows, presence& present, void* target) {
-    present.remove_all();
-    return std::memset(target, 0, rows * size_of(wanted));
   }
 
   void const* fixed_width_values(data_type const& type, array_slice const& slice) {
@@ -85,14 +98,11 @@ class decoder {
     return target;
   }
 
-  /// Only the entries in use are read, so a large dictionary costs no more than a small one.
-  void const* look_up(data_type const& type, array_slice const& slice, element_type wanted,
-                      presence& present, void* target) {
-    data_type const& entry = type.inner[0];
+  /// The index of each row's entry in the dictionary. A row whose entry is null becomes missing.
+  std::uint64_t const* find_entries(data_type const& type, array_slice const& slice,
+                                    presence& present) {
     array_slice const entries = whole(*slice.array->dictionary);
-    check_shape(entry, entries);
-    if (entry.kind == layout::null) return all_missing(wanted, slice.rows, present, target);
-
+    check_shape(type.inner[0], entries);
     indices_.reserve(slice.rows * sizeof(std::uint64_t));
     auto* const indices = indices_.data<std::uint64_t>();
     read_indices(type, slice, present, indices);
@@ -107,6 +117,15 @@ class decoder {
     for (std::size_t row = 0; entries.validity() != nullptr && row < slice.rows; ++row) {
       if (present.has(row) && entries.is_null(indices[row])) present.remove(row);
     }
+    return indices;
+  }
+
+  /// Only the entries in use are read, so a large dictionary costs no more than a small one.
+  void const* look_up(data_type const& type, array_slice const& slice, element_type wanted,
+                      presence& present, void* target) {
+    data_type const& entry = type.inner[0];
+    array_slice const entries = whole(*slice.array->dictionary);
+    std::uint64_t const* const indices = find_entries(type, slice, present);
     if (entry.is_text() && are_worth_coding(entries.rows + 1, slice.rows))
       return read_coded(entry, entries, {indices, slice.rows}, present, target);
     if (entry.is_text()) {
@@ -213,7 +232,7 @@ class decoder {
       if (last.first + last.rows <= all.first) return false;
       all.rows = last.first + last.rows - all.first;
       check_shape(item, all);
-      if (all.validity() != nullptr) return false;
+      if (!can_read(item, item_type(wanted)) || all.validity() != nullptr) return false;
       if (!is_skipped) {
         presence present(memory_.allocate<bool>(all.rows), all.rows);
         items = static_cast<char const*>(read(item, all, item_type(wanted), present, nullptr));

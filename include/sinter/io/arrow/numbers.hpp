@@ -1,12 +1,14 @@
 #pragma once
 
 #include <sinter/io/arrow/buffers.hpp>
+#include <sinter/io/arrow/calendar.hpp>
 #include <sinter/io/common/numbers.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 
 // From Arrow's values of fixed width to the numbers, booleans and times of a tile.
 
@@ -79,6 +81,13 @@ inline __int128_t decimal_digits(stored_values const& from, std::size_t row) {
   return load<__int128_t>(from.values, row);
 }
 
+inline std::string decimal_text(__int128_t digits, std::int64_t scale) {
+  std::string text = join({"e", std::to_string(-scale)});
+  for (__int128_t rest = digits; rest != 0; rest /= 10)
+    text.insert(text.begin(), static_cast<char>('0' + std::abs(static_cast<int>(rest % 10))));
+  return join({digits < 0 ? "-0" : "0", text});
+}
+
 /// The nearest double, as reading the same number from text gives.
 inline double from_decimal(__int128_t digits, std::int64_t scale) {
   constexpr std::int64_t exact_below = std::int64_t{1} << 53U;
@@ -87,20 +96,30 @@ inline double from_decimal(__int128_t digits, std::int64_t scale) {
     for (std::int64_t i = 0; i < scale; ++i) power *= 10;
     return static_cast<double>(static_cast<std::int64_t>(digits)) / power;
   }
-  std::string text = join({"e", std::to_string(-scale)});
-  for (__int128_t rest = digits; rest != 0; rest /= 10)
-    text.insert(text.begin(), static_cast<char>('0' + std::abs(static_cast<int>(rest % 10))));
-  return std::strtod(join({digits < 0 ? "-0" : "0", text}).c_str(), nullptr);
+  return std::strtod(decimal_text(digits, scale).c_str(), nullptr);
 }
 
-inline std::int64_t whole_decimal(__int128_t digits, std::int64_t scale, std::size_t row,
-                                  element_type wanted) {
-  auto const fits = [](__int128_t value) { return value == static_cast<std::int64_t>(value); };
+/// A double that rounds to the float nearest to the decimal. The nearest double does, unless it has
+/// landed halfway between two floats. Below the normal floats, halfway is at other bits.
+inline double float_from_decimal(__int128_t digits, std::int64_t scale) {
+  using bounds = std::numeric_limits<float>;
+  constexpr std::uint64_t last_float_bit = std::uint64_t{1} << (53U - bounds::digits);
+  double const nearest = from_decimal(digits, scale);
+  bool const is_halfway =
+      std::bit_cast<std::uint64_t>(nearest) % last_float_bit == last_float_bit / 2;
+  if (digits == 0 || (!is_halfway && std::abs(nearest) >= bounds::min())) return nearest;
+  float const rounded = std::strtof(decimal_text(digits, scale).c_str(), nullptr);
+  return std::abs(rounded) <= bounds::max() ? rounded : nearest;
+}
+
+template <wide_number Wide>
+Wide whole_decimal(__int128_t digits, std::int64_t scale, std::size_t row, element_type wanted) {
+  auto const fits = [](__int128_t value) { return value == static_cast<Wide>(value); };
   __int128_t value = digits;
   std::int64_t places = digits == 0 ? 0 : scale;
   for (; places > 0 && value % 10 == 0; --places) value /= 10;
   for (; places < 0 && fits(value); ++places) value *= 10;
-  if (places == 0 && fits(value)) return static_cast<std::int64_t>(value);
+  if (places == 0 && fits(value)) return static_cast<Wide>(value);
   throw bad_value{row, conversion_failure(from_decimal(digits, scale), wanted)};
 }
 
@@ -162,27 +181,66 @@ inline std::int64_t nanoseconds_in(element_type time) {
   return nanoseconds_in_unit[distance_from(element_type::time_s, time)];
 }
 
+inline constexpr std::string_view distant_time_cause =
+    "the time is too far from 1970 for the declared unit; declare a coarser one";
+inline constexpr std::string_view fine_time_cause =
+    "the time has a fraction of the declared unit; declare a finer one";
+
 inline void convert_times(stored_values const& from, element_type wanted, presence& present,
                           void* target) {
   std::int64_t const unit = nanoseconds_in(wanted);
   std::int64_t const factor = std::max<std::int64_t>(from.type.scale / unit, 1);
   std::int64_t const divisor = std::max<std::int64_t>(unit / from.type.scale, 1);
+  std::int64_t const earliest = from.type.has_legacy_calendar
+                                    ? first_unchanged_count(from.type)
+                                    : std::numeric_limits<std::int64_t>::min();
   convert_each(from.rows, element_type::int64, present, target, [&](std::size_t row) {
     std::int64_t count = from.type.width == 4 ? load<std::int32_t>(from.values, row)
                                               : load<std::int64_t>(from.values, row);
+    if (count < earliest) throw bad_value{row, std::string(legacy_calendar_cause)};
     if (__builtin_mul_overflow(count, factor, &count))
-      throw bad_value{row,
-                      "the time is too far from 1970 for the declared unit; declare a coarser one"};
+      throw bad_value{row, std::string(distant_time_cause)};
     if (divisor == 1) return count;
-    if (count % divisor != 0)
-      throw bad_value{row, "the time has a fraction of the declared unit; declare a finer one"};
+    if (count % divisor != 0) throw bad_value{row, std::string(fine_time_cause)};
     return count / divisor;
   });
 }
 
+inline void convert_decimals(stored_values const& from, element_type wanted, presence& present,
+                             void* target) {
+  std::int64_t const scale = from.type.scale;
+  auto const convert = [&](auto value_of) {
+    convert_each(from.rows, wanted, present, target,
+                 [&](std::size_t row) { return value_of(decimal_digits(from, row), row); });
+  };
+  if (wanted == element_type::float32) {
+    convert([&](__int128_t digits, std::size_t) { return float_from_decimal(digits, scale); });
+  } else if (wanted == element_type::float64) {
+    convert([&](__int128_t digits, std::size_t) { return from_decimal(digits, scale); });
+  } else if (wanted == element_type::uint64) {
+    convert([&](__int128_t digits, std::size_t row) {
+      return whole_decimal<std::uint64_t>(digits, scale, row, wanted);
+    });
+  } else {
+    convert([&](__int128_t digits, std::size_t row) {
+      return whole_decimal<std::int64_t>(digits, scale, row, wanted);
+    });
+  }
+}
+
+/// Whether a value of any type is NaN.
+inline bool is_nan_at(data_type const& type, array_slice const& slice, std::size_t row) {
+  std::size_t const at = slice.start() + row;
+  if (type.kind == layout::half_float)
+    return is_nan(from_half(load<std::uint16_t>(slice.buffer(1), at)));
+  if (type.kind != layout::number || !is_real(type.stored)) return false;
+  return type.width == 4 ? is_nan(load<float>(slice.buffer(1), at))
+                         : is_nan(load<double>(slice.buffer(1), at));
+}
+
 inline bool is_stored_as(data_type const& type, element_type wanted) {
   if (type.kind != layout::time) return type.stored == wanted;
-  return type.width == 8 && type.scale == nanoseconds_in(wanted);
+  return type.width == 8 && type.scale == nanoseconds_in(wanted) && !type.has_legacy_calendar;
 }
 
 /// Whether the values that are present can be used where they are.
@@ -203,14 +261,8 @@ inline void const* convert_values(stored_values const& from, element_type wanted
   } else if (type.kind == layout::half_float) {
     convert_each(from.rows, wanted, present, target,
                  [&](std::size_t row) { return from_half(load<std::uint16_t>(from.values, row)); });
-  } else if (type.kind == layout::decimal && is_real(wanted)) {
-    convert_each(from.rows, wanted, present, target, [&](std::size_t row) {
-      return from_decimal(decimal_digits(from, row), type.scale);
-    });
   } else if (type.kind == layout::decimal) {
-    convert_each(from.rows, wanted, present, target, [&](std::size_t row) {
-      return whole_decimal(decimal_digits(from, row), type.scale, row, wanted);
-    });
+    convert_decimals(from, wanted, present, target);
   } else {
     convert_plain(from, type.stored, wanted, present, target);
   }

@@ -6,10 +6,13 @@
 #include <arrow/c/bridge.h>
 #include <arrow/result.h>
 #include <arrow/status.h>
+#include <arrow/util/config.h>
 #include <parquet/exception.h>
 
 #include <string_view>
 #include <utility>
+
+static_assert(ARROW_VERSION_MAJOR >= 22, "sinter: Parquet needs Arrow C++ 22 or later");
 
 // Arrow C++ reports some failures as a status, and others as exceptions of its own.
 

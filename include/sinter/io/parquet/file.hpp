@@ -4,12 +4,13 @@
 #include <sinter/core/stop_point.hpp>
 #include <sinter/io/arrow/columns.hpp>
 #include <sinter/io/files/source_file.hpp>
+#include <sinter/io/parquet/int96.hpp>
+#include <sinter/io/parquet/leaf_reader.hpp>
 #include <sinter/io/parquet/survey.hpp>
-#include <sinter/io/parquet/text_column.hpp>
 
-#include <arrow/chunked_array.h>
 #include <arrow/io/file.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
@@ -18,6 +19,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace sinter {
@@ -35,8 +37,6 @@ namespace detail::parquet_io {
 struct decoded_column {
   std::vector<arrow_io::owned<ArrowArray>> arrays;
   std::vector<arrow_io::array_slice> slices;
-  /// In place of those, for most columns of text.
-  std::vector<page_slice> pages;
   std::exception_ptr failure;
 };
 
@@ -50,7 +50,7 @@ struct file_chunk {
 /// A column can only be decoded from front to back, and a row group can be as large as the file. So
 /// threads work side by side on different columns: each column has a lock, and its holder decodes
 /// up to the chunk that it needs, leaving earlier ones to their owners. That needs neither whole
-/// row groups in memory nor threads of Arrow's. Of text, the holder only fetches the pages.
+/// row groups in memory nor threads of Arrow's.
 class open_file {
  public:
   open_file(source_file file, std::span<column_spec const> wanted, parquet_options const& options)
@@ -63,8 +63,8 @@ class open_file {
   [[nodiscard]] std::string const& path() const { return file_.path(); }
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] bool has_full_chunks() const { return rows_per_chunk_ == chunk_rows; }
-  [[nodiscard]] arrow_io::data_type const& type(std::size_t index) const {
-    return matched_[index].type;
+  [[nodiscard]] arrow_io::matched_column const& matched(std::size_t index) const {
+    return matched_[index];
   }
 
   [[nodiscard]] std::uint64_t first_row_of(std::size_t chunk) const {
@@ -99,22 +99,18 @@ class open_file {
       std::lock_guard const lock(columns_[index].mutex);
       decode_through(index, chunk.number);
     }
-    for (decoded_column const& column : chunk.columns) text_column::start_on(column.pages);
     static_cast<void>(file_.stamp());
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-      decoded_column const& decoded = chunk.columns[index];
+    for (decoded_column const& decoded : chunk.columns) {
       if (decoded.failure) std::rethrow_exception(decoded.failure);
-      if (columns_[index].text)
-        in_column(index, [&] { columns_[index].text->await(decoded.pages); });
     }
   }
 
  private:
   struct column {
     std::mutex mutex;
-    /// It has one of the two.
-    std::unique_ptr<::parquet::arrow::ColumnReader> reader;
-    std::unique_ptr<text_column> text;
+    std::optional<leaf_reader> reader;
+    /// A second reader of 96-bit times: see int96.hpp.
+    std::optional<leaf_reader> in_nanoseconds;
     std::size_t next_chunk = 0;
     std::exception_ptr failure;
   };
@@ -131,41 +127,63 @@ class open_file {
                action);
   }
 
+  static arrow_io::owned<ArrowSchema> schema_of(::parquet::FileMetaData const& metadata,
+                                                ::parquet::ArrowReaderProperties const& how) {
+    std::shared_ptr<::arrow::Schema> fields;
+    check(::parquet::arrow::FromParquetSchema(metadata.schema(), how, metadata.key_value_metadata(),
+                                              &fields));
+    arrow_io::owned<ArrowSchema> schema;
+    check(
+        ::arrow::ExportSchema(*fields->WithMetadata(metadata.key_value_metadata()), schema.get()));
+    return schema;
+  }
+
   void open(parquet_options const& options) {
     ::parquet::ReaderProperties pages;
     pages.enable_buffered_stream();  // or else a column of a whole row group is read at once
     pages.set_buffer_size(std::int64_t{64} << 10U);
     pages.set_page_checksum_verification(true);
     auto const bytes = checked(::arrow::io::ReadableFile::Open(path()));
-    auto raw = ::parquet::ParquetFileReader::Open(bytes, pages);
-    std::shared_ptr<::parquet::FileMetaData> const metadata = raw->metadata();
+    auto const metadata = ::parquet::ParquetFileReader::Open(bytes, pages)->metadata();
     if (static_cast<std::size_t>(metadata->num_columns()) > options.limits.columns) {
       fail({path(), ": the file has more than ", std::to_string(options.limits.columns),
             " columns; raise .limits.columns if that is right"});
     }
-    survey const found = survey_of(*metadata, wanted_, path());
+
+    // The leaves decide how the file is read, and that decides the types which arrive.
+    auto const stored = schema_of(*metadata, ::parquet::ArrowReaderProperties());
+    std::vector<int> leaves;
+    for (auto const& each : arrow_io::match_columns(*stored, wanted_, path()))
+      leaves.push_back(leaf_at(*metadata->schema(), each.path));
+    survey found = survey_of(*metadata, leaves);
     rows_ = found.rows;
     rows_per_chunk_ = found.rows_per_chunk;
-    reader_ = checked(::parquet::arrow::FileReader::Make(::arrow::default_memory_pool(),
-                                                         std::move(raw), found.properties));
+    matched_ = arrow_io::match_columns(*schema_of(*metadata, found.properties), wanted_, path());
 
-    std::shared_ptr<::arrow::Schema> fields;
-    check(reader_->GetSchema(&fields));
-    arrow_io::owned<ArrowSchema> schema;
-    check(::arrow::ExportSchema(*fields, schema.get()));
-    matched_ = arrow_io::match_columns(*schema, wanted_, path());
-    for (std::size_t i = 0; i < columns_.size() && rows_ != 0; ++i) {
-      auto const field = static_cast<int>(matched_[i].position);
-      int const leaf =
-          metadata->schema()->ColumnIndex(*metadata->schema()->group_node()->field(field));
-      if (wanted_[i].type == element_type::string && leaf >= 0 &&
-          text_column::can_read(*metadata, leaf)) {
-        columns_[i].text =
-            std::make_unique<text_column>(*reader_->parquet_reader(), bytes, pages, leaf);
-      } else {
-        check(reader_->GetColumn(field, &columns_[i].reader));
-      }
+    auto const make_reader = [&] {
+      ::parquet::arrow::FileReaderBuilder builder;
+      check(builder.Open(bytes, pages, metadata));
+      return checked(builder.properties(found.properties)->Build());
+    };
+    bool const is_from_spark =
+        arrow_io::is_written_by_spark(*stored) && metadata->created_by().starts_with("parquet-mr");
+    reader_ = make_reader();
+    found.properties.set_coerce_int96_timestamp_unit(::arrow::TimeUnit::NANO);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].reader.emplace(*reader_, leaves[i]);
+      std::ranges::fill(matched_[i].path, 0);  // its batches have no other column or field
+      if (metadata->schema()->Column(leaves[i])->physical_type() != ::parquet::Type::INT96)
+        continue;
+      // Spark's times are whole microseconds. Other writers may have copied its metadata.
+      if (!joiner_for(i).in_nanoseconds && is_from_spark) continue;
+      if (!nanosecond_reader_) nanosecond_reader_ = make_reader();
+      columns_[i].in_nanoseconds.emplace(*nanosecond_reader_, leaves[i]);
+      joiner_for(i).set_unit(matched_[i].type);
     }
+  }
+
+  [[nodiscard]] int96_joiner joiner_for(std::size_t index) const {
+    return {.in_nanoseconds = item_type(wanted_[index].type) == element_type::time_ns};
   }
 
   /// Null if its reader has moved on without looking at it.
@@ -180,7 +198,7 @@ class open_file {
       stop_point();
       decoded_column decoded;
       try {
-        if (!from.failure) in_column(index, [&] { read(from, rows_of(from.next_chunk), decoded); });
+        if (!from.failure) in_column(index, [&] { read(index, decoded); });
       } catch (...) {
         from.failure = std::current_exception();
       }
@@ -189,25 +207,31 @@ class open_file {
     }
   }
 
-  static void read(column& from, std::size_t rows, decoded_column& into) {
-    if (from.text) {
-      into.pages = from.text->take(rows);
-      return;
+  /// Reads a column's next chunk.
+  void read(std::size_t index, decoded_column& into) {
+    column& from = columns_[index];
+    std::uint64_t const end = first_row_of(from.next_chunk + 1);
+    for (std::uint64_t row = first_row_of(from.next_chunk); row < end;) {
+      auto const batch = from.reader->next(static_cast<std::int64_t>(end - row));
+      if (from.in_nanoseconds) {
+        auto const finer = from.in_nanoseconds->next(batch->num_rows());
+        try {
+          joiner_for(index).join(*batch->column(0), *finer->column(0), 0, batch->num_rows());
+        } catch (arrow_io::bad_value const& failure) {
+          fail({path(), ", row ", std::to_string(row + failure.row), ", column '",
+                wanted_[index].name, "': ", failure.cause});
+        }
+      }
+      check(::arrow::ExportRecordBatch(*batch, into.arrays.emplace_back().get()));
+      row += static_cast<std::uint64_t>(batch->num_rows());
     }
-    std::shared_ptr<::arrow::ChunkedArray> values;
-    check(from.reader->NextBatch(static_cast<std::int64_t>(rows), &values));
-    if (!values || static_cast<std::size_t>(values->length()) != rows)
-      throw ::parquet::ParquetException("it does not have the rows that the file states");
-    into.arrays.resize(values->chunks().size());
-    for (std::size_t i = 0; i < into.arrays.size(); ++i) {
-      check(::arrow::ExportArray(*values->chunks()[i], into.arrays[i].get()));
-      into.slices.push_back(arrow_io::whole(*into.arrays[i]));
-    }
+    for (auto const& array : into.arrays) into.slices.push_back(arrow_io::whole(*array));
   }
 
   source_file file_;
   std::span<column_spec const> wanted_;
   std::unique_ptr<::parquet::arrow::FileReader> reader_;
+  std::unique_ptr<::parquet::arrow::FileReader> nanosecond_reader_;
   std::vector<arrow_io::matched_column> matched_;
   std::vector<column> columns_;
   std::uint64_t rows_ = 0;

@@ -46,13 +46,11 @@ class file_scan final : public scan {
     }
 
     tile column(std::size_t index, tile_target scratch) override {
-      if (auto const& pages = chunk_->columns[index].pages; !pages.empty())
-        return text_tile(pages, offset_, rows_, scratch);
       pieces_.clear();
       arrow_io::for_each_within(
           chunk_->columns[index].slices, offset_, rows_,
-          [&](arrow_io::array_slice const& slice) { pieces_.push_back({slice}); });
-      return maker_.make(pieces_, file_->type(index), shared_.wanted_[index], scratch, *this);
+          [&](arrow_io::array_slice const& slice) { pieces_.push_back(slice); });
+      return maker_.make(pieces_, file_->matched(index), shared_.wanted_[index], scratch, *this);
     }
 
     [[nodiscard]] std::string locate(std::size_t row) const override {
@@ -65,7 +63,7 @@ class file_scan final : public scan {
     arrow_io::tile_maker maker_;
     std::shared_ptr<open_file> file_;
     std::shared_ptr<file_chunk> chunk_;
-    std::vector<arrow_io::column_piece> pieces_;
+    std::vector<arrow_io::array_slice> pieces_;
     std::size_t offset_ = 0;
     std::size_t rows_ = 0;
     bool is_decoded_ = false;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sinter/core/tile.hpp>
-#include <sinter/io/common/name_index.hpp>
 #include <sinter/io/parquet/bridge.hpp>
 
 #include <parquet/metadata.h>
@@ -12,7 +11,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 // What a file's footer says about how to read some of its columns.
@@ -26,7 +24,8 @@ struct survey {
 };
 
 /// Text that stays in a dictionary is never copied. Arrow copies the dictionary for each chunk,
-/// though, and hashes the pages that do not use it.
+/// though, and hashes the pages that do not use it. Polars does not list its pages, but a writer
+/// turns to plain ones only when the dictionary has grown large.
 inline bool has_small_dictionary(::parquet::ColumnChunkMetaData const& part) {
   auto const is_plain_data = [](::parquet::PageEncodingStats const& pages) {
     return pages.page_type != ::parquet::PageType::DICTIONARY_PAGE &&
@@ -38,8 +37,7 @@ inline bool has_small_dictionary(::parquet::ColumnChunkMetaData const& part) {
                      static_cast<std::uint64_t>(part.dictionary_page_offset());
   auto const& pages = part.encoding_stats();
   return part.type() == ::parquet::Type::BYTE_ARRAY && part.has_dictionary_page() &&
-         bytes < small_bytes && !pages.empty() &&
-         std::none_of(pages.begin(), pages.end(), is_plain_data);
+         bytes < small_bytes && std::none_of(pages.begin(), pages.end(), is_plain_data);
 }
 
 /// An estimate, with four bytes for each value at least.
@@ -50,34 +48,26 @@ inline double decoded_bytes(::parquet::ColumnChunkMetaData const& part) {
                   static_cast<double>(std::max(text, part.total_uncompressed_size())));
 }
 
-/// The file's columns of single values that make up the wanted ones.
-inline std::vector<int> wanted_leaves(::parquet::SchemaDescriptor const& schema,
-                                      std::span<column_spec const> wanted, std::string_view path) {
-  std::vector<int> leaves;
-  name_index const index(wanted);
-  for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
-    std::size_t const i = index.find(schema.GetColumnRoot(leaf)->name());
-    if (i == name_index::absent) continue;
-    leaves.push_back(leaf);
-    // In nanoseconds, Arrow would let a time outside the years 1677 to 2262 wrap round.
-    if (schema.Column(leaf)->physical_type() == ::parquet::Type::INT96 &&
-        wanted[i].type == element_type::time_ns) {
-      fail({path, ", column '", wanted[i].name,
-            "': 96-bit times are read to the microsecond; declare that unit"});
-    }
+/// The leaf of the file's schema that a path of `matched_column` leads to. What can be read has
+/// only one. Of anything else, the first tells which rows are missing.
+inline int leaf_at(::parquet::SchemaDescriptor const& schema, std::span<std::size_t const> path) {
+  ::parquet::schema::Node const* node = schema.group_node();
+  for (std::size_t depth = 0; node->is_group(); ++depth) {
+    auto const& group = static_cast<::parquet::schema::GroupNode const&>(*node);
+    int const position = depth < path.size() ? static_cast<int>(path[depth]) : 0;
+    if (position >= group.field_count()) throw ::parquet::ParquetException("a group is empty");
+    node = group.field(position).get();
   }
-  return leaves;
+  return schema.ColumnIndex(*node);
 }
 
-inline survey survey_of(::parquet::FileMetaData const& metadata,
-                        std::span<column_spec const> wanted, std::string_view path) {
+inline survey survey_of(::parquet::FileMetaData const& metadata, std::span<int const> leaves) {
   auto const require_rows = [](bool are_possible) {
     if (!are_possible) throw ::parquet::ParquetException("a row group misstates its rows");
   };
   survey found;
   found.properties.set_pre_buffer(false);
   found.properties.set_coerce_int96_timestamp_unit(::arrow::TimeUnit::MICRO);
-  std::vector<int> const leaves = wanted_leaves(*metadata.schema(), wanted, path);
   for (int const leaf : leaves) found.properties.set_read_dictionary(leaf, true);
 
   std::vector<double> bytes(leaves.size());
@@ -101,6 +91,7 @@ inline survey survey_of(::parquet::FileMetaData const& metadata,
     auto const most_rows = most_column_bytes / total * static_cast<double>(found.rows);
     found.rows_per_chunk = std::min(found.rows_per_chunk, static_cast<std::size_t>(most_rows) + 1);
   }
+  found.properties.set_batch_size(static_cast<std::int64_t>(found.rows_per_chunk));
   return found;
 }
 
