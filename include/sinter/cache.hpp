@@ -131,9 +131,8 @@ template <class Features, class Source>
     return {};
   } else {
     detail::parts_plan const& plan = detail::parts_plan_for<Features>;
-    detail::statistics values = plan.make_statistics();
     using plan_type = detail::plan_for<Features>;
-    detail::copy_values<plan_type>(earlier.statistics(), op_kind::parameter, values);
+    detail::statistics values = detail::start_of_refit<plan_type>(earlier.statistics());
     return detail::with_type<Features>(
         detail::fit_through(folder, {plan, std::move(values)}, source, options,
                             detail::earlier_fit::of<plan_type>(earlier.statistics())));

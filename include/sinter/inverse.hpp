@@ -78,6 +78,7 @@ template <text Name, class Features>
     return {};
   } else {
     auto values = detail::statistics::for_plan<typename result::plan_type>();
+    values.settings() = fitted.statistics().settings();
     detail::copy_values<typename result::plan_type>(fitted.statistics(), op_kind::parameter,
                                                     values);
     detail::copy_values<typename result::plan_type>(fitted.statistics(), op_kind::extract, values);

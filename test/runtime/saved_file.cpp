@@ -67,8 +67,8 @@ TEST_CASE("every truncation and every changed byte is refused") {
   }
   CHECK(failure(good + '\n') == "f: the file is corrupted: it is too long");
   CHECK(failure("age,job\n39,Sales\n") == "f: not a sinter file");
-  CHECK(failure(std::string(good).replace(8, 1, "\x02")) ==
-        "f: the file has format version 2, and this build reads version 1");
+  CHECK(failure(std::string(good).replace(8, 1, "\x03")) ==
+        "f: the file has format version 3, and this build reads up to version 2");
   CHECK(sn::try_load(features{}, "/no/such/file").error() ==
         "/no/such/file: cannot open: No such file or directory");
 }

@@ -14,11 +14,13 @@ struct each_key
     : detail::wrapper_of<Function, checked<by_key<Key, detail::result_element<Function>>>(
                                        by_key<Key, Statistics>...)> {
   using terms = detail::result_element<Function>;
+  static constexpr bool uses_settings = true;
 
-  static checked<by_key<Key, terms>> eval(by_key<Key, Statistics> const&... tables) {
+  static checked<by_key<Key, terms>> eval(call_site const& at,
+                                          by_key<Key, Statistics> const&... tables) {
     checked<bool> status{true, true};
     auto const terms_for = [&](Statistics const&... each) {
-      auto got = detail::caller<Function>::call({}, detail::certain<Statistics>{each}...);
+      auto got = detail::caller<Function>::call(at, detail::certain<Statistics>{each}...);
       if (!got.ok) status = {false, false, got.cause};
       return std::move(got.value);
     };

@@ -16,6 +16,7 @@ namespace sinter::detail {
 struct sealed_format {
   /// Eight bytes.
   std::string_view magic;
+  /// The one that is written. Every earlier one is read.
   std::uint32_t version;
   /// As in "not a sinter file".
   std::string_view name;
@@ -83,6 +84,7 @@ class unsealer {
   }
 
   [[nodiscard]] std::string_view payload() const { return payload_; }
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
  private:
   static constexpr char const* truncated = "the file is truncated";
@@ -91,17 +93,16 @@ class unsealer {
     return join({action, ": ", std::generic_category().message(errno)});
   }
 
-  [[nodiscard]] std::string check_header(std::string_view header, std::uint64_t total) const {
+  [[nodiscard]] std::string check_header(std::string_view header, std::uint64_t total) {
     if (!format_.magic.starts_with(header.substr(0, format_.magic.size())))
       return join({"not a ", format_.name});
     if (header.size() < sealed_header_size) return truncated;
 
-    std::uint32_t version = 0;
     std::uint64_t size = 0;
-    byte_reader(header.substr(format_.magic.size()))(version, size);
-    if (version != format_.version) {
-      return join({"the file has format version ", std::to_string(version),
-                   ", and this build reads version ", std::to_string(format_.version)});
+    byte_reader(header.substr(format_.magic.size()))(version_, size);
+    if (version_ == 0 || version_ > format_.version) {
+      return join({"the file has format version ", std::to_string(version_),
+                   ", and this build reads up to version ", std::to_string(format_.version)});
     }
     constexpr std::size_t frame = sealed_header_size + sealed_checksum_size;
     if (size > total || frame + size > total) return truncated;
@@ -121,6 +122,7 @@ class unsealer {
 
   sealed_format format_;
   std::uint64_t most_bytes_;
+  std::uint32_t version_ = 0;
   buffer bytes_;
   std::string_view payload_;
 };

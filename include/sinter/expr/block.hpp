@@ -25,7 +25,8 @@ constexpr auto contents_of() {
   block_contents<table.node_count, table.edge_count> contents{};
   for (int i = 0; i < table.node_count; ++i) {
     node_entry const& node = table.nodes[i];
-    contents.nodes[i] = {table.ops[node.op].id, node.name, node.hash, node.regular, node.controls};
+    contents.nodes[i] = {table.ops[node.op].id, node.name,    node.hash,
+                         node.old_hash,         node.regular, node.controls};
   }
   for (int i = 0; i < table.edge_count; ++i) contents.inputs[i] = table.edges[i].node;
   contents.subject = X::record.subject;
@@ -39,6 +40,7 @@ constexpr record block_record(block_contents<Nodes, Edges> const& contents) {
   return {.op = root.op,
           .name = root.name,
           .hash = root.hash,
+          .old_hash = root.old_hash,
           .inputs = nullptr,
           .regular = 0,
           .controls = 0,

@@ -155,6 +155,7 @@ struct wrapper_of : row_function<Signature, evaluation::guarded> {
   static constexpr int version = Function::version;
   static constexpr std::span<attribute const> attributes = Function::attributes;
   static constexpr bool exact = Function::exact;
+  static constexpr bool follows_version = Function::follows_version;
   static constexpr bool differs_in_training = Function::differs_in_training;
   static constexpr std::string_view failure = Function::failure;
 };
@@ -198,12 +199,15 @@ template <class Function, class Loop>
 struct each_position
     : detail::wrapper_of<
           Function, typename Loop::template signature<checked<by_position<typename Loop::item>>>> {
+  static constexpr bool uses_settings = true;
+
   template <class... Given>
-  static checked<by_position<typename Loop::item>> eval(Given const&... given) {
+  static checked<by_position<typename Loop::item>> eval(call_site const& at,
+                                                        Given const&... given) {
     std::size_t length = detail::unknown_length;
     if (!Loop::find_length(length, given...)) return {{}, false, Loop::mismatch};
     by_position<typename Loop::item> out(length);
-    auto const done = Loop::fill(out.begin(), length, {}, given...);
+    auto const done = Loop::fill(out.begin(), length, at, given...);
     return {std::move(out), done.ok, done.cause};
   }
 };

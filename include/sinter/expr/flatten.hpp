@@ -35,9 +35,10 @@ class flattener {
       record const& node = *current.node;
       if (current.inputs_seen == node.regular + node.controls) {
         done -= current.inputs_seen;
-        *done = node.block_size != 0
-                    ? add_block(node)
-                    : intern({node.op, node.name, node.hash, node.regular, node.controls}, done);
+        *done = node.block_size != 0 ? add_block(node)
+                                     : intern({node.op, node.name, node.hash, node.old_hash,
+                                               node.regular, node.controls},
+                                              done);
         ++done;
         --depth;
         continue;
@@ -70,6 +71,7 @@ class flattener {
                            .kind = ops_[op].kind,
                            .name = node.name,
                            .hash = node.hash,
+                           .old_hash = node.old_hash,
                            .first_input = first_input,
                            .regular = node.regular,
                            .controls = node.controls,

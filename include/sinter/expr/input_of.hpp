@@ -2,6 +2,7 @@
 
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/check.hpp>
+#include <sinter/expr/saved_as.hpp>
 
 // The way from an expression back to its inputs, also where it has become a block.
 
@@ -16,6 +17,9 @@ struct find_input<call_t<Function, Inputs...>, Index>
 
 template <class X, class... Checks>
 struct find_input<after_t<X, Checks...>, 0> : found<X> {};
+
+template <class X, fingerprint Old, std::size_t Index>
+struct find_input<saved_as<X, Old>, Index> : find_input<X, Index> {};
 
 /// The part of a block that one input of its root needs.
 template <int Nodes>

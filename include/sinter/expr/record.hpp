@@ -17,6 +17,7 @@ struct block_node {
   fingerprint op;
   label const* name;
   fingerprint hash;
+  fingerprint old_hash;
   int regular;
   int controls;
 };
@@ -25,6 +26,8 @@ struct record {
   fingerprint op;
   label const* name;
   fingerprint hash;
+  /// What version 1 files know it by, or 0 if that is `hash`.
+  fingerprint old_hash;
   record const* const* inputs;
   int regular;
   int controls;
@@ -44,11 +47,23 @@ struct record {
   bool exact;
 };
 
+/// Of a record, or of a table's node.
+template <class Node>
+constexpr fingerprint version_1_hash(Node const& node) {
+  return node.old_hash == 0 ? node.hash : node.old_hash;
+}
+
+constexpr record with_old_hash(record made, fingerprint old_hash) {
+  made.old_hash = old_hash;
+  return made;
+}
+
 constexpr record make_record(op_info const& op, label const& name, record const* const* inputs,
                              int regular, int controls = 0, bool exact = true) {
   record made{.op = op.id,
               .name = &name,
               .hash = op.definition + name.hash,
+              .old_hash = 0,
               .inputs = inputs,
               .regular = regular,
               .controls = controls,
@@ -61,6 +76,8 @@ constexpr record make_record(op_info const& op, label const& name, record const*
               .exact = exact};
   for (int i = 0; i < regular + controls; ++i) {
     record const& input = *inputs[i];
+    if (made.old_hash != 0 || input.old_hash != 0)
+      made.old_hash = mix(version_1_hash(made), version_1_hash(input) - (i < regular ? 0 : 1));
     made.hash = mix(made.hash, input.hash - (i < regular ? 0 : 1));
     made.tree_size += input.tree_size;
     made.bound += input.bound;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/fit_settings.hpp>
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/workspace.hpp>
 #include <sinter/expr/value.hpp>
@@ -40,6 +41,7 @@ struct call_site {
   std::uint64_t row = 0;
   /// `fit_transform` is transforming the rows that it was fitted on.
   bool is_training = false;
+  fit_settings settings{};
 };
 
 /// How a function may be run over a block of rows.
@@ -76,6 +78,10 @@ struct row_function<Result(Parameters...), How> {
   static constexpr bool uses_workspace = false;
   /// `eval` takes a `call_site const&` first instead.
   static constexpr bool uses_site = false;
+  /// The same, but only for the site's `settings` and `memory`, so it can also work on statistics.
+  static constexpr bool uses_settings = false;
+  /// It looks at the settings' `version` or `unicode`.
+  static constexpr bool follows_version = false;
   /// It looks at the site's `is_training`.
   static constexpr bool differs_in_training = false;
   /// It is done for each row even if no input has rows.
@@ -224,7 +230,7 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
   template <class... Arguments>
   [[gnu::always_inline]] static typename Function::result eval_here(
       [[maybe_unused]] call_site const& at, Arguments const&... each) {
-    if constexpr (Function::uses_site) {
+    if constexpr (Function::uses_site || Function::uses_settings) {
       return Function::eval(at, each...);
     } else if constexpr (Function::uses_workspace) {
       return Function::eval(*at.memory, each...);
@@ -267,6 +273,7 @@ constexpr op_info function_info(op_kind kind) {
           .worker_type = type_code<Function>,
           .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
           .uses_workspace = Function::uses_workspace,
+          .follows_version = Function::follows_version,
           .differs_in_training = Function::differs_in_training,
           .reads_only_size = Function::reads_only_size,
           .unknown = unknown_ids_of<Function>()};

@@ -58,6 +58,7 @@ class graph_editor : public graph_view {
                       .kind = ops[op_index].kind,
                       .name = &node_name,
                       .hash = hash,
+                      .old_hash = 0,
                       .first_input = 0,
                       .regular = 0,
                       .controls = 0,
@@ -77,6 +78,7 @@ class graph_editor : public graph_view {
   constexpr int add_copy(graph_view const& other, int original, port_list fanins) {
     node_entry const entry = other.nodes[original];
     int const copy = add_node(entry.op, *entry.name, fanins, entry.hash);
+    if (has_node(copy)) own_nodes_[copy].old_hash = entry.old_hash;
     growable<int> member_ops;
     for (int i = 0; i < entry.members; ++i) member_ops.push_back(other.member(original, i));
     if (!member_ops.empty()) set_members(copy, member_ops);

@@ -114,6 +114,8 @@ struct op_info {
   bool fusable = false;
   /// Its result may point into the workspace.
   bool uses_workspace = false;
+  /// It has other rules for a pipeline that an earlier release fitted.
+  bool follows_version = false;
   /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.
   bool differs_in_training = false;
   /// It looks at how many items a list has, and not at them.

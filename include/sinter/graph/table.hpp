@@ -43,6 +43,8 @@ struct node_entry {
   label const* name;
   /// Identifies the node's value by its definition. Passes leave it alone, as they do the value.
   fingerprint hash;
+  /// What version 1 files know it by, or 0 if that is `hash`.
+  fingerprint old_hash;
 
   /// The node's inputs are adjacent edges: `regular` ones in order, then `controls`.
   int first_input;

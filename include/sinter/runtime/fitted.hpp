@@ -161,7 +161,9 @@ class basic_fitted
 
   /// Sixteen hexadecimal digits that cover the definition and every fitted value. They survive
   /// saving and loading, so a model can record which features it was trained on.
-  [[nodiscard]] std::string digest() const { return detail::digest_of(payload()); }
+  [[nodiscard]] std::string digest() const {
+    return detail::digest_of(values_, detail::writers_of<plan_type>);
+  }
 
   /// The untyped values, for the library's other headers.
   [[nodiscard]] detail::statistics const& statistics() const { return values_; }

@@ -18,8 +18,7 @@ template <class Features, class Source>
     return {};
   } else {
     using plan = detail::plan_for<Features>;
-    auto values = detail::statistics::for_plan<plan>();
-    detail::copy_values<plan>(earlier.statistics(), op_kind::parameter, values);
+    detail::statistics values = detail::start_of_refit<plan>(earlier.statistics());
     detail::run_fit<plan>(values, source, options,
                           detail::earlier_fit::of<plan>(earlier.statistics()));
     return basic_fitted<Features>(std::move(values));

@@ -142,7 +142,8 @@ struct row_context {
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
-    auto got = caller<Function>::call({.memory = frame.memory}, shown_to<Function>(arguments)...);
+    auto got = caller<Function>::call({.memory = frame.memory, .settings = frame.fitted.settings()},
+                                      shown_to<Function>(arguments)...);
     if (!got.ok) [[unlikely]]
       frame.failure = {Function::name, got.cause};
     return {got.value, got.present};

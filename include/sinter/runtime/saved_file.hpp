@@ -2,6 +2,7 @@
 
 #include <sinter/core/hash_index.hpp>
 #include <sinter/core/sealed.hpp>
+#include <sinter/expr/record.hpp>
 #include <sinter/runtime/value_codec.hpp>
 
 #include <algorithm>
@@ -14,7 +15,7 @@
 
 namespace sinter::detail {
 
-inline constexpr sealed_format fitted_format{"SINTER\r\n", 1, "sinter file"};
+inline constexpr sealed_format fitted_format{"SINTER\r\n", 2, "sinter file"};
 
 /// Why a reader gave up.
 inline std::string fault_of(byte_reader const& reader, limits const& most,
@@ -24,16 +25,24 @@ inline std::string fault_of(byte_reader const& reader, limits const& most,
                place, "; raise limits::saved_length"});
 }
 
-inline void write_outputs(graph_view const& graph, byte_writer& payload) {
-  growable<int> const outputs = graph.find_all(op_kind::output);
+/// What a file with these settings knows a node by.
+inline fingerprint saved_hash(node_entry const& node, fit_settings settings) {
+  return settings.version == 1 ? version_1_hash(node) : node.hash;
+}
+
+/// In the order of `outputs`, or if that is empty in their own.
+inline void write_outputs(graph_view const& graph, growable<int> outputs, fit_settings settings,
+                          byte_writer& payload) {
+  if (outputs.empty()) outputs = graph.find_all(op_kind::output);
   payload(static_cast<std::uint64_t>(outputs.size()));
-  for (int const node : outputs) payload(graph.name(node), graph.nodes[node].hash);
+  for (int const node : outputs) payload(graph.name(node), saved_hash(graph.nodes[node], settings));
 }
 
 /// Returns how the outputs that `write_outputs` wrote differ, or nothing. A selection may leave out
-/// outputs that the file has.
-inline std::string compare_outputs(graph_view const& graph, byte_reader& reader, bool is_selection,
-                                   limits const& most) {
+/// outputs that the file has. `order` gets the nodes in the file's order, unless that is their own.
+inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
+                                   fit_settings settings, bool is_selection, limits const& most,
+                                   growable<int>& order) {
   growable<bool> seen(graph.size(), false);
   for (std::size_t left = reader.count(16); left != 0; --left) {
     std::string_view name;
@@ -46,44 +55,62 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
       return join({"the file has an output '", name,
                    "' that this pipeline lacks; use select to serve only some outputs"});
     }
-    if (graph.nodes[node].hash != hash) {
+    if (saved_hash(graph.nodes[node], settings) != hash) {
       return join({"output '", name, "' was fitted with a different definition"});
     }
-    seen[node] = true;
+    if (!std::exchange(seen[node], true)) order.push_back(node);
   }
   if (!reader.ok()) return fault_of(reader, most);
   for (int const node : graph.find_all(op_kind::output)) {
     if (!seen[node]) return join({"the file has no output '", graph.name(node), "'"});
   }
+  if (std::is_sorted(order.begin(), order.end())) order.clear();
   return {};
 }
 
 /// The same bytes under every plan of a pipeline. Between phases, it has the values so far.
-[[gnu::noinline]] inline byte_writer payload_of(statistics const& fitted,
-                                                value_writer const* writers) {
+[[gnu::noinline]] inline void write_outputs_and_values(statistics const& fitted,
+                                                       value_writer const* writers,
+                                                       byte_writer& payload) {
   graph_view const& graph = fitted.graph();
-  byte_writer payload;
-  write_outputs(graph, payload);
+  write_outputs(graph, fitted.file_order(), fitted.settings(), payload);
 
+  auto const hash_of = [&](int node) { return saved_hash(graph.nodes[node], fitted.settings()); };
   growable<int> saved;
   for (int node = 0; node < graph.size(); ++node) {
     if (is_saved(graph.kind(node)) && !fitted[node].empty()) saved.push_back(node);
   }
-  std::sort(saved.begin(), saved.end(),
-            [&](int a, int b) { return graph.nodes[a].hash < graph.nodes[b].hash; });
+  std::sort(saved.begin(), saved.end(), [&](int a, int b) { return hash_of(a) < hash_of(b); });
   payload(static_cast<std::uint64_t>(saved.size()));
   for (int const node : saved) {
     byte_writer value;
     value(fitted.counted(node));
     writers[graph.nodes[node].op].write(fitted[node], value);
-    payload(graph.nodes[node].hash, value.bytes());
+    payload(hash_of(node), value.bytes());
   }
+}
+
+inline byte_writer payload_of(statistics const& fitted, value_writer const* writers) {
+  byte_writer payload;
+  write_sections(fitted.sections(), payload);
+  write_outputs_and_values(fitted, writers, payload);
   return payload;
 }
 
-[[gnu::noinline]] inline std::string digest_of(byte_writer const& payload) {
+/// The rules count only where some row work depends on them, and those of version 1 add nothing.
+/// So a digest that a model has recorded stays the same in later releases.
+[[gnu::noinline]] inline std::string digest_of(statistics const& fitted,
+                                               value_writer const* writers) {
+  byte_writer covered;
+  write_outputs_and_values(fitted, writers, covered);
+  bool has_rules = false;
+  for (int node = 0; node < fitted.graph().size(); ++node)
+    has_rules = has_rules || follows_version(fitted.graph(), node);
+  fit_settings const settings = fitted.settings();
+  if (has_rules && settings.version != 1) covered(settings.version, settings.unicode);
+
   char digits[17];
-  static_cast<void>(std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(payload.bytes())));
+  static_cast<void>(std::snprintf(digits, sizeof digits, "%016" PRIx64, xxh3(covered.bytes())));
   return digits;
 }
 
@@ -101,19 +128,24 @@ class file_loader {
 
   [[gnu::noinline]] std::string load(std::string const& path) {
     std::string cause = frame_.open_file(path);
-    if (cause.empty()) cause = load_payload(frame_.payload());
+    if (cause.empty()) cause = load_payload(frame_.payload(), frame_.version());
     return cause.empty() ? cause : join({path, ": ", cause});
   }
 
   [[gnu::noinline]] std::string load_bytes(std::string_view bytes) {
     std::string const cause = frame_.open_bytes(bytes);
-    return cause.empty() ? load_payload(frame_.payload()) : cause;
+    return cause.empty() ? load_payload(frame_.payload(), frame_.version()) : cause;
   }
 
   /// Reads the params, and the statistics of the phases before `phase`.
-  std::string load_payload(std::string_view payload, int phase = std::numeric_limits<int>::max()) {
+  std::string load_payload(std::string_view payload, std::uint32_t format_version,
+                           int phase = std::numeric_limits<int>::max()) {
     byte_reader reader(payload, limits_);
-    std::string cause = compare_outputs(graph_, reader, is_selection_, limits_);
+    std::string cause = read_sections(reader, format_version, target_.sections());
+    if (cause.empty()) {
+      cause = compare_outputs(graph_, reader, target_.settings(), is_selection_, limits_,
+                              target_.file_order());
+    }
     if (cause.empty()) cause = read_values(reader, phase);
     return cause.empty() ? target_.derive(phase) : cause;
   }
@@ -121,8 +153,11 @@ class file_loader {
  private:
   std::string read_values(byte_reader& reader, int phase) {
     // The index holds the graph's hashes, not the file's, which could be made to collide.
+    auto const hash_of = [&](int node) {
+      return saved_hash(graph_.nodes[node], target_.settings());
+    };
     hash_index node_of(graph_.size());
-    for (int node = 0; node < graph_.size(); ++node) node_of[graph_.nodes[node].hash] = node;
+    for (int node = 0; node < graph_.size(); ++node) node_of[hash_of(node)] = node;
     growable<std::string_view> values(graph_.size(), {});
     for (std::size_t left = reader.count(16); left != 0 && reader.ok(); --left) {
       fingerprint hash = 0;
@@ -136,7 +171,7 @@ class file_loader {
     for (int node = 0; node < graph_.size(); ++node) {
       if (!is_saved(graph_.kind(node))) continue;
       if (graph_.kind(node) == op_kind::extract && graph_.phase(node) >= phase) continue;
-      std::string_view const bytes = values[node_of[graph_.nodes[node].hash]];
+      std::string_view const bytes = values[node_of[hash_of(node)]];
       if (bytes.data() == nullptr) return join({"the file has no ", describe(graph_, {node, 0})});
       byte_reader value(bytes, limits_);
       value(target_.counted(node));

@@ -5,6 +5,7 @@
 #include <sinter/expr/row_function.hpp>
 #include <sinter/graph/describe.hpp>
 #include <sinter/runtime/box.hpp>
+#include <sinter/runtime/file_sections.hpp>
 #include <sinter/runtime/kernel_table.hpp>
 
 #include <limits>
@@ -16,7 +17,8 @@ namespace sinter::detail {
 /// The code for a node that has one value for the whole dataset.
 struct statistic_kernel {
   /// Constants, and work on other such values. Returns the cause of a failure, or nothing.
-  std::string_view (*compute)(void const* const* inputs, box& result) = nullptr;
+  std::string_view (*compute)(void const* const* inputs, fit_settings settings,
+                              box& result) = nullptr;
 
   template <class Op>
   static constexpr statistic_kernel of() {
@@ -32,22 +34,24 @@ struct statistic_kernel {
 
  private:
   template <class Op>
-  static std::string_view make_constant(void const* const* /*inputs*/, box& result) {
+  static std::string_view make_constant(void const* const* /*inputs*/, fit_settings /*settings*/,
+                                        box& result) {
     result = box::of(Op::known);
     return {};
   }
 
   template <class Function, class... Inputs, std::size_t... Index>
-  static auto call_on(void const* const* inputs, boost::mp11::mp_list<Inputs...> /*types*/,
+  static auto call_on(void const* const* inputs, fit_settings settings,
+                      boost::mp11::mp_list<Inputs...> /*types*/,
                       std::index_sequence<Index...> /*all*/) {
     return caller<Function>::call(
-        {}, certain<typename Inputs::type>{
-                *static_cast<typename Inputs::type const*>(inputs[Index])}...);
+        {.settings = settings}, certain<typename Inputs::type>{
+                                    *static_cast<typename Inputs::type const*>(inputs[Index])}...);
   }
 
   template <class Function, class Inputs>
-  static std::string_view derive(void const* const* inputs, box& result) {
-    auto got = call_on<Function>(inputs, Inputs{},
+  static std::string_view derive(void const* const* inputs, fit_settings settings, box& result) {
+    auto got = call_on<Function>(inputs, settings, Inputs{},
                                  std::make_index_sequence<boost::mp11::mp_size<Inputs>::value>{});
     if (!got.ok) return got.cause;
     result = box::of(std::move(got.value));
@@ -59,6 +63,15 @@ constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
   int node = 0;
   while (node < graph.node_count && graph.nodes[node].hash != hash) ++node;
   return node < graph.node_count ? node : no_node;
+}
+
+/// Whether a node's operation, or one that is fused into it, has other rules for older files.
+inline bool follows_version(graph_view const& graph, int node) {
+  for (int i = 0; i < graph.member_total(node); ++i) {
+    int const op = graph.member(node, i);
+    if (op != no_op && graph.ops[op].follows_version) return true;
+  }
+  return graph.op(node).follows_version;
 }
 
 /// The values of a plan's constants, parameters and statistics, by node.
@@ -81,6 +94,15 @@ class statistics {
   }
   tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
 
+  [[nodiscard]] fit_settings const& settings() const { return sections_.settings; }
+  fit_settings& settings() { return sections_.settings; }
+  [[nodiscard]] file_sections const& sections() const { return sections_; }
+  file_sections& sections() { return sections_; }
+
+  /// The output nodes in the order of the file that was loaded. It is empty if that is their own.
+  [[nodiscard]] growable<int> const& file_order() const { return file_order_; }
+  growable<int>& file_order() { return file_order_; }
+
   /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
   [[nodiscard, gnu::noinline]] std::string derive(int phase = std::numeric_limits<int>::max()) {
     growable<void const*> inputs;
@@ -91,7 +113,7 @@ class statistics {
       for (int i = 0; i < graph_.nodes[node].regular; ++i) {
         inputs.push_back((*this)[graph_.regular_fanin({node, i}).node].get());
       }
-      std::string_view const cause = compute(inputs.data(), (*this)[node]);
+      std::string_view const cause = compute(inputs.data(), settings(), (*this)[node]);
       if (!cause.empty()) return join({describe(graph_, {node, 0}), ": ", cause});
     }
     return {};
@@ -108,6 +130,8 @@ class statistics {
   statistic_kernel const* kernels_;
   fixed_array<box> values_;
   fixed_array<tally> counted_;
+  file_sections sections_;
+  growable<int> file_order_;
 };
 
 }  // namespace sinter::detail

@@ -147,7 +147,7 @@ struct block_context {
   [[gnu::always_inline]] auto apply_to_row(block_values<T, Optional>& out, std::size_t i,
                                            Arguments const&... arguments) const {
     // Not const: GCC keeps a const aggregate in memory, and then does not vectorise.
-    call_site at{site.memory, site.row + first + i, site.is_training};
+    call_site at{site.memory, site.row + first + i, site.is_training, site.settings};
     auto got = caller<Function>::call(at, arguments[i]...);
     out.values[i] = got.value;
     if constexpr (Optional) out.present[i] = got.present;

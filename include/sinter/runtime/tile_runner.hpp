@@ -34,6 +34,7 @@ class tile_consumer {
 /// What the threads of one scan have in common.
 struct scan_facts {
   bool is_training = false;
+  fit_settings settings;
   /// For each vec column, its width plus 1 once a row has shown it.
   mutable fixed_array<std::atomic<std::size_t>> widths;
 };
@@ -127,7 +128,8 @@ class tile_runner {
       consumer.deliver(step.index, arguments_.data(), at);
     } else {
       tile_target const target = target_for(step, rows);
-      call_site const site{&values.memory, at.within.first_row + at.offset, facts_.is_training};
+      call_site const site{&values.memory, at.within.first_row + at.offset, facts_.is_training,
+                           facts_.settings};
       values.memory.allow(step_bytes);
       row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target, site);
       values.tiles[step.node] = {target.values, target.present};
@@ -287,6 +289,7 @@ class schedule_job : public chunk_job, public tile_consumer {
                           {pipeline_columns_.begin(), pipeline_columns_.end()})),
         runner_(*scan_, options, position, may_bundle && source.is_in_memory),
         workers_(runner_.workers()) {
+    facts_.settings = fitted.settings();
     facts_.widths =
         fixed_array<std::atomic<std::size_t>>(static_cast<std::size_t>(schedule_.columns.size()));
   }

@@ -66,4 +66,13 @@ void copy_values(statistics const& from, op_kind kind, statistics& target) {
   }
 }
 
+/// What a refit starts from: the params of `earlier`, and its rule for text, on which ids depend.
+template <class Plan>
+statistics start_of_refit(statistics const& earlier) {
+  auto values = statistics::for_plan<Plan>();
+  copy_values<Plan>(earlier, op_kind::parameter, values);
+  values.settings().unicode = earlier.settings().unicode;
+  return values;
+}
+
 }  // namespace sinter::detail

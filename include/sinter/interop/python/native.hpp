@@ -86,11 +86,12 @@ class native_fitted {
   }
 
   [[nodiscard]] std::string summary(std::size_t top, bool as_json) const {
-    fit_summary const shown(values_, code_->summaries, digest_of(payload()), {.top = top});
+    fit_summary const shown(values_, code_->summaries, digest(), {.top = top});
     return as_json ? shown.to_json() : shown.to_string();
   }
 
   [[nodiscard]] byte_writer payload() const { return payload_of(values_, code_->plan->writers); }
+  [[nodiscard]] std::string digest() const { return digest_of(values_, code_->plan->writers); }
 
  private:
   pipeline_code const* code_;

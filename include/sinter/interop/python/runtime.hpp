@@ -72,9 +72,7 @@ inline void add_results(py::module_ const& runtime) {
   py::class_<fitted>(runtime, "Fitted", py::module_local())
       .def("transform", &fitted::transform)
       .def("params", &fitted::params)
-      .def(
-          "digest",
-          [](fitted const& self) { return without_gil([&] { return digest_of(self.payload()); }); })
+      .def("digest", [](fitted const& self) { return without_gil([&] { return self.digest(); }); })
       .def("summary",
            [](fitted const& self, std::size_t top, bool as_json) {
              return decoded(without_gil([&] { return self.summary(top, as_json); }));

@@ -35,7 +35,10 @@ struct identified_part {
 class cache_keys {
  public:
   explicit cache_keys(partial_fit const& known)
-      : graph_(known.graph()), digests_(graph_.size(), 0), visited_by_(graph_.size(), -1) {
+      : graph_(known.graph()),
+        settings_(known.values().settings()),
+        digests_(graph_.size(), 0),
+        visited_by_(graph_.size(), -1) {
     auto next = known.basis().begin();
     for (int const node : given_nodes(graph_, known.phase()))
       digests_[node] = mix(graph_.nodes[node].hash, xxh3(*next++));
@@ -43,7 +46,7 @@ class cache_keys {
 
   /// Digests are summed, so the key does not depend on how the row work was fused.
   cache_key of(accumulator const& which) {
-    cache_key key{.name = key_of(graph_, which)};
+    cache_key key{.name = mix(key_of(graph_, which, settings_), settings_.unicode ? 1 : 0)};
     growable<int> waiting;
     for (int i = 0; i < which.inputs.count; ++i)
       waiting.push_back(graph_.regular_fanin({which.output.node, which.inputs.first + i}).node);
@@ -64,6 +67,7 @@ class cache_keys {
 
  private:
   graph_view graph_;
+  fit_settings settings_;
   growable<fingerprint> digests_;
   growable<int> visited_by_;
   int visit_ = 0;
@@ -123,8 +127,8 @@ class cached_fitter {
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       gathered part = look_up(index, shelves[index]);
       fill_gaps(index, shelves[index], part);
-      whole.merge({known_.plan(), known_.phase(), known_.basis(), part.rows.value_or(0),
-                   std::move(part.states)},
+      whole.merge({known_.plan(), known_.phase(), known_.basis(), known_.values().sections(),
+                   part.rows.value_or(0), std::move(part.states)},
                   options_for(part.bytes));
     }
     return whole;

@@ -33,6 +33,7 @@ class partial_fit {
   /// At the start, with the params that a state of the first phase carries.
   static partial_fit before(phase_state const& first) {
     statistics values = first.plan().make_statistics();
+    values.settings() = first.sections().settings;
     state_basis basis;
     for (int const node : given_nodes(first.graph(), 0)) {
       std::string const param = describe_given(first.graph(), node);
@@ -72,13 +73,14 @@ class partial_fit {
 
   [[nodiscard]] phase_state accumulate(any_source part, run_options const& options) const {
     auto [states, rows] = accumulate(accumulators_in(graph(), phase_), part, options);
-    return {*plan_, phase_, basis_, rows, std::move(states)};
+    return {*plan_, phase_, basis_, {values_.settings()}, rows, std::move(states)};
   }
 
   /// Extracts the phase's statistics from the state of all the parts.
   void finish_phase(phase_state const& whole, run_options const& options,
                     earlier_fit const& earlier = {}) {
     whole.require_basis(basis_, "the state was accumulated with another value of ");
+    whole.require_same_rules(values_.settings());
     if (phase_ > 0 && whole.rows() != rows_) {
       fail({"phase ", std::to_string(phase_), " saw ", std::to_string(whole.rows()),
             " rows, but the one before it saw ", std::to_string(rows_),

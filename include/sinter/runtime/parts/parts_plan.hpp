@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/runtime/fitter.hpp>
-#include <sinter/runtime/value_codec.hpp>
+#include <sinter/runtime/saved_file.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -117,12 +117,13 @@ inline constexpr parts_plan parts_plan_of{
     &statistics::for_plan<Plan>};
 
 /// Identifies what a state holds, in every build: the stand-in, and all the work on its inputs.
-inline fingerprint key_of(graph_view const& graph, accumulator const& which) {
+inline fingerprint key_of(graph_view const& graph, accumulator const& which,
+                          fit_settings settings) {
   fingerprint const shared = graph.ops[which.op].shared_as;
   fingerprint key = graph.ops[shared == 0 ? which.op : graph.find_op(shared)].definition;
   for (int i = 0; i < which.inputs.count; ++i) {
     port const input = graph.regular_fanin({which.output.node, which.inputs.first + i});
-    key = mix(key, graph.nodes[input.node].hash);
+    key = mix(key, saved_hash(graph.nodes[input.node], settings));
   }
   return key;
 }

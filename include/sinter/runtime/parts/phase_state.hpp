@@ -21,13 +21,15 @@ class phase_state {
   phase_state(parts_plan const& plan, int phase) : plan_(&plan), phase_(phase) {}
 
   /// `states` follow `accumulators_in`.
-  phase_state(parts_plan const& plan, int phase, state_basis basis, std::uint64_t rows,
-              std::vector<box> states)
-      : plan_(&plan), phase_(phase), held_({std::move(basis), rows, std::move(states)}) {}
+  phase_state(parts_plan const& plan, int phase, state_basis basis, file_sections sections,
+              std::uint64_t rows, std::vector<box> states)
+      : plan_(&plan),
+        phase_(phase),
+        held_({std::move(basis), std::move(sections), rows, std::move(states)}) {}
 
   phase_state(phase_state const& other) : plan_(other.plan_), phase_(other.phase_) {
     if (other.is_blank()) return;
-    held_ = {other.basis(), other.rows(), {}};
+    held_ = {other.basis(), other.sections(), other.rows(), {}};
     for (accumulator const& each : accumulators()) {
       state_codec const& codec = plan_->codecs[each.op];
       held_->states.push_back(codec.from_bytes(codec.to_bytes(other.states()[states().size()])));
@@ -54,6 +56,7 @@ class phase_state {
   }
   [[nodiscard]] std::uint64_t rows() const { return held_ ? held_->rows : 0; }
   [[nodiscard]] bool is_blank() const { return !held_; }
+  [[nodiscard]] file_sections sections() const { return held_ ? held_->sections : file_sections{}; }
   /// These two are not for a blank state.
   [[nodiscard]] state_basis const& basis() const { return held_->basis; }
   [[nodiscard]] std::vector<box> const& states() const { return held_->states; }
@@ -66,6 +69,22 @@ class phase_state {
     fail({complaint, describe_given(graph(), node)});
   }
 
+  /// Fails if rows would have been prepared for these accumulators in another way under `other`.
+  void require_same_rules(fit_settings other) const {
+    if (is_blank()) return;
+    fit_settings const own = held_->sections.settings;
+    if (own.version == other.version && own.unicode == other.unicode) return;
+    growable<int> sinks;
+    for (accumulator const& each : accumulators()) sinks.push_back(each.output.node);
+    growable<bool> const feeds = reached_from(graph(), sinks, {.through_statistics = false});
+    for (int node = 0; node < graph().size(); ++node) {
+      if (!feeds[node] || !follows_version(graph(), node)) continue;
+      fail({"the states are from releases of sinter that compute ", describe(graph(), {node, 0}),
+            " by different rules; accumulate the older part again or, for lower, strip and split, "
+            "keep the older rule with {.ascii = true}"});
+    }
+  }
+
   void merge(phase_state other, run_options const& options) {
     if (other.is_blank()) return;
     if (is_blank()) {
@@ -73,6 +92,11 @@ class phase_state {
       return;
     }
     require_basis(other.basis(), "the two states were accumulated with different values of ");
+    fit_settings const theirs = other.held_->sections.settings;
+    require_same_rules(theirs);
+    fit_settings& own = held_->sections.settings;
+    own = {std::max(own.version, theirs.version), own.unicode || theirs.unicode,
+           own.trims || theirs.trims};
     growable<accumulator> const all = accumulators();
     std::size_t const count = states().size();
     for_each_index(
@@ -86,6 +110,7 @@ class phase_state {
  private:
   struct contents {
     state_basis basis;
+    file_sections sections;
     std::uint64_t rows;
     std::vector<box> states;
   };

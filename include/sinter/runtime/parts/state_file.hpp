@@ -15,30 +15,32 @@
 
 namespace sinter::detail {
 
-inline constexpr sealed_format state_format{"SINSTATE", 1, "saved state"};
-inline constexpr sealed_format partial_fit_format{"SINPHASE", 1, "partly fitted pipeline"};
+inline constexpr sealed_format state_format{"SINSTATE", 2, "saved state"};
+inline constexpr sealed_format partial_fit_format{"SINPHASE", 2, "partly fitted pipeline"};
 
 inline void write_basis(byte_writer& payload, graph_view const& graph, int phase,
-                        state_basis const& basis) {
+                        state_basis const& basis, fit_settings settings) {
   growable<int> const given = given_nodes(graph, phase);
   payload(std::uint64_t{basis.size()});
   for (std::size_t i = 0; i < basis.size(); ++i) {
     int const node = given[static_cast<int>(i)];
-    payload(graph.nodes[node].hash, describe_given(graph, node), basis[i]);
+    payload(saved_hash(graph.nodes[node], settings), describe_given(graph, node), basis[i]);
   }
 }
 
 inline byte_writer payload_of(phase_state const& state) {
   byte_writer payload;
-  write_outputs(state.graph(), payload);
+  file_sections const sections = state.sections();
+  write_sections(sections, payload);
+  write_outputs(state.graph(), {}, sections.settings, payload);
   payload(std::int32_t{state.phase()}, state.rows(), state.is_blank());
   if (state.is_blank()) return payload;
 
-  write_basis(payload, state.graph(), state.phase(), state.basis());
+  write_basis(payload, state.graph(), state.phase(), state.basis(), sections.settings);
   payload(std::uint64_t{state.states().size()});
   auto next = state.states().begin();
   for (accumulator const& each : state.accumulators()) {
-    payload(key_of(state.graph(), each), describe(state.graph(), each.output),
+    payload(key_of(state.graph(), each, sections.settings), describe(state.graph(), each.output),
             state.plan().codecs[each.op].to_bytes(*next++));
   }
   return payload;
@@ -48,7 +50,8 @@ inline byte_writer payload_of(partial_fit const& known) {
   byte_writer payload;
   payload(std::int32_t{known.phase()}, known.rows(),
           payload_of(known.values(), known.plan().writers).bytes());
-  if (!known.is_complete()) write_basis(payload, known.graph(), known.phase(), known.basis());
+  if (!known.is_complete())
+    write_basis(payload, known.graph(), known.phase(), known.basis(), known.values().settings());
   return payload;
 }
 
@@ -73,7 +76,9 @@ class parts_loader {
   phase_state load_state(int phase) {
     unsealer frame(state_format, limits_);
     open(frame);
-    refuse_if(compare_outputs(plan_.graph, reader_, false, limits_));
+    refuse_if(read_sections(reader_, frame.version(), sections_));
+    growable<int> order;
+    refuse_if(compare_outputs(plan_.graph, reader_, sections_.settings, false, limits_, order));
     std::uint64_t rows = 0;
     bool is_blank = false;
     read_phase(phase);
@@ -91,7 +96,11 @@ class parts_loader {
     std::string_view saved;
     reader_(rows, saved);
     statistics values = plan_.make_statistics();
-    refuse_if(file_loader(values, plan_.readers, false, limits_).load_payload(saved, phase));
+    refuse_if(file_loader(values, plan_.readers, false, limits_)
+                  .load_payload(saved, frame.version(), phase));
+    sections_.settings = values.settings();
+    // No model has seen these outputs yet, so their order is the program's.
+    values.file_order().clear();
     state_basis basis = phase == plan_.phases() ? state_basis() : read_basis(phase);
     require_well_formed(reader_.at_end());
     return {plan_, std::move(values), std::move(basis), phase, rows};
@@ -156,7 +165,8 @@ class parts_loader {
   state_basis read_basis(int phase) {
     growable<int> const given = given_nodes(plan_.graph, phase);
     std::vector<fingerprint> keys;
-    for (int const node : given) keys.push_back(plan_.graph.nodes[node].hash);
+    for (int const node : given)
+      keys.push_back(saved_hash(plan_.graph.nodes[node], sections_.settings));
     auto const found =
         read_list(std::move(keys), [&](int i) { return describe_given(plan_.graph, given[i]); });
     return {found.begin(), found.end()};
@@ -167,7 +177,8 @@ class parts_loader {
     growable<accumulator> const all = accumulators_in(plan_.graph, phase);
     auto const name_of = [&](int i) { return describe(plan_.graph, all[i].output); };
     std::vector<fingerprint> keys;
-    for (accumulator const& each : all) keys.push_back(key_of(plan_.graph, each));
+    for (accumulator const& each : all)
+      keys.push_back(key_of(plan_.graph, each, sections_.settings));
 
     std::vector<box> states;
     for (std::string_view const bytes : read_list(std::move(keys), name_of)) {
@@ -177,7 +188,7 @@ class parts_loader {
       if (!state.ok() || !state.at_end())
         refuse_if(fault_of(state, limits_, join({" at ", name_of(i)})));
     }
-    return {plan_, phase, std::move(basis), rows, std::move(states)};
+    return {plan_, phase, std::move(basis), sections_, rows, std::move(states)};
   }
 
   parts_plan const& plan_;
@@ -185,6 +196,7 @@ class parts_loader {
   std::optional<std::string_view> bytes_;
   limits limits_;
   byte_reader reader_{{}};
+  file_sections sections_;
 };
 
 }  // namespace sinter::detail
