@@ -130,6 +130,46 @@ TEST_CASE("inverse turns a prediction back into label units or a class name") {
   CHECK(!to_town(3).has_value());
 }
 
+/// It has the name of a built-in function, and another meaning.
+struct own_log : sn::row_function<double(double), sn::evaluation::guarded> {
+  static constexpr std::string_view name = "log";
+  static double eval(double x) { return std::log10(x); }
+  static double invert(double y) { return std::pow(10.0, y); }
+};
+
+TEST_CASE("inverse undoes a function by what it declares, whatever its name") {
+  constexpr auto whole = sn::cast<std::int32_t>(price);
+  constexpr auto labels =
+      sn::pipeline(sn::output<"own">(sn::call<own_log, std::remove_const_t<decltype(price)>>{}),
+                   sn::output<"logs">(sn::log(sn::log2(sn::log10(sn::sqrt(price))))),
+                   sn::output<"powers">(sn::expm1(sn::exp(-(8_k / sn::clip(price, 1_k, 99_k))))),
+                   sn::output<"whole">(-((whole + 1_k) * 3_k - 2_k)));
+  auto const fitted = sn::fit(labels, sales());
+  CHECK(sn::inverse<"own">(fitted)(2.0) == doctest::Approx(100));
+  CHECK(sn::inverse<"logs">(fitted)(0.0) == doctest::Approx(10'000));
+  CHECK(sn::inverse<"powers">(fitted)(std::expm1(std::exp(-2.0))) == doctest::Approx(4));
+  CHECK(sn::inverse<"whole">(fitted)(-16.0) == 5);
+}
+
+template <class X>
+constexpr bool may_be_unknown(X ids) {
+  using pipeline = decltype(sn::pipeline(sn::output<"id">(ids)));
+  return sn::detail::ids_in<pipeline>.back() == sn::detail::id_kind::maybe_unknown;
+}
+
+TEST_CASE("an unknown id is followed by what functions declare, whatever their names") {
+  constexpr auto id = sn::compute_and_apply_vocabulary(town);
+  constexpr auto other = sn::compute_and_apply_vocabulary(sn::lower(town));
+  static_assert(!may_be_unknown(sn::maximum(id, 0_k)));
+  static_assert(may_be_unknown(sn::maximum(id, sn::constant<-1>)));
+  static_assert(may_be_unknown(sn::maximum(id, other)));
+  static_assert(may_be_unknown(sn::minimum(sn::cast<std::int64_t>(id), 9_k)));
+  static_assert(may_be_unknown(sn::apply<"maximum">([](std::int32_t x) { return x; }, id)));
+  static_assert(!may_be_unknown(sn::apply<"cast">([](std::int32_t x) { return x + 1.0; }, id)));
+  static_assert(sn::reported<sn::detail::lookup_behind<decltype(sn::fill_missing(
+                    sn::compute_and_apply_vocabulary(sn::cast<int>(age)), other))>>);
+}
+
 TEST_CASE("a row prints its names and values") {
   constexpr auto small = sn::column<"small", std::int8_t>;
   floats const pair{0.5F, 2};

@@ -13,6 +13,7 @@ namespace functions {
 
 struct plus {
   static constexpr std::string_view name = "add";
+  static constexpr undone_by inverse = undone_by::subtract;
   template <class V>
   [[gnu::always_inline]] static V of(V a, V b) {
     return a + b;
@@ -25,6 +26,7 @@ struct plus {
 
 struct minus {
   static constexpr std::string_view name = "subtract";
+  static constexpr undone_by inverse = undone_by::add;
   template <class V>
   [[gnu::always_inline]] static V of(V a, V b) {
     return a - b;
@@ -37,6 +39,7 @@ struct minus {
 
 struct times {
   static constexpr std::string_view name = "multiply";
+  static constexpr undone_by inverse = undone_by::divide;
   template <class V>
   [[gnu::always_inline]] static V of(V a, V b) {
     return detail::rounded(a * b);
@@ -49,6 +52,7 @@ struct times {
 
 struct over {
   static constexpr std::string_view name = "divide";
+  static constexpr undone_by inverse = undone_by::multiply;
   template <class V>
   [[gnu::always_inline]] static V of(V a, V b) {
     return a / b;
@@ -58,6 +62,7 @@ struct over {
 template <class Operator, real T>
 struct real_arithmetic : row_function<T(T, T), evaluation::simd> {
   static constexpr std::string_view name = Operator::name;
+  static constexpr undone_by inverse = Operator::inverse;
   template <class V>
   [[gnu::always_inline]] static V eval(V a, V b) {
     return Operator::of(a, b);
@@ -72,6 +77,7 @@ template <class Operator, class A, class B>
 struct integer_arithmetic
     : row_function<checked<std::int64_t>(wide<A>, wide<B>), evaluation::guarded> {
   static constexpr std::string_view name = Operator::name;
+  static constexpr undone_by inverse = Operator::inverse;
   static constexpr std::string_view failure = "the result does not fit an int64";
   static checked<std::int64_t> eval(wide<A> a, wide<B> b) {
     std::int64_t out = 0;
@@ -100,12 +106,14 @@ struct remainder : row_function<checked<std::int64_t>(wide<A>, wide<B>), evaluat
 template <real T>
 struct negate : row_function<T(T)> {
   static constexpr std::string_view name = "negate";
+  static constexpr undone_by inverse = undone_by::negate;
   static T eval(T x) { return -x; }
 };
 
 template <class T>
 struct negate_integer : row_function<checked<std::int64_t>(wide<T>), evaluation::guarded> {
   static constexpr std::string_view name = "negate";
+  static constexpr undone_by inverse = undone_by::negate;
   static constexpr std::string_view failure = integer_arithmetic<minus, T, T>::failure;
   static checked<std::int64_t> eval(wide<T> x) {
     return integer_arithmetic<minus, T, T>::eval(0, x);

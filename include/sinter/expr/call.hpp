@@ -11,6 +11,8 @@ namespace functions {
 template <class T>
 struct identity : row_function<T(T)> {
   static constexpr std::string_view name = "identity";
+  static constexpr undone_by inverse = undone_by::identity;
+  using id_inputs = std::index_sequence<0>;
   static constexpr bool always_per_row = true;
   static T eval(T x) { return x; }
 };

@@ -15,6 +15,8 @@ namespace functions {
 template <class To>
 struct convert : row_function<To(To), real<To> ? evaluation::simd : evaluation::branchless> {
   static constexpr std::string_view name = "cast";
+  static constexpr undone_by inverse = undone_by::identity;
+  using id_inputs = std::index_sequence<0>;
   template <class V>
   [[gnu::always_inline]] static V eval(V x) {
     return x;
@@ -24,6 +26,8 @@ struct convert : row_function<To(To), real<To> ? evaluation::simd : evaluation::
 template <integer To, number From>
 struct narrow : row_function<checked<To>(From)> {
   static constexpr std::string_view name = "cast";
+  static constexpr undone_by inverse = undone_by::identity;
+  using id_inputs = std::index_sequence<0>;
   static constexpr std::string_view failure = "the value does not fit the integer type";
 
   static checked<To> eval(From x) {

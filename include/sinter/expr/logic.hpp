@@ -38,6 +38,7 @@ struct logical_not : row_function<bool(bool)> {
 template <class Cell>
 struct where : row_function<Cell(bool, Cell, Cell)> {
   static constexpr std::string_view name = "where";
+  using id_inputs = std::index_sequence<1, 2>;
   static Cell eval(bool condition, Cell a, Cell b) { return detail::choose(condition, a, b); }
 };
 

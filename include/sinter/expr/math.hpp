@@ -23,10 +23,10 @@ namespace functions {
 template <text Name, class Kernel, class T>
 struct exact_math : row_function<T(T), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr undone_by inverse = detail::declared_inverse<Kernel>;
   [[gnu::always_inline]] static detail::simd<T> eval(detail::simd<T> x) { return Kernel{}(x); }
   [[gnu::always_inline]] static T eval(T x) {
-    // Only a root takes longer for a wide vector.
-    if constexpr (name == "sqrt") {
+    if constexpr (requires { requires Kernel::is_slow_when_wide; }) {
       if (x >= 0) return Kernel{}(x);
     }
     return eval(detail::simd<T>(x)).get(0);
@@ -35,12 +35,21 @@ struct exact_math : row_function<T(T), evaluation::simd> {
 
 // clang-format off
 struct abs_kernel { auto operator()(auto x) const { return xsimd::abs(x); } };
-struct sqrt_kernel { auto operator()(auto x) const { return xsimd::sqrt(x); } };
 struct floor_kernel { auto operator()(auto x) const { return xsimd::floor(x); } };
 struct ceil_kernel { auto operator()(auto x) const { return xsimd::ceil(x); } };
 struct round_kernel { auto operator()(auto x) const { return xsimd::nearbyint(x); } };
-struct log1p_kernel { auto operator()(auto x) const { return xsimd::log1p(x); } };
 // clang-format on
+
+struct sqrt_kernel {
+  static constexpr undone_by inverse = undone_by::square;
+  static constexpr bool is_slow_when_wide = true;
+  auto operator()(auto x) const { return xsimd::sqrt(x); }
+};
+
+struct log1p_kernel {
+  static constexpr undone_by inverse = undone_by::expm1;
+  auto operator()(auto x) const { return xsimd::log1p(x); }
+};
 
 struct power : row_function<double(double, double), evaluation::guarded> {
   static constexpr std::string_view name = "pow";
@@ -57,16 +66,24 @@ struct abs_integer : row_function<checked<std::int64_t>(wide<T>), evaluation::gu
   }
 };
 
+template <class Order>
+inline constexpr unknown_ids unknown_ids_by =
+    Order{}(1, 0) ? unknown_ids::greatest : unknown_ids::passed_on;
+
 /// The operand that comes first by `Order`, or NaN if either is.
 template <text Name, class Order, class T>
 struct extreme : row_function<T(T, T)> {
   static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr undone_by inverse = undone_by::identity;
+  static constexpr unknown_ids unknown = unknown_ids_by<Order>;
   static T eval(T a, T b) { return detail::choose(Order{}(a, b), a, b); }
 };
 
 template <text Name, class Order, real T>
 struct extreme<Name, Order, T> : row_function<T(T, T), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr undone_by inverse = undone_by::identity;
+  static constexpr unknown_ids unknown = unknown_ids_by<Order>;
   [[gnu::always_inline]] static detail::simd<T> eval(detail::simd<T> a, detail::simd<T> b) {
     return xsimd::select(Order{}(a, b) | xsimd::isnan(a), a, b);
   }

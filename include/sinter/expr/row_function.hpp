@@ -3,6 +3,7 @@
 #include <sinter/core/fit_settings.hpp>
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/workspace.hpp>
+#include <sinter/expr/undone_by.hpp>
 #include <sinter/expr/value.hpp>
 #include <sinter/graph/op.hpp>
 
@@ -245,11 +246,16 @@ inline constexpr bool is_row_work =
     (Inputs::is_row || ...) || Function::always_per_row || Function::uses_workspace ||
     Function::uses_site || wrapping<typename Function::result>::is_maybe;
 
-/// A function that gives ids says with `may_be_unknown` whether -1 is among them.
+/// A function that makes ids says with `may_be_unknown` whether -1 is among them. One that passes
+/// ids on lists its `id_inputs`, or else gives its `unknown` rule outright.
 template <class Function>
 constexpr unknown_ids unknown_ids_of() {
   if constexpr (requires { Function::may_be_unknown; }) {
     return Function::may_be_unknown ? unknown_ids::possible : unknown_ids::never;
+  } else if constexpr (requires { unknown_ids{Function::unknown}; }) {
+    return Function::unknown;
+  } else if constexpr (requires { typename Function::id_inputs; }) {
+    return unknown_ids::passed_on;
   } else if constexpr (requires { typename Function::item_function; }) {
     return unknown_ids_of<typename Function::item_function>();
   } else {

@@ -84,7 +84,13 @@ struct attribute {
 };
 
 /// Whether an operation's results may include the -1 of an unknown token.
-enum class unknown_ids : std::uint8_t { as_inputs, possible, never };
+enum class unknown_ids : std::uint8_t {
+  as_inputs,  ///< if an input may, and the result is an int32, as ids are
+  possible,
+  never,
+  passed_on,  ///< if an input may, whatever the result's type
+  greatest,   ///< it gives the greatest of its inputs, so only if they all may be negative
+};
 
 /// What tables know of an operation. An operation is a type with a `static constexpr op_info info`.
 struct op_info {

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <sinter/expr/cast.hpp>
 #include <sinter/expr/constant.hpp>
 #include <sinter/expr/definition.hpp>
 #include <sinter/expr/input_of.hpp>
-#include <sinter/expr/logic.hpp>
-#include <sinter/mappers/fill_missing.hpp>
+#include <sinter/expr/operand.hpp>
 
 // How many ids an expression can give. A row function that makes ids has a static `cardinality` of
 // its inputs that are not rows. One that only passes ids on lists those inputs as `id_inputs`.
@@ -78,21 +76,6 @@ struct id_inputs_of : found<void> {};
 template <class Function>
   requires requires { typename Function::id_inputs; }
 struct id_inputs_of<Function> : found<typename Function::id_inputs> {};
-
-template <class T>
-struct id_inputs_of<functions::identity<T>> : found<std::index_sequence<0>> {};
-
-template <class T>
-struct id_inputs_of<functions::convert<T>> : found<std::index_sequence<0>> {};
-
-template <class To, class From>
-struct id_inputs_of<functions::narrow<To, From>> : found<std::index_sequence<0>> {};
-
-template <class T, class Cell>
-struct id_inputs_of<functions::fill_missing<T, Cell>> : found<std::index_sequence<0, 1>> {};
-
-template <class Cell>
-struct id_inputs_of<functions::where<Cell>> : found<std::index_sequence<1, 2>> {};
 
 template <class X>
 constexpr auto find_cardinality();

@@ -11,6 +11,8 @@ namespace functions {
 template <class T, class Cell>
 struct fill_missing : row_function<Cell(maybe<T>, Cell)> {
   static constexpr std::string_view name = "fill_missing";
+  static constexpr undone_by inverse = undone_by::identity;
+  using id_inputs = std::index_sequence<0, 1>;
   static Cell eval(maybe<T> x, Cell filling) {
     bool const keep = (int{x.present} & int{!detail::is_nan(x.value)}) != 0;
     if constexpr (std::is_same_v<Cell, T>) {

@@ -35,7 +35,33 @@ struct not_a_lookup {
 
 namespace detail {
 
+template <class X>
+constexpr auto find_lookup_behind();
+
 /// The look-up whose ids X gives, or the mistake.
+template <class X>
+using lookup_behind = typename decltype(find_lookup_behind<X>())::type;
+
+/// Whether an id means the same token in both.
+template <class A, class B>
+concept same_ids = !reported<A> && !reported<B> && std::same_as<function_of<A>, function_of<B>> &&
+                   input_of<A, 1>::record.hash == input_of<B, 1>::record.hash;
+
+/// X passes on the ids of its first input. What fills their gaps must not be another look-up's ids.
+template <class X, std::size_t... Filling>
+constexpr auto find_passed_lookup(std::index_sequence<0, Filling...> const* /*id_inputs*/) {
+  using first = lookup_behind<input_of<X, 0>>;
+  constexpr bool agree = ((statistic_expression<input_of<X, Filling>> ||
+                           same_ids<first, lookup_behind<input_of<X, Filling>>>) &&
+                          ...);
+  return found<std::conditional_t<agree, first, mistake<mistakes::not_a_lookup<subject_of<X>>>>>{};
+}
+
+template <class X>
+constexpr auto find_passed_lookup(void const* /*id_inputs*/) {
+  return found<mistake<mistakes::not_a_lookup<subject_of<X>>>>{};
+}
+
 template <class X>
 constexpr auto find_lookup_behind() {
   if constexpr (reported<X>) {
@@ -46,16 +72,11 @@ constexpr auto find_lookup_behind() {
     return found<mistake<mistakes::not_a_lookup<subject_of<X>>>>{};
   } else if constexpr (requires { &function_of<X>::token_with; }) {
     return found<X>{};
-  } else if constexpr (std::is_void_v<typename id_inputs_of<function_of<X>>::type> ||
-                       X::op::info.name == "where") {
-    return found<mistake<mistakes::not_a_lookup<subject_of<X>>>>{};
   } else {
-    return find_lookup_behind<input_of<X, 0>>();
+    using id_inputs = typename id_inputs_of<function_of<X>>::type;
+    return find_passed_lookup<X>(static_cast<id_inputs const*>(nullptr));
   }
 }
-
-template <class X>
-using lookup_behind = typename decltype(find_lookup_behind<X>())::type;
 
 }  // namespace detail
 

@@ -15,6 +15,7 @@ namespace sinter::functions {
 template <text Name, class Kernel, class T, class... More>
 struct vector_math : row_function<T(T, More...), evaluation::simd> {
   static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr undone_by inverse = detail::declared_inverse<Kernel>;
   static constexpr bool exact = false;
 
   [[gnu::noinline, gnu::flatten]] static detail::simd<T> eval(detail::simd<T> x,

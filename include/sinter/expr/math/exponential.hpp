@@ -44,6 +44,8 @@ struct exponential_limits {
 };
 
 struct exp_kernel : exponential_limits<0> {
+  static constexpr undone_by inverse = undone_by::log;
+
   template <class T>
   simd<T> operator()(simd<T> x) const {
     reduced_exponential<T> const parts(x);
@@ -53,6 +55,8 @@ struct exp_kernel : exponential_limits<0> {
 };
 
 struct expm1_kernel : exponential_limits<-1> {
+  static constexpr undone_by inverse = undone_by::log1p;
+
   template <class T>
   simd<T> operator()(simd<T> x) const {
     return reduced_exponential<T>(x).minus_one() | (x & simd<T>(T{-0.0}));  // -0 keeps its sign

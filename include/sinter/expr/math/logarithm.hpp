@@ -40,6 +40,8 @@ struct reduced_number {
 /// `Base` has `of_two` and `of_e`, their logarithms, and the C library's function as `of`.
 template <class Base>
 struct logarithm_kernel {
+  static constexpr undone_by inverse = Base::inverse;
+
   template <class T>
   simd<T> operator()(simd<T> x) const {
     constexpr in_two_parts<T> two(Base::of_two);
@@ -67,18 +69,21 @@ struct logarithm_kernel {
 };
 
 struct base_e {
+  static constexpr undone_by inverse = undone_by::exp;
   static constexpr long double of_two = std::numbers::ln2_v<long double>;
   static constexpr long double of_e = 1;
   static auto of(auto x) { return std::log(x); }
 };
 
 struct base_2 {
+  static constexpr undone_by inverse = undone_by::exp2;
   static constexpr long double of_two = 1;
   static constexpr long double of_e = std::numbers::log2e_v<long double>;
   static auto of(auto x) { return std::log2(x); }
 };
 
 struct base_10 {
+  static constexpr undone_by inverse = undone_by::exp10;
   static constexpr long double of_e = std::numbers::log10e_v<long double>;
   static constexpr long double of_two = base_e::of_two * of_e;
   static auto of(auto x) { return std::log10(x); }

@@ -15,10 +15,10 @@ constexpr port input_of(graph_view const& graph, int node, int index) {
   return graph.regular_fanin({node, index});
 }
 
-/// The value on an input port, if it is an integer constant.
+/// The value on an input port, if it is an integer constant: no other parameter has an attribute.
 constexpr std::optional<std::int64_t> constant_input(graph_view const& graph, int node, int index) {
   op_info const& op = graph.op(input_of(graph, node, index).node);
-  if (op.name != ops::constant<0>::info.name) return std::nullopt;
+  if (op.kind != op_kind::parameter || op.attributes.empty()) return std::nullopt;
   return std::bit_cast<std::int64_t>(op.attributes[0].bits);
 }
 
