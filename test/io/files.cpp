@@ -14,6 +14,7 @@ namespace {
 namespace sn = sinter;
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
+using support::gzipped;
 using support::rows;
 
 constexpr auto n = sn::column<"n", std::int32_t>;
@@ -24,13 +25,6 @@ std::string counting(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i)
     text += std::to_string(i) + ',' + std::to_string(i / 2) + '\n';
   return text;
-}
-
-/// By the gzip program, which also stores the file's name.
-std::string gzipped(std::string_view text) {
-  support::scratch_folder const folder;
-  REQUIRE(std::system(("gzip " + folder.write("f", text)).c_str()) == 0);
-  return support::read_file(folder.path("f.gz"));
 }
 
 rows read(std::string_view bytes) {

@@ -40,6 +40,10 @@ extern "C" void* __wrap__ZnwmSt11align_val_t(std::size_t size, std::align_val_t 
 int main() {
   using namespace support::mixed;
   expect(!sn::try_load(features{}, SINTER_TEST_DIR "/serve/serve.cpp").has_value(), "a refusal");
+  expect(!sn::try_read_vocabulary(SINTER_TEST_DIR "/formats/tensorflow.gz").has_value() &&
+             !sn::try_read_vocabulary(SINTER_TEST_DIR "/serve/*.txt").has_value() &&
+             !sn::try_read_vocabulary(SINTER_TEST_DIR "/serve", {.encoding = "?"}).has_value(),
+         "vocabulary files to be refused");
   auto const loaded = sn::try_load(features{}, SINTER_TEST_DIR "/runtime/version-1.sinter");
   expect(loaded.has_value(), "the file to load");
   expect(allocations != 0, "loading to be counted");

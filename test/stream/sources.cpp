@@ -124,7 +124,7 @@ TEST_CASE("text_lines takes any line end, and keeps empty and unended lines") {
   // The reader's buffer ends between the CR and the LF.
   std::string const filler(65535, 'x');
   CHECK(lines_of(filler + "\r\n" + filler + filler) == lines{filler, filler + filler});
-  CHECK(failure_of([&] { return lines_of("\xFF\xFEx"); }).ends_with("save it as UTF-8"));
+  CHECK(failure_of([&] { return lines_of("\xFF\xFEx"); }).ends_with(R"(set .encoding = "UTF-16")"));
 
   std::vector const files{folder.write("b", "1\r\n2\r\n"), folder.write("c", ""),
                           folder.write("d", "3\n\n4")};
@@ -161,7 +161,6 @@ TEST_CASE("a file that cannot be read fails when it is reached, and says where")
         [&] { return st::text_lines(path, {.max_line_bytes = 4}) | st::to_vector(); });
   };
   CHECK(message_for(folder.path("gone")).ends_with("gone: cannot open: No such file or directory"));
-  CHECK(message_for(folder.path("")).ends_with("cannot read: Is a directory"));
   CHECK(message_for(wide).starts_with(wide + ", line 2: the line is longer than 4 bytes"));
 
   st::error_log const log;

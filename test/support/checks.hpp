@@ -56,6 +56,7 @@ class scratch_folder {
   }
 
   std::string write(std::string const& name, std::string_view bytes) const {
+    std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
     std::ofstream(path(name), std::ios::binary) << bytes;
     return path(name);
   }
@@ -70,5 +71,12 @@ class scratch_folder {
  private:
   std::string path_;
 };
+
+/// By the gzip program, which also stores the file's name.
+inline std::string gzipped(std::string_view text) {
+  scratch_folder const folder;
+  REQUIRE(std::system(("gzip " + folder.write("f", text)).c_str()) == 0);
+  return read_file(folder.path("f.gz"));
+}
 
 }  // namespace support

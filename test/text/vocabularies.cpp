@@ -327,8 +327,27 @@ TEST_CASE("a vocabulary file as people save it gives its tokens, or the cause") 
   CHECK(read("a\n\nb\n") == "v, line 2: the line is empty");
   CHECK(read("a\nb\nc\nb\n") == "v, line 2: 'b' is on a later line too");
   CHECK(read("\xFF\xFE"
-             "a") == "v: the file is UTF-16; save it as UTF-8");
-  CHECK(read("\x1F\x8B").starts_with("v: the file is gzipped"));
+             "a") == R"(v: the file is UTF-16; set .encoding = "UTF-16")");
+  using namespace std::string_view_literals;
+  CHECK(read("\xFF\xFE\xF3\0\r\0\n\0z\0"sv, {.encoding = "UTF-16"}) == "ó|z|");
+  CHECK(read("a\nLe\xF3n\n").starts_with("v, line 2: the text is not UTF-8; set .encoding"));
+  CHECK(read("a\nLe\xF3n\n", {.encoding = "windows-1252"}) == "a|León|");
+  CHECK(read("a\nLe\xF3n\n", {.encoding = "bytes"}) == "a|Le\xF3n|");
+  CHECK(read("\xFD\x37zXZ\0"sv) == "v: the file is compressed, but not with gzip; unpack it first");
+  CHECK(read("abc\n", {.limits = {.vocabulary_bytes = 3}}).ends_with("if that is right"));
+  CHECK(read("abc\n", {.limits = {.vocabulary_bytes = 4}}) == "abc|");
+
+  // As `uniq -c` writes them: indented, after a tab, and with a count of empty lines.
+  for (char const* const counted : {"     12 a b\n      3  c\n", "  12\ta b\n   3\t c\n"}) {
+    CHECK(read(counted).ends_with("say with .store_frequency whether those are frequencies"));
+    CHECK(read(counted, {.store_frequency = true}) == "a b| c|");
+  }
+  CHECK(read("      2 \n      1 a\n").ends_with("whether those are frequencies"));
+  CHECK(read("      2 \n      1 a\n", {.store_frequency = true}) ==
+        "v, line 1: expected a score, a space and a token");
+  CHECK(read(" 1\n 2\n") == " 1| 2|");
+  CHECK(read("1\n2 b\n") == "1|2 b|");
+  CHECK(read("\x1F\x8B").starts_with("v: for gzip files, include <sinter/io/gzip.hpp>"));
   CHECK(read("12 Main St\n").starts_with("v: every line starts with a number and a space"));
   CHECK(read("12 Main St\n", {.store_frequency = false}) == "12 Main St|");
   CHECK(read("12 Main__SPACE__St\n", {.store_frequency = true}) == "Main St|");

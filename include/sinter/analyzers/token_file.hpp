@@ -2,8 +2,11 @@
 
 #include <sinter/analyzers/token_list.hpp>
 #include <sinter/analyzers/token_literals.hpp>
+#include <sinter/core/limits.hpp>
 #include <sinter/core/replacing_file.hpp>
-#include <sinter/io/files/signatures.hpp>
+#include <sinter/io/arrow/utf8.hpp>
+#include <sinter/io/files/file_finder.hpp>
+#include <sinter/io/files/file_reader.hpp>
 
 #include <charconv>
 #include <cmath>
@@ -17,6 +20,11 @@ namespace sinter {
 struct read_vocabulary_options {
   /// Whether the lines start with scores. It must be given if every line looks as if it does.
   std::optional<bool> store_frequency{};
+  /// A name that iconv knows, such as "windows-1252" or "UTF-16"; or "bytes" for tokens that are
+  /// taken as they are. Empty means UTF-8.
+  std::string encoding{};
+  /// `vocabulary_bytes` applies.
+  sinter::limits limits{};
 };
 
 struct write_vocabulary_options {
@@ -40,20 +48,27 @@ std::optional<Number> number_in(std::string_view text) {
   return value;
 }
 
-/// The lines of a vocabulary file. Each step returns the cause of a failure, or nothing.
+/// The lines of a vocabulary's files. Each step returns the cause of a failure, or nothing.
 class token_lines {
  public:
-  explicit token_lines(std::string path) : path_(std::move(path)) {}
+  explicit token_lines(std::string const& path) : path_(path), files_(path) {}
 
-  [[gnu::noinline]] std::string read(std::optional<bool> store_frequency) {
-    std::string failure = read_bytes();
-    if (failure.empty()) failure = split();
-    if (failure.empty() && store_frequency.value_or(true)) failure = take_scores(store_frequency);
+  [[gnu::noinline]] std::string read(read_vocabulary_options const& options) {
+    std::string failure = files_.failure();
+    // All are read before any is split, since the bytes move as they grow.
+    for (std::size_t i = 0; i < ends_.size() && failure.empty(); ++i)
+      failure = read_bytes(i, options);
+    for (std::size_t i = 0; i < ends_.size() && failure.empty(); ++i) failure = split(i, options);
+    if (failure.empty() && options.store_frequency.value_or(true))
+      failure = take_scores(options.store_frequency);
     return failure;
   }
 
   [[nodiscard]] std::string at_line(std::size_t index, std::string_view cause) const {
-    return join({path_, ", line ", std::to_string(index + 1), ": ", cause});
+    std::size_t file = 0;
+    while (ends_[file].token <= index) ++file;
+    std::size_t const line = index - (file == 0 ? 0 : ends_[file - 1].token) + 1;
+    return join({files_.paths()[file], ", line ", std::to_string(line), ": ", cause});
   }
 
   [[nodiscard]] std::vector<std::string_view> const& tokens() const { return tokens_; }
@@ -62,25 +77,39 @@ class token_lines {
   [[nodiscard]] bool has_counts() const { return has_counts_; }
 
  private:
-  std::string read_bytes() {
-    file_handle const file(path_, O_RDONLY);
-    if (!file.is_open()) return system_failure(path_, "cannot open");
-    for (ssize_t got = 1; got != 0; size_ += static_cast<std::size_t>(got)) {
-      bytes_.reserve(size_ + 65536, size_);
-      got = file.read(bytes_.data<char>() + size_, bytes_.capacity() - size_);
-      if (got < 0) return system_failure(path_, "cannot read");
+  struct file_end {
+    std::size_t byte = 0;
+    /// Until the file has been split, it has all the tokens that follow.
+    std::size_t token = ~std::size_t{0};
+  };
+
+  struct scored_line {
+    std::string_view score;
+    std::string_view token;
+  };
+
+  std::string read_bytes(std::size_t index, read_vocabulary_options const& options) {
+    constexpr std::size_t step = 65536;
+    file_reader file(files_.paths()[index]);
+    file.start({.name = "text", .encoding = options.encoding});
+    for (std::size_t got = 1; got != 0; bytes_.resize(bytes_.size() + got)) {
+      if (bytes_.size() > options.limits.vocabulary_bytes) {
+        return join({path_, ": the text is longer than ",
+                     std::to_string(options.limits.vocabulary_bytes),
+                     " bytes; raise .limits.vocabulary_bytes if that is right"});
+      }
+      got = file.read_some(bytes_.room(step), step);
     }
-    return {};
+    ends_[index].byte = bytes_.size();
+    return file.failure();
   }
 
-  std::string split() {
-    std::string_view rest(bytes_.data<char>(), size_);
-    if (rest.starts_with("\x1F\x8B"))
-      return join({path_, ": the file is gzipped; export it with file_format='text'"});
-    if (rest.starts_with("\xFF\xFE") || rest.starts_with("\xFE\xFF"))
-      return join({path_, ": the file is UTF-16; save it as UTF-8"});
+  std::string split(std::size_t index, read_vocabulary_options const& options) {
+    std::string_view rest = bytes_.view().substr(0, ends_[index].byte);
+    rest.remove_prefix(index == 0 ? 0 : ends_[index - 1].byte);
     if (rest.starts_with(utf8_mark)) rest.remove_prefix(utf8_mark.size());
     rest = rest.substr(0, rest.find_last_not_of("\r\n") + 1);
+    bool const checks_utf8 = needs_utf8_check(options.encoding) && !arrow_io::is_ascii(rest);
 
     char const line_end = rest.find('\n') == std::string_view::npos ? '\r' : '\n';
     while (!rest.empty()) {
@@ -90,35 +119,52 @@ class token_lines {
       if (line.empty()) return at_line(tokens_.size(), "the line is empty");
       if (line.find('\r') != std::string_view::npos)
         return at_line(tokens_.size(), "the line holds a carriage return");
+      if (checks_utf8 && !arrow_io::is_utf8(line)) return at_line(tokens_.size(), not_utf8_cause);
       tokens_.push_back(line);
     }
+    ends_[index].token = tokens_.size();
     return {};
   }
 
+  /// `uniq -c` indents its counts, and some versions put a tab after them.
+  static scored_line parts_of(std::string_view line) {
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    std::size_t const blank = line.find_first_of(" \t");
+    if (blank == std::string_view::npos) return {line, {}};
+    return {line.substr(0, blank), line.substr(blank + 1)};
+  }
+
   std::string take_scores(std::optional<bool> stated) {
+    // `uniq -c` also counts empty lines, so a count without a token is no sign of plain tokens.
+    std::size_t without_token = 0;
     for (std::string_view const line : tokens_) {
-      std::string_view const written = line.substr(0, line.find(' '));
+      auto const [written, token] = parts_of(line);
       std::optional<double> const score = number_in<double>(written);
-      if (!score || !std::isfinite(*score) || written.size() + 1 >= line.size()) {
+      bool const has_token = !token.empty();
+      bool const is_bare_number = written.size() == line.size();
+      without_token += has_token ? 0U : 1U;
+      if (!score || !std::isfinite(*score) || (stated ? !has_token : is_bare_number)) {
         std::size_t const index = std::exchange(scores_, {}).size();
         return stated ? at_line(index, "expected a score, a space and a token") : "";
       }
       has_counts_ = has_counts_ && *score < 0x1p62 && number_in<std::int64_t>(written);
       scores_.push_back(*score);
     }
-    if (!stated && !tokens_.empty()) {
-      return join({path_,
-                   ": every line starts with a number and a space; say with "
-                   ".store_frequency whether those are frequencies"});
+    if (stated) {
+      for (std::string_view& line : tokens_) line = with_spaces(parts_of(line).token);
+      return {};
     }
-    for (std::string_view& line : tokens_) line = with_spaces(line.substr(line.find(' ') + 1));
-    return {};
+    scores_.clear();
+    if (tokens_.size() == without_token) return {};
+    return join({path_,
+                 ": every line starts with a number and a space; say with "
+                 ".store_frequency whether those are frequencies"});
   }
 
   /// Undoes `escaped_space`, in place.
   std::string_view with_spaces(std::string_view token) {
     if (token.find(escaped_space) == std::string_view::npos) return token;
-    char* const start = bytes_.data<char>() + (token.data() - bytes_.data<char>());
+    char* const start = bytes_.data() + (token.data() - bytes_.data());
     char* end = start;
     while (!token.empty()) {
       bool const is_space = token.starts_with(escaped_space);
@@ -129,8 +175,9 @@ class token_lines {
   }
 
   std::string path_;
-  buffer bytes_;
-  std::size_t size_ = 0;
+  file_finder files_;
+  fixed_array<file_end> ends_{files_.paths().size()};
+  byte_buffer bytes_;
   std::vector<std::string_view> tokens_;
   std::vector<double> scores_;
   bool has_counts_ = true;
@@ -143,10 +190,10 @@ inline std::string_view why_unwritable(std::string_view token, bool starts_file,
     return "holds a line break";
   if (has_score && token.find(escaped_space) != std::string_view::npos)
     return "holds __SPACE__, which stands for a space beside frequencies";
-  for (std::string_view const mark : {utf8_mark, {"\xFF\xFE"}, {"\xFE\xFF"}, {"\x1F\x8B"}}) {
-    if (starts_file && token.starts_with(mark)) return "starts as the mark of an encoding does";
-  }
-  return {};
+  bool const is_marked =
+      starts_file && (starts_with_any(token, {utf8_mark, "\xFF\xFE", "\xFE\xFF", gzip_signature}) ||
+                      !other_format(token, {}).empty());
+  return is_marked ? "starts as the mark of an encoding or a file format does" : "";
 }
 
 template <class T>
@@ -165,13 +212,14 @@ void append_score(token_list<T> const& tokens, std::size_t id, std::string& text
 
 }  // namespace detail
 
-/// Reads a vocabulary file, or says why not. Each token's id is its line, from 0.
+/// Reads a vocabulary file, or those of a folder or a pattern in turn, or says why not. Each
+/// token's id is its line, from 0.
 template <class T = std::string_view>
   requires integer<T> || std::same_as<T, std::string_view>
 [[nodiscard]] result<token_list<T>> try_read_vocabulary(
     std::string const& path, read_vocabulary_options const& options = {}) {
   detail::token_lines lines(path);
-  if (std::string failure = lines.read(options.store_frequency); !failure.empty())
+  if (std::string failure = lines.read(options); !failure.empty())
     return {std::nullopt, std::move(failure)};
   auto const& texts = lines.tokens();
   auto const& scores = lines.scores();

@@ -20,6 +20,8 @@ struct limits {
   std::uint64_t saved_bytes = std::uint64_t{8} << 30U;
   /// The items of any one list in a saved file, or the bytes of any one string.
   std::uint64_t saved_length = std::uint64_t{1} << 31U;
+  /// The text of a vocabulary file, once it is unpacked.
+  std::uint64_t vocabulary_bytes = std::uint64_t{1} << 30U;
 };
 
 }  // namespace sinter

@@ -95,7 +95,7 @@ class csv_source {
 /// Several files, one after another. Each has its own header and separator.
 [[gnu::noinline]] inline csv_source csv(std::vector<std::string> const& paths,
                                         csv_options options = {}) {
-  return {std::vector<detail::source_file>(paths.begin(), paths.end()), std::move(options)};
+  return {detail::find_files(paths), std::move(options)};
 }
 
 inline csv_source csv(std::initializer_list<std::string> paths, csv_options options = {}) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/error.hpp>
+#include <sinter/io/files/signatures.hpp>
 
 #include <cstddef>
 #include <string>
@@ -22,14 +23,11 @@ class byte_source {
     return got;
   }
 
-  /// Before the first read: enough bytes to tell the file's format. They are read again later. No
-  /// format's mark holds a line end, so the first line of a pipe is never kept waiting.
+  /// Before the first read: enough bytes to tell the file's format. They are read again later.
   [[gnu::cold]] std::string_view start() {
-    for (std::size_t got = 1; got != 0 && start_size_ < sizeof start_ && failure_.empty();) {
+    for (std::size_t got = 1; got != 0 && failure_.empty() && !is_enough({start_, start_size_});) {
       got = produce(start_ + start_size_, sizeof start_ - start_size_);
       start_size_ += got;
-      if (std::string_view(start_, start_size_).find_first_of("\r\n") != std::string_view::npos)
-        break;
     }
     return {start_, start_size_};
   }
@@ -51,6 +49,13 @@ class byte_source {
   void drop_start() { start_taken_ = start_size_; }
 
  private:
+  /// The first line of a pipe must not be kept waiting. No signature holds a line end, and none
+  /// comes after that of gzip and the twelve bytes in which TFRecord can resemble it.
+  static bool is_enough(std::string_view start) {
+    return start.size() == sizeof start_ || start.find_first_of("\r\n") != std::string_view::npos ||
+           (start.starts_with(gzip_signature) && start.size() >= 12);
+  }
+
   /// The size of a tar header, whose mark comes latest.
   char start_[512]{};
   std::size_t start_size_ = 0;

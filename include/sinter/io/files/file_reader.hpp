@@ -30,7 +30,7 @@ struct file_format {
 class file_reader {
  public:
   explicit file_reader(std::string path, std::optional<std::string_view> contents = {},
-                       std::atomic<bool> const* interrupted = nullptr)
+                       interruption interrupted = {})
       : stored_(std::move(path), contents, interrupted) {}
   file_reader(file_reader const&) = delete;
   file_reader& operator=(file_reader const&) = delete;

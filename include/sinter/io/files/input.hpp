@@ -3,7 +3,6 @@
 #include <sinter/io/files/file_reader.hpp>
 #include <sinter/io/files/source_file.hpp>
 
-#include <atomic>
 #include <memory>
 #include <string_view>
 
@@ -13,9 +12,9 @@ namespace sinter::detail {
 /// file. Every read is a system call, so ask for tens of kilobytes.
 class input_stream {
  public:
-  /// Reads throw `stopped` once `interrupted` is set.
+  /// Reads throw `stopped` once `interrupted` is raised.
   [[gnu::cold]] input_stream(source_file file, file_format const& format,
-                             std::atomic<bool> const* interrupted = nullptr)
+                             interruption interrupted = {})
       : file_(std::move(file)), reader_(new file_reader(path(), file_.contents(), interrupted)) {
     struct stat const* const status = reader_->stored().status();
     if (status != nullptr && (is_regular() || !format.allows_pipes))
@@ -24,6 +23,7 @@ class input_stream {
     throw_any_failure();
   }
 
+  [[nodiscard]] source_file const& file() const { return file_; }
   [[nodiscard]] std::string const& path() const { return file_.path(); }
   [[nodiscard]] bool is_regular() const { return reader_->stored().is_regular(); }
   /// False if the file is unpacked or decoded, so that offsets on disk are not those of its text.

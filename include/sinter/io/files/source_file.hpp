@@ -3,6 +3,7 @@
 #include <sinter/core/buffer.hpp>
 #include <sinter/core/fingerprint.hpp>
 #include <sinter/core/xxh3.hpp>
+#include <sinter/io/files/file_finder.hpp>
 #include <sinter/io/files/stored_bytes.hpp>
 #include <sinter/io/files/written_files.hpp>
 
@@ -19,6 +20,7 @@
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace sinter::detail {
 
@@ -28,7 +30,10 @@ class source_file {
  public:
   static constexpr std::uint64_t content_stamp_bytes = std::uint64_t{64} << 20U;
 
-  explicit source_file(std::string path) : state_(std::make_shared<state>()) {
+  /// `given_bytes` of the path were spelt out; the rest was found in a folder or by a pattern.
+  explicit source_file(std::string path, std::size_t given_bytes = std::string::npos)
+      : state_(std::make_shared<state>()) {
+    state_->given_bytes = std::min(given_bytes, path.size());
     state_->path = std::move(path);
   }
 
@@ -40,6 +45,7 @@ class source_file {
   }
 
   [[nodiscard]] std::string const& path() const { return state_->path; }
+  [[nodiscard]] std::size_t given_bytes() const { return state_->given_bytes; }
   [[nodiscard]] std::optional<std::string_view> contents() const { return state_->contents; }
 
   /// Only copies of one another are equivalent.
@@ -130,6 +136,7 @@ class source_file {
 
   struct state {
     std::string path;
+    std::size_t given_bytes = 0;
     std::optional<std::string_view> contents;
     std::mutex mutex;
     std::optional<file_version_stamp> first;
@@ -140,6 +147,17 @@ class source_file {
 
   std::shared_ptr<state> state_;
 };
+
+/// The files of some paths, each of which is a file, a folder or a pattern.
+[[gnu::cold]] inline std::vector<source_file> find_files(std::span<std::string const> paths) {
+  std::vector<source_file> files;
+  for (std::string const& given : paths) {
+    file_finder const found(given);
+    if (!found.failure().empty()) fail({found.failure()});
+    for (std::string const& path : found.paths()) files.emplace_back(path, found.given_bytes());
+  }
+  return files;
+}
 
 /// One `content_stamp` for some files in order, which share the bytes that it reads. Whatever is
 /// absent, unreadable or no regular file counts as 0, since a stream may skip such a file.

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -35,14 +34,28 @@ struct file_version_stamp {
   bool operator==(file_version_stamp const&) const = default;
 };
 
+/// A way to ask whether reading should stop.
+struct interruption {
+  bool (*is_raised)(void const* flag) = nullptr;
+  void const* flag = nullptr;
+
+  interruption() = default;
+  interruption(bool (*test)(void const*), void const* tested) : is_raised(test), flag(tested) {}
+  /// From a `std::atomic<bool>`.
+  template <class Atomic>
+  interruption(Atomic const* atomic)
+      : is_raised([](void const* erased) { return static_cast<Atomic const*>(erased)->load(); }),
+        flag(atomic) {}
+};
+
 /// The bytes of a file as they are on disk, or as they come through a pipe. It returns none that
 /// were read after a regular file changed.
 class stored_bytes final : public byte_source {
  public:
-  /// `contents` stand in for the file. Reads fail once `interrupted` is set.
+  /// `contents` stand in for the file. Reads fail once `interrupted` is raised.
   [[gnu::cold]] explicit stored_bytes(std::string path,
                                       std::optional<std::string_view> contents = {},
-                                      std::atomic<bool> const* interrupted = nullptr)
+                                      interruption interrupted = {})
       : path_(std::move(path)), contents_(contents), interrupted_(interrupted) {
     if (contents_) {
       opened_.size = contents_->size();
@@ -60,7 +73,7 @@ class stored_bytes final : public byte_source {
   /// What the open file was like at the last look; null if there is none.
   [[nodiscard]] struct stat const* status() const { return handle_.is_open() ? &status_ : nullptr; }
   [[nodiscard]] bool is_interrupted() const {
-    return interrupted_ != nullptr && interrupted_->load(std::memory_order_relaxed);
+    return interrupted_.flag != nullptr && interrupted_.is_raised(interrupted_.flag);
   }
 
   /// Only a regular file has a size, and can seek.
@@ -99,7 +112,7 @@ class stored_bytes final : public byte_source {
     while (!is_interrupted()) {
       pollfd wanted{handle_.descriptor(), POLLIN, 0};
       int const ready =
-          ::poll(&wanted, 1, interrupted_ != nullptr ? milliseconds_between_looks : -1);
+          ::poll(&wanted, 1, interrupted_.flag != nullptr ? milliseconds_between_looks : -1);
       if (ready == 0) continue;
       ssize_t const got = ready < 0 ? -1 : ::read(handle_.descriptor(), target, size);
       if (got >= 0) return static_cast<std::size_t>(got);
@@ -110,7 +123,7 @@ class stored_bytes final : public byte_source {
 
   std::string path_;
   std::optional<std::string_view> contents_;
-  std::atomic<bool> const* interrupted_;
+  interruption interrupted_;
   file_handle handle_;
   struct stat status_{};
   file_version_stamp opened_;

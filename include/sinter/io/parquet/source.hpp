@@ -147,7 +147,7 @@ class parquet_source {
 /// `parquet`, which is Arrow's namespace.
 inline parquet_source from_parquet(std::vector<std::string> const& paths,
                                    parquet_options options = {}) {
-  return {std::vector<detail::source_file>(paths.begin(), paths.end()), options};
+  return {detail::find_files(paths), options};
 }
 
 inline parquet_source from_parquet(std::initializer_list<std::string> paths,

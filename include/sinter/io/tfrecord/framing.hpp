@@ -104,7 +104,7 @@ struct block_limits {
 /// Reads a file in order, and cuts it into blocks of records.
 class record_cutter {
  public:
-  explicit record_cutter(source_file file, std::atomic<bool> const* interrupted = nullptr)
+  explicit record_cutter(source_file file, interruption interrupted = {})
       : input_(std::move(file), {.name = "TFRecord", .is_plain = &starts_with_length},
                interrupted) {}
 

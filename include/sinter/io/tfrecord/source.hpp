@@ -141,7 +141,7 @@ class tfrecord_source {
 /// Files of tf.Example records, plain or gzip, one after another. docs/formats.md gives the rules.
 inline tfrecord_source tfrecord(std::vector<std::string> const& paths,
                                 tfrecord_options options = {}) {
-  return {std::vector<detail::source_file>(paths.begin(), paths.end()), options};
+  return {detail::find_files(paths), options};
 }
 
 inline tfrecord_source tfrecord(std::initializer_list<std::string> paths,

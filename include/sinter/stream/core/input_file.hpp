@@ -1,11 +1,7 @@
 #pragma once
 
-#include <sinter/core/error.hpp>
-#include <sinter/core/file.hpp>
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sinter/io/files/input.hpp>
+#include <sinter/stream/core/cursor.hpp>
 
 #include <cstdint>
 #include <string>
@@ -14,59 +10,54 @@
 
 namespace sinter::stream::detail {
 
-/// A file read from front to back through a buffer. Its errors name it.
+using sinter::detail::file_format;
+using sinter::detail::input_stream;
+using sinter::detail::source_file;
+
+/// Lets a worker that waits on a pipe be joined.
+inline sinter::detail::interruption interruption_by(stop_flag const* stop) {
+  if (stop == nullptr) return {};
+  auto const is_raised = [](void const* first) {
+    for (auto const* flag = static_cast<stop_flag const*>(first); flag != nullptr;
+         flag = flag->outer) {
+      if (flag->raised.load(std::memory_order_relaxed)) return true;
+    }
+    return false;
+  };
+  return {is_raised, stop};
+}
+
+/// An `input_stream` with a buffer, for formats that take a few bytes at a time.
 class input_file {
  public:
-  explicit input_file(std::string path) : path_(std::move(path)), file_(path_, O_RDONLY) {
-    struct stat status{};
-    require(file_.is_open() && ::fstat(file_.descriptor(), &status) == 0, "cannot open");
-    size_ = static_cast<std::uint64_t>(status.st_size);
-    regular_ = S_ISREG(status.st_mode);
-  }
+  explicit input_file(input_stream input) : input_(std::move(input)) {}
 
-  [[nodiscard]] std::string const& path() const { return path_; }
-  /// Means something only for a regular file.
-  [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] bool is_regular() const { return regular_; }
-  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] input_stream const& input() const { return input_; }
+  [[nodiscard]] std::string const& path() const { return input_.path(); }
+  /// In unpacked and decoded bytes.
+  [[nodiscard]] std::uint64_t offset() const { return input_.offset() - unread_.size(); }
 
-  /// Some of the next bytes: none only at the end of the file.
+  /// Some of the next bytes: none only at the end of the file. On a pipe it waits for the first.
   std::string_view peek() {
-    if (used_ == buffer_.size()) refill();
-    return std::string_view(buffer_).substr(used_);
+    if (unread_.empty()) refill();
+    return unread_;
   }
-  void consume(std::size_t bytes) {
-    used_ += bytes;
-    offset_ += bytes;
-  }
+  /// As `peek`, but it never reads.
+  [[nodiscard]] std::string_view buffered() const { return unread_; }
+  void consume(std::size_t bytes) { unread_.remove_prefix(bytes); }
 
-  void seek(std::uint64_t offset) {
-    require(::lseek(file_.descriptor(), static_cast<off_t>(offset), SEEK_SET) >= 0, "cannot seek");
-    offset_ = offset;
-    used_ = buffer_.size();
-  }
+  /// Before the first `peek`. False if the file ends first.
+  bool skip_to(std::uint64_t offset) { return input_.skip(offset); }
 
  private:
   [[gnu::noinline]] void refill() {
-    constexpr std::size_t buffer_bytes = 65536;
-    buffer_.resize(buffer_bytes);
-    ssize_t const got = file_.read(buffer_.data(), buffer_bytes);
-    require(got >= 0, "cannot read");
-    buffer_.resize(static_cast<std::size_t>(got));
-    used_ = 0;
+    char* const bytes = buffer_.data<char>();
+    unread_ = {bytes, input_.read_some(bytes, buffer_.capacity())};
   }
 
-  void require(bool succeeded, std::string_view action) const {
-    if (!succeeded) fail({sinter::detail::system_failure(path_, action)});
-  }
-
-  std::string path_;
-  sinter::detail::file_handle file_;
-  std::uint64_t size_ = 0;
-  bool regular_ = false;
-  std::string buffer_;
-  std::size_t used_ = 0;
-  std::uint64_t offset_ = 0;
+  input_stream input_;
+  sinter::detail::buffer buffer_{std::size_t{64} << 10U};
+  std::string_view unread_;
 };
 
 }  // namespace sinter::stream::detail

@@ -4,10 +4,7 @@
 #include <sinter/stream/core/input_file.hpp>
 #include <sinter/stream/sources/from_range.hpp>
 
-#include <glob.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <concepts>
 #include <initializer_list>
 #include <memory>
@@ -22,7 +19,7 @@ namespace sinter::stream {
 template <class T>
 concept path_like = std::constructible_from<std::string, T>;
 
-/// One file or several, as an argument: a path, a braced list, or a range such as `list_files`.
+/// Files, folders or patterns, as an argument: a path, a braced list, or a range of paths.
 class paths {
  public:
   template <path_like Path>
@@ -47,33 +44,58 @@ class paths {
 
 namespace detail {
 
-/// The records of some files, in order. A `Format` has `start(file)`, which deals with the head of
-/// a file, `read(file, number, record)`, which adds to an empty string or is false at the end, and
-/// `transfer`. A `File` has the `path`, `size`, `offset` and `seek` of an `input_file`.
-template <class Format, class File = input_file>
+/// Fails at once if a target is about to replace one of the files, even one that is never reached.
+inline void refuse_targets(std::vector<source_file> const& files) {
+  if (!sinter::detail::written_file::any()) return;
+  for (source_file const& file : files) {
+    if (struct stat status{}; ::stat(file.path().c_str(), &status) == 0)
+      sinter::detail::written_file::refuse_as_input(file.path(), status);
+  }
+}
+
+/// Checks that a position is inside a file of the same size, which is not a pipe.
+inline void expect_size(archive& saved, source_file const& file) {
+  struct stat status{};
+  bool const is_there = ::stat(file.path().c_str(), &status) == 0;
+  if (!is_there) fail({sinter::detail::system_failure(file.path(), "cannot open")});
+  if (saved.loading() && !S_ISREG(status.st_mode))
+    fail({"cannot resume: ", file.path(), " is not a regular file"});
+  saved.expect(static_cast<std::uint64_t>(status.st_size), join({"size of ", file.path()}));
+}
+
+/// The records of some files, in order. A `Format` has `transfer`, and a class `reader` for one
+/// file:
+/// - it is made from the format, a `source_file` and a stop flag;
+/// - `start()` deals with the head of the file, or else `skip_to(offset)` goes to a saved
+/// `offset()`;
+/// - `read(number, record)` adds to an empty string, or is false at the end;
+/// - `check(number, record)` refuses a record without harm to those that follow.
+template <class Format>
 struct file_source {
   using element = std::string;
+  using reader = typename Format::reader;
 
-  paths files;
+  file_source(paths const& given, Format how)
+      : files(sinter::detail::find_files(given.list())), format(std::move(how)) {}
+
+  held<std::vector<source_file>> files;
   Format format;
 
   class cursor {
    public:
-    cursor(file_source source, stop_flag const* stop) : source_(std::move(source)), stop_(stop) {}
+    cursor(file_source source, stop_flag const* stop) : source_(std::move(source)), stop_(stop) {
+      refuse_targets(files());
+    }
 
     std::optional<std::string> next() { return next_into_fresh<std::string>(*this); }
 
-    /// After a failure the rest of that file cannot be trusted, so the next pull goes to the next.
     bool next_into(std::string& record) {
       throw_if_stopped(stop_);
       clear_for_reuse(record);
-      while (file_ || opened_ < source_.files.list().size()) {
-        try {
-          if (!file_) open_next();
-          if (source_.format.read(*file_, ++records_, record)) return true;
-        } catch (...) {
-          file_.reset();
-          throw;
+      while (file_ || opened_ < files().size()) {
+        if (read(record)) {
+          file_->check(records_, record);
+          return true;
         }
         file_.reset();
       }
@@ -81,27 +103,47 @@ struct file_source {
     }
 
     void transfer(archive& saved) {
-      std::vector<std::string> const& all = source_.files.list();
-      saved.expect(all.size(), "number of files");
+      saved.expect(files().size(), "number of files");
       saved(source_.format, opened_, records_);
-      if (!saved.exchange(file_ != nullptr)) return;
-      archive::require_fit(opened_ - 1 < all.size());
-      if (saved.loading()) file_ = std::make_unique<File>(all[opened_ - 1]);
-      saved.expect(file_->size(), join({"size of ", file_->path()}));
-      std::uint64_t const offset = saved.exchange(file_->offset());
-      if (saved.loading()) file_->seek(offset);
+      bool const is_in_file = saved.exchange(file_ != nullptr);
+      std::uint64_t offset = file_ ? file_->offset() : 0;
+      if (is_in_file) {
+        archive::require_fit(opened_ - 1 < files().size());
+        expect_size(saved, files()[opened_ - 1]);
+        saved(offset);
+      }
+      if (saved.version() > 1) {
+        saved.expect(sinter::detail::content_stamp(files()), "file, or the file has changed since");
+      }
+      if (!saved.loading() || !is_in_file) return;
+      file_ = std::make_unique<reader>(source_.format, files()[opened_ - 1], stop_);
+      if (!file_->skip_to(offset))
+        fail({"cannot resume: ", files()[opened_ - 1].path(), " ends before the position"});
     }
 
    private:
+    [[nodiscard]] std::vector<source_file> const& files() const { return *source_.files; }
+
+    /// After a failure the rest of that file cannot be trusted, so the next pull goes to the next.
+    bool read(std::string& record) {
+      try {
+        if (!file_) open_next();
+        return file_->read(++records_, record);
+      } catch (...) {
+        file_.reset();
+        throw;
+      }
+    }
+
     void open_next() {
       records_ = 0;
-      file_ = std::make_unique<File>(source_.files.list()[opened_++]);
-      source_.format.start(*file_);
+      file_ = std::make_unique<reader>(source_.format, files()[opened_++], stop_);
+      file_->start();
     }
 
     file_source source_;
     stop_flag const* stop_;
-    std::unique_ptr<File> file_;
+    std::unique_ptr<reader> file_;
     std::uint64_t opened_ = 0;
     std::uint64_t records_ = 0;
   };
@@ -111,24 +153,12 @@ struct file_source {
 };
 
 inline std::vector<std::string> matching_files(paths const& patterns) {
+  using sinter::detail::file_finder;
   std::vector<std::string> matches;
   for (std::string const& pattern : patterns.list()) {
-    glob_t found{};
-    at_exit const release([&] { ::globfree(&found); });
-    // A folder that cannot be read must not pass for an empty one.
-    auto const is_fatal = [](char const* /*path*/, int cause) -> int {
-      return cause != ENOENT && cause != ENOTDIR;
-    };
-    int const status = ::glob(pattern.c_str(), GLOB_MARK | GLOB_NOSORT, is_fatal, &found);
-    if (status != 0 && status != GLOB_NOMATCH) {
-      fail({"list_files: cannot read a folder on the way to ", pattern});
-    }
-    std::size_t const before = matches.size();
-    for (std::size_t i = 0; i < found.gl_pathc; ++i) {
-      std::string_view const path = found.gl_pathv[i];
-      if (!path.ends_with('/')) matches.emplace_back(path);
-    }
-    if (matches.size() == before) fail({"list_files: no file matches ", pattern});
+    file_finder const found(pattern, file_finder::rule::shell);
+    if (!found.failure().empty()) fail({"list_files: ", found.failure()});
+    matches.insert(matches.end(), found.paths().begin(), found.paths().end());
   }
   std::sort(matches.begin(), matches.end());
   matches.erase(std::unique(matches.begin(), matches.end()), matches.end());

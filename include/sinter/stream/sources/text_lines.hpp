@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/io/arrow/utf8.hpp>
 #include <sinter/stream/sources/files.hpp>
 
 #include <cstdint>
@@ -11,42 +12,93 @@ namespace sinter::stream {
 struct line_options {
   /// A longer line is an error, so that a binary file cannot fill the memory.
   std::int64_t max_line_bytes = std::int64_t{64} << 20U;
+  /// A name that iconv knows, such as "windows-1252" or "UTF-16"; or "bytes" for lines that are
+  /// taken as they are. Empty means UTF-8.
+  std::string encoding{};
 };
 
 namespace detail {
 
+class line_reader;
+
 struct line_format {
+  using reader = line_reader;
+
   std::uint64_t max_line_bytes;
+  std::string encoding;
 
-  static void start(input_file& file) {
-    constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-    std::string_view const head = file.peek();
-    if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
-      fail({file.path(), ": the file is UTF-16 or UTF-32; save it as UTF-8"});
-    }
-    if (head.starts_with(utf8_mark)) file.consume(utf8_mark.size());
+  /// Offsets count decoded bytes.
+  void transfer(archive& saved) const {
+    if (saved.version() == 1) return;
+    bool const decodes = sinter::detail::needs_decoding(encoding);
+    saved.expect(decodes ? fingerprint_of(encoding) : 0, "encoding");
   }
+};
 
-  bool read(input_file& file, std::uint64_t number, std::string& line) const {
-    if (file.peek().empty()) return false;
-    for (std::string_view bytes = file.peek(); !bytes.empty(); bytes = file.peek()) {
+class line_reader {
+ public:
+  line_reader(line_format const& format, source_file const& file, stop_flag const* stop)
+      : file_(input_stream(file,
+                           {.name = "text", .encoding = format.encoding, .allows_pipes = true},
+                           interruption_by(stop))),
+        max_line_bytes_(format.max_line_bytes),
+        checks_utf8_(sinter::detail::needs_utf8_check(format.encoding)) {}
+
+  void start() {
+    using sinter::detail::utf8_mark;
+    if (file_.peek().starts_with(utf8_mark)) file_.consume(utf8_mark.size());
+  }
+  [[nodiscard]] std::uint64_t offset() const { return file_.offset(); }
+  bool skip_to(std::uint64_t offset) { return file_.skip_to(offset); }
+
+  bool read(std::uint64_t number, std::string& line) {
+    if (std::exchange(may_owe_line_feed_, false)) drop_line_feed();
+    if (file_.peek().empty()) return false;
+    for (std::string_view bytes = file_.peek(); !bytes.empty(); bytes = file_.peek()) {
       std::size_t const length = length_of_line(bytes);
-      if (line.size() + length > max_line_bytes) {
-        fail({file.path(), ", line ", std::to_string(number), ": the line is longer than ",
-              std::to_string(max_line_bytes), " bytes; raise max_line_bytes if that is right"});
+      if (line.size() + length > max_line_bytes_) {
+        refuse(number, join({"the line is longer than ", std::to_string(max_line_bytes_),
+                             " bytes; raise max_line_bytes if that is right"}));
       }
       line += bytes.substr(0, length);
-      file.consume(length);
+      file_.consume(length);
       if (length == bytes.size()) continue;
-      bool const may_be_pair = bytes[length] == '\r';
-      file.consume(1);
-      if (may_be_pair && file.peek().starts_with('\n')) file.consume(1);
+      file_.consume(1);
+      if (bytes[length] == '\r') end_pair();
       break;
     }
     return true;
   }
 
-  void transfer(archive& /*saved*/) {}
+  void check(std::uint64_t number, std::string_view line) {
+    if (checks_utf8_ && file_.offset() > ascii_until_) check_utf8(number, line);
+  }
+
+ private:
+  /// One look at the rest of the buffer spares most lines a look of their own.
+  [[gnu::noinline]] void check_utf8(std::uint64_t number, std::string_view line) {
+    using sinter::detail::arrow_io::is_ascii;
+    if (file_.offset() > looked_until_) {
+      looked_until_ = file_.offset() + file_.buffered().size();
+      if (is_ascii(file_.buffered())) ascii_until_ = looked_until_;
+    }
+    if (!is_ascii(line) && !sinter::detail::arrow_io::is_utf8(line))
+      refuse(number, sinter::detail::not_utf8_cause);
+  }
+
+  /// On a pipe, the line must not wait for the byte after its CR.
+  void end_pair() {
+    may_owe_line_feed_ = !file_.input().is_regular();
+    if (!may_owe_line_feed_) drop_line_feed();
+  }
+
+  void drop_line_feed() {
+    if (file_.peek().starts_with('\n')) file_.consume(1);
+  }
+
+  [[noreturn, gnu::cold]] void refuse(std::uint64_t number, std::string_view cause) const {
+    fail({file_.path(), ", line ", std::to_string(number), ": ", cause});
+  }
 
   /// Two searches for one byte are much faster than one for either. Looking at a short stretch at
   /// a time keeps a file that has only the second kind from being searched over and over.
@@ -60,6 +112,13 @@ struct line_format {
     }
     return bytes.size();
   }
+
+  input_file file_;
+  std::uint64_t max_line_bytes_;
+  bool checks_utf8_;
+  std::uint64_t looked_until_ = 0;
+  std::uint64_t ascii_until_ = 0;
+  bool may_owe_line_feed_ = false;
 };
 
 }  // namespace detail
@@ -71,11 +130,11 @@ struct text_lines : detail::source_op<"text_lines", "files"> {};
 /// The lines of the files, without their ends (LF, CR LF or CR) and without a UTF-8 byte order
 /// mark. Empty lines count, and so does a last line that has no end.
 template <class = void>
-auto text_lines(paths files, line_options options = {}) {
+auto text_lines(paths const& files, line_options const& options = {}) {
   detail::line_format const format{
-      detail::at_least(1, options.max_line_bytes, "text_lines: max_line_bytes")};
+      detail::at_least(1, options.max_line_bytes, "text_lines: max_line_bytes"), options.encoding};
   return detail::make_source<ops::text_lines>(
-      detail::file_source<detail::line_format>{std::move(files), format});
+      detail::file_source<detail::line_format>(files, format));
 }
 
 }  // namespace sinter::stream
