@@ -31,12 +31,13 @@ template <class F, class... Inputs>
 struct declared_parameters<F, Inputs...> : parameters_of_method<decltype(&F::operator())> {};
 
 /// How input X reaches a parameter declared as `Declared`. Rows keep their type, so that C++'s own
-/// rules apply; a constant or statistic takes a declared float type. A list comes whole only to a
-/// parameter that is declared as a range.
+/// rules apply; a constant or statistic takes a declared float type, and any integer a declared
+/// integer type, which `call` checks. A list comes whole only to a parameter that is a range.
 template <class Declared, class X>
 constexpr auto find_passed_type() {
   using wanted = element_of<Declared>;
-  if constexpr (real<wanted> && !X::value::is_row && numeric_expression<X>) {
+  if constexpr ((real<wanted> && !X::value::is_row && numeric_expression<X>) ||
+                (integer<wanted> && integer_expression<X>)) {
     return found<wanted>{};
   } else if constexpr (sequence<wanted> && sequence_expression<X>) {
     return found<std::conditional_t<list_cell<wanted>, list<value_t<X>>, cell_t<X>>>{};

@@ -25,8 +25,13 @@ constexpr auto contents_of() {
   block_contents<table.node_count, table.edge_count> contents{};
   for (int i = 0; i < table.node_count; ++i) {
     node_entry const& node = table.nodes[i];
-    contents.nodes[i] = {table.ops[node.op].id, node.name,    node.hash,
-                         node.old_hash,         node.regular, node.controls};
+    op_kind failing = own_failing(table.ops[node.op]);
+    for (int input = 0; input < node.regular; ++input) {
+      if (contents.nodes[table.edges[node.first_input + input].node].failing == node.kind)
+        failing = node.kind;
+    }
+    contents.nodes[i] = {node.op,      node.name,     node.hash, node.old_hash,
+                         node.regular, node.controls, failing};
   }
   for (int i = 0; i < table.edge_count; ++i) contents.inputs[i] = table.edges[i].node;
   contents.subject = X::record.subject;
@@ -35,9 +40,10 @@ constexpr auto contents_of() {
 }
 
 template <int Nodes, int Edges>
-constexpr record block_record(block_contents<Nodes, Edges> const& contents) {
+constexpr record block_record(block_contents<Nodes, Edges> const& contents,
+                              op_info const* const* ops) {
   block_node const& root = contents.nodes[Nodes - 1];
-  return {.op = root.op,
+  return {.op = ops[root.op],
           .name = root.name,
           .hash = root.hash,
           .old_hash = root.old_hash,
@@ -45,12 +51,14 @@ constexpr record block_record(block_contents<Nodes, Edges> const& contents) {
           .regular = 0,
           .controls = 0,
           .block_nodes = contents.nodes,
+          .block_ops = ops,
           .block_inputs = contents.inputs,
           .block_size = Nodes,
           .subject = contents.subject,
           .tree_size = 1,
           .bound = Edges + 1,
-          .exact = contents.exact};
+          .exact = contents.exact,
+          .failing = root.failing};
 }
 
 }  // namespace detail
@@ -61,7 +69,8 @@ struct block {
   using value = typename Op::value;
   using ops = Ops;
   static constexpr auto contents = Contents;
-  static constexpr detail::record record = detail::block_record(contents);
+  static constexpr detail::record record =
+      detail::block_record(contents, detail::op_table<Ops>::addresses);
 };
 
 namespace detail {
@@ -71,7 +80,9 @@ struct compact {
   using type = X;
 };
 
+/// An expression with a fault stays as it is, so that its pipeline finds the fault.
 template <class X>
+  requires(flattened<X>::stored.fault.kind == fault_kind::none)
 struct compact<X, true> {
   using type = block<typename X::op, typename X::ops, contents_of<X>()>;
 };

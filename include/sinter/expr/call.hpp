@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/expr/block.hpp>
-#include <sinter/expr/each_item.hpp>
+#include <sinter/expr/range_check.hpp>
 
 namespace sinter {
 
@@ -26,13 +26,16 @@ using function_op =
     std::conditional_t<is_row_work<Function, Inputs...>, ops::row<Function, Inputs...>,
                        ops::derive<Function, Inputs...>>;
 
+template <class Function, class... Inputs>
+using op_for =
+    function_op<function_for<with_range_check<Function, Inputs...>, Inputs...>, Inputs...>;
+
 }  // namespace detail
 
 /// A row function applied to expressions.
 template <class Function, class... Inputs>
 struct call_t {
-  using op = detail::function_op<detail::function_for<Function, typename Inputs::value...>,
-                                 typename Inputs::value...>;
+  using op = detail::op_for<Function, typename Inputs::value...>;
   using value = typename op::value;
   using ops = detail::ops_with<op, Inputs...>;
   static constexpr detail::record record = detail::make_record(

@@ -4,10 +4,6 @@
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/operand.hpp>
 
-#include <cmath>
-#include <limits>
-#include <utility>
-
 namespace sinter {
 namespace functions {
 
@@ -31,20 +27,8 @@ struct narrow : row_function<checked<To>(From)> {
   static constexpr std::string_view failure = "the value does not fit the integer type";
 
   static checked<To> eval(From x) {
-    bool const ok = fits(x);
+    bool const ok = detail::fits_integer<To>(x);
     return {static_cast<To>(ok ? x : From{}), ok};
-  }
-
-  static bool fits(From x) {
-    if constexpr (integer<From>) {
-      return std::in_range<To>(x);
-    } else {
-      // Both bounds are zero or a power of two, so a float holds them exactly.
-      constexpr auto lowest = static_cast<From>(std::numeric_limits<To>::min());
-      constexpr To half_beyond = std::numeric_limits<To>::max() / 2 + 1;
-      bool const is_high_enough = lowest - 1 == lowest ? x >= lowest : x > lowest - 1;
-      return (int{is_high_enough} & int{x < 2 * static_cast<From>(half_beyond)}) != 0;
-    }
   }
 };
 

@@ -139,6 +139,8 @@ struct item_loop<Function, boost::mp11::mp_list<Parameters...>, Inputs...> {
       ((sequence<typename Inputs::type> == Inputs::is_row) && ...) && has_length && !loses_rows &&
       !Function::uses_site;
 
+  static constexpr bool can_mismatch = (int{is_itemised<Parameters, Inputs>} + ...) > 1;
+
   static constexpr bool takes_vectors =
       Function::how == evaluation::simd && (Inputs::is_row || ...) &&
       ((!is_itemised<Parameters, Inputs> || (real<Parameters> && Inputs::is_row)) && ...);
@@ -174,6 +176,7 @@ struct each_item
   static constexpr bool uses_site = true;
   static constexpr bool uses_workspace = true;
   static constexpr bool maps_items = Loop::maps_items;
+  static constexpr bool can_fail = Loop::can_mismatch || detail::can_fail<Function>();
 
   template <class... Given>
   static detail::items_result<Loop> eval(call_site const& at, Given const&... given) {

@@ -6,6 +6,8 @@
 
 #include <boost/mp11/algorithm.hpp>
 
+#include <utility>
+
 namespace sinter {
 namespace detail {
 
@@ -16,9 +18,14 @@ class flattener {
  public:
   using table_type = stored_table<table_size{Bound, Bound, 0}>;
 
-  constexpr flattener(table_type& table, op_info const* ops, int op_count)
+  constexpr flattener(table_type& table, op_info const* const* ops, int op_count)
       : table_(table), ops_(ops), op_index_(op_count), node_index_(Bound) {
-    for (int i = 0; i < op_count; ++i) op_index_[ops[i].id] = i;
+    hash_index users_ops(op_count);
+    for (int i = 0; i < op_count; ++i) {
+      op_index_[ops[i]->id] = i;
+      if (ops[i]->is_users && std::exchange(users_ops[ops[i]->definition], i) != hash_index::absent)
+        has_namesakes_ = true;
+    }
   }
 
   /// Depth first, with its own stack: compilers allow only 512 nested calls.
@@ -35,17 +42,14 @@ class flattener {
       record const& node = *current.node;
       if (current.inputs_seen == node.regular + node.controls) {
         done -= current.inputs_seen;
-        *done = node.block_size != 0 ? add_block(node)
-                                     : intern({node.op, node.name, node.hash, node.old_hash,
-                                               node.regular, node.controls},
-                                              done);
+        *done = node.block_size != 0 ? add_block(node) : intern(node, node.op, done);
         ++done;
         --depth;
         continue;
       }
       record const* const input = node.inputs[current.inputs_seen++];
       *done = node_index_[input->hash];
-      if (*done != hash_index::absent) {
+      if (*done != hash_index::absent && !has_namesakes_) {
         ++done;
       } else {
         path[++depth] = {input, 0};
@@ -59,16 +63,29 @@ class flattener {
     int inputs_seen;
   };
 
-  constexpr int intern(block_node const& node, int const* inputs) {
+  constexpr int position_of(op_info const* op) {
+    if (!has_namesakes_ || !op->is_users) return op_index_[op->id];
+    int position = 0;
+    while (ops_[position] != op) ++position;
+    return position;
+  }
+
+  /// `Node` is a record or a block's node.
+  template <class Node>
+  constexpr int intern(Node const& node, op_info const* info, int const* inputs) {
     int& index = node_index_[node.hash];
-    if (index != hash_index::absent) return index;
+    int const op = position_of(info);
+    if (index != hash_index::absent) {
+      if (info->is_users && table_.nodes[index].op != op)
+        table_.fault = {fault_kind::repeated_name, info->name};
+      return index;
+    }
     int const first_input = table_.size.edges;
     for (int i = 0; i < node.regular + node.controls; ++i)
       table_.append_edge(inputs[i], i < node.regular ? 0 : control);
-    int const op = op_index_[node.op];
     index = table_.size.nodes++;
     table_.nodes[index] = {.op = op,
-                           .kind = ops_[op].kind,
+                           .kind = info->kind,
                            .name = node.name,
                            .hash = node.hash,
                            .old_hash = node.old_hash,
@@ -94,15 +111,18 @@ class flattener {
       inputs.clear();
       for (int k = 0; k < node.regular + node.controls; ++k)
         inputs.push_back(placed[*next_input++]);
-      placed.push_back(intern(node, inputs.data()));
+      placed.push_back(intern(node, block.block_ops[node.op], inputs.data()));
     }
     return placed.pop_back();
   }
 
   table_type& table_;
-  op_info const* ops_;
+  op_info const* const* ops_;
   hash_index op_index_;
   hash_index node_index_;
+  /// Two functions of the user's have one fingerprint. On the same inputs they would pass for one
+  /// node, so then every repeat is looked at.
+  bool has_namesakes_ = false;
 };
 
 constexpr int total_bound(record const* const* roots, int count) {
@@ -114,7 +134,7 @@ constexpr int total_bound(record const* const* roots, int count) {
 template <class Ops, int Bound>
 constexpr auto flatten(record const* const* roots, int count) {
   typename flattener<Bound>::table_type table{};
-  flattener<Bound> walker(table, op_table<Ops>::infos, op_table<Ops>::size);
+  flattener<Bound> walker(table, op_table<Ops>::addresses, op_table<Ops>::size);
   for (int i = 0; i < count; ++i) walker.add(*roots[i]);
   return table;
 }

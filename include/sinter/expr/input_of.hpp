@@ -15,8 +15,9 @@ template <class Function, class... Inputs, std::size_t Index>
 struct find_input<call_t<Function, Inputs...>, Index>
     : found<boost::mp11::mp_at_c<boost::mp11::mp_list<Inputs...>, Index>> {};
 
-template <class X, class... Checks>
-struct find_input<after_t<X, Checks...>, 0> : found<X> {};
+template <class X, class... Checks, std::size_t Index>
+struct find_input<after_t<X, Checks...>, Index>
+    : found<boost::mp11::mp_at_c<boost::mp11::mp_list<X, Checks...>, Index>> {};
 
 template <class X, fingerprint Old, std::size_t Index>
 struct find_input<saved_as<X, Old>, Index> : find_input<X, Index> {};
@@ -73,18 +74,20 @@ constexpr auto contents_of_part() {
 template <class Op, class Ops, auto Contents, std::size_t Index>
 struct find_input<block<Op, Ops, Contents>, Index> {
   static constexpr auto contents = contents_of_part<Contents, static_cast<int>(Index)>();
-  static constexpr std::size_t op = [] {
-    std::size_t index = 0;
-    while (op_table<Ops>::infos[index].id != contents.nodes[std::size(contents.nodes) - 1].op)
-      ++index;
-    return index;
-  }();
+  static constexpr auto op =
+      static_cast<std::size_t>(contents.nodes[std::size(contents.nodes) - 1].op);
   using type = block<boost::mp11::mp_at_c<Ops, op>, Ops, contents>;
 };
 
-/// An input of row work, or of work on statistics.
+/// An input of row work, or of work on statistics. The checks of an `after` follow its one input.
 template <class X, std::size_t Index>
 using input_of = typename find_input<X, Index>::type;
+
+template <class X>
+inline constexpr auto check_count =
+    static_cast<std::size_t>(X::record.block_size == 0
+                                 ? X::record.controls
+                                 : X::record.block_nodes[X::record.block_size - 1].controls);
 
 template <class Function>
 struct find_item_function : found<Function> {};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/core/choose.hpp>
-#include <sinter/expr/call.hpp>
+#include <sinter/expr/guard.hpp>
 #include <sinter/expr/operand.hpp>
 
 #include <functional>
@@ -60,17 +60,51 @@ constexpr auto find_comparison() {
 template <text Name, class Relation, class A, class B>
 using comparison = typename decltype(find_comparison<Name, Relation, A, B>())::type;
 
+template <class Op>
+using makes_gaps =
+    std::bool_constant<requires { requires wrapping<typename Op::function::result>::is_maybe; }>;
+
+/// B counts only where A does not settle the result, and can fail only there. But the result is
+/// missing if B is, so a B that decides for itself when it is missing has to see every row.
 template <text Name, class Relation, class A, class B>
 constexpr auto find_connective() {
-  if constexpr (condition_expression<A> && condition_expression<B>) {
-    return found<call<functions::compare<Name, Relation, bool>, A, B>>{};
-  } else {
+  if constexpr (!condition_expression<A> || !condition_expression<B>) {
     return found<operand_mistake<Name, need::conditions, A, B>>{};
+  } else {
+    using function = functions::compare<Name, Relation, bool>;
+    using plain = call<function, A, B>;
+    if constexpr (boost::mp11::mp_any_of<typename B::ops, makes_gaps>::value) {
+      return found<plain>{};
+    } else {
+      constexpr bool unsettled = !Relation{}(true, false);
+      return found<guarded_call<plain, function, A, operand_of<plain, B, A, unsettled>>>{};
+    }
   }
 }
 
 template <text Name, class Relation, class A, class B>
 using connective = typename decltype(find_connective<Name, Relation, A, B>())::type;
+
+template <class T, class A, class B>
+using where_for = functions::where<maybe_if<T, A::value::optional || B::value::optional>>;
+
+template <class Condition, class A, class B>
+constexpr auto find_where() {
+  // One condition chooses between whole lists, which may differ in length.
+  constexpr bool alike = scalar_expression<Condition> && std::same_as<cell_t<A>, cell_t<B>>;
+  constexpr bool whole = alike && list_cell<cell_t<A>>;
+  using function = where_for<std::conditional_t<whole, cell_t<A>, common_t<A, B>>, A, B>;
+  using plain = call<function, Condition, A, B>;
+  constexpr bool can_fail = A::record.failing == op_kind::row || B::record.failing == op_kind::row;
+  if constexpr (alike && sequence_expression<A> && can_fail) {
+    // So does it between vecs here, since one that is not chosen is left empty.
+    return found<guarded_call<plain, where_for<cell_t<A>, A, B>, Condition,
+                              guarded<A, Condition, true>, guarded<B, Condition, false>>>{};
+  } else {
+    return found<guarded_call<plain, function, Condition, operand_of<plain, A, Condition, true>,
+                              operand_of<plain, B, Condition, false>>>{};
+  }
+}
 
 }  // namespace detail
 
@@ -132,7 +166,7 @@ constexpr auto operator!(X /*x*/) {
   }
 }
 
-/// `a` where the condition holds, else `b`. Both are computed for every row.
+/// `a` where the condition holds, else `b`. Only the branch that is chosen can fail.
 template <class Condition, class A, class B>
 constexpr auto where(Condition /*condition*/, A /*a*/, B /*b*/) {
   if constexpr (!condition_expression<Condition>) {
@@ -140,12 +174,7 @@ constexpr auto where(Condition /*condition*/, A /*a*/, B /*b*/) {
   } else if constexpr (!meeting_expressions<A, B>) {
     return detail::pair_mistake<"where", A, B>{};
   } else {
-    // One condition chooses between whole lists, which may differ in length.
-    constexpr bool whole =
-        scalar_expression<Condition> && list_cell<cell_t<A>> && std::same_as<cell_t<A>, cell_t<B>>;
-    using chosen = std::conditional_t<whole, cell_t<A>, detail::common_t<A, B>>;
-    using cell = detail::maybe_if<chosen, A::value::optional || B::value::optional>;
-    return call<functions::where<cell>, Condition, A, B>{};
+    return typename decltype(detail::find_where<Condition, A, B>())::type{};
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/schema.hpp>
+#include <sinter/expr/lambda_origin.hpp>
 #include <sinter/expr/record.hpp>
 #include <sinter/expr/row_function.hpp>
 #include <sinter/graph/view.hpp>
@@ -31,17 +32,21 @@ constexpr int find_retyped_name(graph_view const& graph) {
   return no_node;
 }
 
-/// The user's code behind an operation, or void.
-template <class Op>
+/// The user's code behind an operation or a row function, or void.
+template <class X>
 struct user_code : found<void> {};
 
 template <class Op>
-  requires requires { typename Op::function::user_type; }
-struct user_code<Op> : found<typename Op::function::user_type> {};
+  requires requires { typename Op::function; }
+struct user_code<Op> : user_code<typename Op::function> {};
 
-template <class Op>
-  requires requires { typename Op::function::item_function::user_type; }
-struct user_code<Op> : found<typename Op::function::item_function::user_type> {};
+template <class Function>
+  requires requires { typename Function::item_function; }
+struct user_code<Function> : user_code<typename Function::item_function> {};
+
+template <class Function>
+  requires requires { typename Function::user_type; }
+struct user_code<Function> : found<typename Function::user_type> {};
 
 template <class Op>
 using calls_user = std::negation<std::is_void<typename user_code<Op>::type>>;
@@ -54,19 +59,21 @@ template <class Op>
   requires(is_foreign_function<typename Op::function>())
 struct needs_own_definition<Op> : std::true_type {};
 
-template <class Op, class... Others>
-inline constexpr bool has_namesake =
-    !all_of({(Op::info.name != Others::info.name ||
-              std::is_same_v<typename user_code<Op>::type, typename user_code<Others>::type>)...});
-
 /// The name of two different functions, or of two operations that cannot be told apart; or "".
 template <class... Functions, class... Defined>
 constexpr std::string_view find_shared_name(op_list<Functions...> /*functions*/,
                                             op_list<Defined...> /*defined*/) {
-  constexpr bool clashes[] = {has_namesake<Functions, Functions...>..., false};
+  using code = boost::mp11::mp_list<typename user_code<Functions>::type...>;
   constexpr std::string_view names[] = {Functions::info.name..., ""};
+  constexpr std::string_view type_names[] = {type_name<typename user_code<Functions>::type>()...,
+                                             ""};
+  constexpr std::size_t types[] = {
+      boost::mp11::mp_find<code, typename user_code<Functions>::type>::value..., 0};
   for (std::size_t i = 0; i != sizeof...(Functions); ++i) {
-    if (clashes[i]) return names[i];
+    std::size_t first = 0;
+    while (names[first] != names[i]) ++first;
+    if (types[first] != types[i] && !are_one_lambda(type_names[first], type_names[i]))
+      return names[i];
   }
   constexpr fingerprint definitions[] = {info_of<Defined>.definition..., 0};
   int const repeat = find_repeat(definitions, sizeof...(Defined));

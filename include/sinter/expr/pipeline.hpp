@@ -86,9 +86,12 @@ constexpr auto validated() {
   using ops = typename Pipeline::ops;
   constexpr int output = find_repeated_output(Pipeline::roots, Pipeline::root_count);
   constexpr int retyped = find_retyped_name(Pipeline::table);
+  constexpr graph_fault conflated = Pipeline::stored.fault;
   constexpr std::string_view shared =
-      find_shared_name(boost::mp11::mp_copy_if<ops, calls_user>{},
-                       boost::mp11::mp_copy_if<ops, needs_own_definition>{});
+      conflated.kind != fault_kind::none
+          ? conflated.culprit
+          : find_shared_name(boost::mp11::mp_copy_if<ops, calls_user>{},
+                             boost::mp11::mp_copy_if<ops, needs_own_definition>{});
   if constexpr (output >= 0) {
     return found<mistake<mistakes::repeated_output<text_of<Pipeline::roots[output]->name>>>>{};
   } else if constexpr (retyped != no_node) {

@@ -14,16 +14,18 @@ namespace detail {
 
 /// A node of a block. Its inputs are the next entries of the block's `inputs`.
 struct block_node {
-  fingerprint op;
+  /// Its position among the block's operations.
+  int op;
   label const* name;
   fingerprint hash;
   fingerprint old_hash;
   int regular;
   int controls;
+  op_kind failing;
 };
 
 struct record {
-  fingerprint op;
+  op_info const* op;
   label const* name;
   fingerprint hash;
   /// What version 1 files know it by, or 0 if that is `hash`.
@@ -34,6 +36,7 @@ struct record {
 
   /// A block has its whole graph here instead, in dependency order.
   block_node const* block_nodes;
+  op_info const* const* block_ops;
   int const* block_inputs;
   int block_size;
 
@@ -45,7 +48,14 @@ struct record {
   int bound;
   /// Whether every build computes the same bits from the same inputs.
   bool exact;
+  /// `row` or `derive` if this, or work of that same kind behind it, can fail; else `function`.
+  op_kind failing;
 };
+
+/// The `failing` of a node before its inputs are looked at.
+constexpr op_kind own_failing(op_info const& op) {
+  return op.can_fail ? op.kind : op_kind::function;
+}
 
 /// Of a record, or of a table's node.
 template <class Node>
@@ -60,7 +70,7 @@ constexpr record with_old_hash(record made, fingerprint old_hash) {
 
 constexpr record make_record(op_info const& op, label const& name, record const* const* inputs,
                              int regular, int controls = 0, bool exact = true) {
-  record made{.op = op.id,
+  record made{.op = &op,
               .name = &name,
               .hash = op.definition + name.hash,
               .old_hash = 0,
@@ -68,12 +78,14 @@ constexpr record make_record(op_info const& op, label const& name, record const*
               .regular = regular,
               .controls = controls,
               .block_nodes = nullptr,
+              .block_ops = nullptr,
               .block_inputs = nullptr,
               .block_size = 0,
               .subject = &name,
               .tree_size = 1,
               .bound = 1,
-              .exact = exact};
+              .exact = exact,
+              .failing = own_failing(op)};
   for (int i = 0; i < regular + controls; ++i) {
     record const& input = *inputs[i];
     if (made.old_hash != 0 || input.old_hash != 0)
@@ -82,6 +94,7 @@ constexpr record make_record(op_info const& op, label const& name, record const*
     made.tree_size += input.tree_size;
     made.bound += input.bound;
     made.exact = made.exact && input.exact;
+    if (input.failing == op.kind) made.failing = op.kind;
     if (made.subject->hash == 0) made.subject = input.subject;
   }
   return made;

@@ -116,6 +116,16 @@ constexpr bool is_foreign_function() {
   }
 }
 
+/// The same, or made by `apply`.
+template <class Function>
+constexpr bool is_users_function() {
+  if constexpr (requires { typename Function::item_function; }) {
+    return is_users_function<typename Function::item_function>();
+  } else {
+    return is_foreign_function<Function>() || requires { typename Function::user_type; };
+  }
+}
+
 template <class T>
 struct wrapping {
   using inner = T;
@@ -135,6 +145,16 @@ struct wrapping<checked<T>> : wrapping<T> {
 
 template <class Function>
 using result_element = typename wrapping<typename Function::result>::inner;
+
+/// Whether some inputs make it fail. A user's function may throw.
+template <class Function>
+constexpr bool can_fail() {
+  if constexpr (requires { Function::can_fail; }) {
+    return Function::can_fail;
+  } else {
+    return wrapping<typename Function::result>::is_checked || is_users_function<Function>();
+  }
+}
 
 template <class T, bool Optional>
 using maybe_if = std::conditional_t<Optional, maybe<T>, T>;
@@ -279,6 +299,8 @@ constexpr op_info function_info(op_kind kind) {
           .worker_type = type_code<Function>,
           .fusable = kind == op_kind::row && Function::how != evaluation::whole_tile,
           .uses_workspace = Function::uses_workspace,
+          .can_fail = can_fail<Function>(),
+          .is_users = is_users_function<Function>(),
           .follows_version = Function::follows_version,
           .differs_in_training = Function::differs_in_training,
           .reads_only_size = Function::reads_only_size,

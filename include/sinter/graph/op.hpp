@@ -120,6 +120,9 @@ struct op_info {
   bool fusable = false;
   /// Its result may point into the workspace.
   bool uses_workspace = false;
+  bool can_fail = false;
+  /// It runs code that was written outside the library.
+  bool is_users = false;
   /// It has other rules for a pipeline that an earlier release fitted.
   bool follows_version = false;
   /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.
@@ -183,6 +186,8 @@ template <class... Ops>
 struct op_table<op_list<Ops...>> {
   static constexpr int size = sizeof...(Ops);
   static constexpr op_info infos[] = {info_of<Ops>..., op_info{}};
+  /// These tell operations apart even where a compiler gives two lambdas one name, and so one `id`.
+  static constexpr op_info const* addresses[] = {&info_of<Ops>..., nullptr};
 };
 
 }  // namespace detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/core/choose.hpp>
-#include <sinter/expr/call.hpp>
+#include <sinter/expr/guard.hpp>
 #include <sinter/expr/operand.hpp>
 
 namespace sinter {
@@ -52,6 +52,12 @@ constexpr auto fill_missing(X /*x*/, Filling /*filling*/) {
     using cell = detail::maybe_if<type, Filling::value::optional>;
     if constexpr (Filling::value::optional && !can_use_filling) {
       return call<functions::identity<type>, X>{};
+    } else if constexpr (scalar_expression<X> && Filling::record.failing == op_kind::row) {
+      // Only a filling that is used can fail.
+      using plain = call<functions::fill_missing<type, cell>, X, Filling>;
+      using gap = call<functions::is_missing<cell_t<X>>, X>;
+      return detail::guarded_call<plain, functions::fill_missing<type, cell>, X,
+                                  detail::operand_of<plain, Filling, gap, true>>{};
     } else {
       return call<functions::fill_missing<type, cell>, X, Filling>{};
     }
