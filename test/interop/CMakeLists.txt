@@ -25,6 +25,17 @@ endforeach()
 sinter_add_python_module(census_features EXCLUDE_FROM_ALL ${examples}/python/module.cpp)
 target_link_libraries(census_features PRIVATE sinter_strict)
 
+# Built as by hand, with every symbol visible.
+set(variants ${CMAKE_CURRENT_BINARY_DIR}/variants)
+foreach(name variant_one)
+  sinter_add_python_module(${name} variants.cpp)
+  target_link_libraries(${name} PRIVATE sinter_strict)
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${variants}
+                        CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
+  add_dependencies(interop_tests ${name})
+endforeach()
+
 set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 add_test(NAME python/install
          COMMAND ${Python_EXECUTABLE} -m pip install ${examples}/python --no-build-isolation
@@ -34,12 +45,13 @@ add_test(NAME python/install
 set_tests_properties(python/install PROPERTIES FIXTURES_SETUP python_module
                      ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 
-foreach(subject estimator spark)
+foreach(subject estimator variants spark)
   add_test(NAME python/${subject}
            COMMAND ${here}/on_loopback.sh ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
                    ${here}/test_${subject}.py)
   set_tests_properties(python/${subject} PROPERTIES FIXTURES_REQUIRED python_module
-                       ENVIRONMENT "PYTHONPATH=${site};SINTER_SERVER=$<TARGET_FILE:serve_income>")
+                       ENVIRONMENT
+                       "PYTHONPATH=${site}:${variants};SINTER_SERVER=$<TARGET_FILE:serve_income>")
 endforeach()
 
 add_test(NAME mpi COMMAND ${here}/on_loopback.sh ${here}/run_ranks.sh $<TARGET_FILE:test_mpi>)
@@ -47,5 +59,5 @@ add_test(NAME mpi/example
          COMMAND ${here}/on_loopback.sh ${here}/run_ranks.sh $<TARGET_FILE:example_mpi> fitted.sinter
                  ${here}/monday.csv ${here}/tuesday.csv)
 
-set_tests_properties(python/install python/estimator python/spark mpi mpi/example
-                     PROPERTIES LABELS interop TIMEOUT 600)
+set_tests_properties(python/install python/estimator python/variants python/spark mpi
+                     mpi/example PROPERTIES LABELS interop TIMEOUT 600)

@@ -2,17 +2,20 @@
 
 import copy
 import gc
+import io
 import itertools
 import json
 import os
 import pickle
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as datasets
@@ -316,6 +319,114 @@ def test_ctrl_c_ends_an_endless_fit_and_leaves_the_old_one(features):
     finally:
         signal.signal(signal.SIGINT, previous)
     assert features.digest() == before
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_transform", "transform"])
+def test_a_generator_runs_on_the_callers_thread(method):
+    schema, closed_on = pa.Schema.from_pandas(TRAIN), []
+    database = sqlite3.connect(":memory:")
+    TRAIN.to_sql("people", database, index=False)
+
+    def batches(query):
+        cursor = database.execute(query)
+        try:
+            while rows := cursor.fetchmany(999):
+                yield pa.record_batch(list(zip(*rows, strict=True)), schema=schema)
+        finally:
+            closed_on.append(threading.current_thread())
+
+    def run(query):
+        work = getattr(Census(threads=4).fit(TRAIN), method)
+        return work(pa.RecordBatchReader.from_batches(schema, batches(query)))
+
+    result = run("SELECT * FROM people")
+    table = result.transform(TRAIN) if method == "fit" else result
+    assert_close(table.to_pandas(), expected_census(TRAIN, TRAIN))
+
+    database.execute("UPDATE people SET age = NULL WHERE rowid = 1")
+    with pytest.raises(Error, match="row 0, column 'age'"):
+        run("SELECT * FROM people")
+    gc.collect()
+    assert closed_on == [threading.current_thread()] * 2
+
+
+AT_EXIT = """
+import atexit, itertools, pickle, sys, threading, time
+import numpy as np, pyarrow as pa
+
+enough, joined = threading.Event(), []
+atexit.register(lambda: (enough.set(), joined[0].join()))  # runs after the module's own
+from census_features import Income
+
+numbers = {"capital-gain": np.arange(50_000.0), "hours-per-week": np.ones(50_000)}
+words = dict.fromkeys(["occupation", "native-country"], ["a", "b"] * 25_000)
+rows = pa.table({**numbers, **words, "rich": np.ones(50_000)})
+fitted = Income(full_time=40, output="numpy").fit(rows)
+
+def fresh():
+    while True:
+        time.sleep(0.005)
+        yield rows.set_column(0, "capital-gain", [np.zeros(50_000)]).to_batches()[0]
+
+def repeat(work, started, until):
+    while not until.is_set():
+        started.set()
+        work()
+
+for until, work in (
+    (enough, lambda: fitted.transform(rows)),
+    *((threading.Event(), work) for work in (
+        lambda: fitted.transform(rows),
+        lambda: fitted.transform(rows[:1]),
+        lambda: pickle.loads(pickle.dumps(fitted)).summary(),
+        lambda: fitted.transform(pa.RecordBatchReader.from_batches(rows.schema, fresh())),
+    )),
+):
+    started = threading.Event()
+    joined.append(threading.Thread(target=repeat, args=(work, started, until), daemon=True))
+    joined[-1].start()
+    started.wait()
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)  # gives each thread its turn while the interpreter shuts down
+
+slow = Slow()
+"""
+
+
+def test_daemon_threads_at_work_do_not_spoil_the_exit():
+    ended = subprocess.run([sys.executable, "-c", AT_EXIT], capture_output=True, timeout=120)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+def test_a_row_alone_gives_what_it_gives_among_others():
+    rows = with_gaps(TEST)
+    fitted = Income(full_time=40).fit(with_gaps(TRAIN))
+    first = fitted.transform(rows).slice(0, 1)
+    assert first["job"].null_count == 1
+    text = rows.head(1).to_csv(index=False).encode()
+    guessed = pd.read_csv(io.BytesIO(text)), pl.read_csv(text)
+    assert guessed[0]["occupation"].dtype == float and guessed[1]["capital-gain"].dtype == pl.String
+    for alone in *guessed, pd.DataFrame([rows.iloc[0].to_dict()]):
+        assert fitted.transform(alone).equals(first)
+
+
+def test_columns_are_found_in_any_order_and_in_the_index():
+    rows = TEST.set_index(pd.RangeIndex(len(TEST), name="hours-per-week"))
+    rows = rows.drop(columns="hours-per-week").set_index("native-country", append=True)
+    expected = Income(full_time=40).fit_transform(rows.reset_index())
+    for given in rows, rows.reset_index("native-country"), rows.reset_index().iloc[:, ::-1]:
+        assert Income(full_time=40).fit_transform(given).equals(expected)
+        apart = given.drop(columns="rich"), given["rich"]
+        assert Income(full_time=40).fit_transform(*apart).equals(expected)
+
+
+def test_a_time_is_the_same_instant_in_any_zone():
+    fitted, rows = Trips().fit(TRIPS), TRIPS.to_pandas()
+    zoned = rows.assign(start=rows["start"].dt.tz_localize("UTC").dt.tz_convert("Asia/Kolkata"))
+    for given in zoned, pl.from_pandas(zoned), zoned.astype({"start": object}):
+        assert fitted.transform(given)["hour"].to_pylist() == [0, 1]
 
 
 def test_a_notebook_shows_the_plan_and_the_summary_as_text():

@@ -15,6 +15,7 @@ import pyarrow.dataset as datasets
 import pyarrow.parquet as parquet
 import pyspark
 import pytest
+import variant_one
 from census_features import Census, Error, Income, Trips, csv
 from people import assert_close, expected_census, expected_income, people, run_example, with_gaps
 from pyspark.errors import PythonException
@@ -278,6 +279,47 @@ def test_text_lists_times_and_vecs(spark):
     ]
     with pytest.raises(ValueError, match="'stops' is an output too"):
         Trips().fit_transform(frame, keep=["stops"])
+
+
+def test_fields_of_structs_and_null_items(spark):
+    frame = spark.sql(
+        "SELECT IF(id = 0, NULL, struct(id, struct(array(1, NULL) AS tags) AS home)) AS user"
+        " FROM range(2)"
+    )
+    rows = variant_one.Orders(drop_null_items=True).fit_transform(frame).collect()
+    assert [tuple(row) for row in rows] == [(None, None), (1, [1])]
+
+
+def test_every_phase_sees_the_same_rows(spark):
+    draw = sql.udf(lambda: int.from_bytes(os.urandom(4)) / 2**32, "double", useArrow=False)
+    frame = in_spark(spark, ROWS.head(20), 1).withColumn(
+        "capital-gain", draw.asNondeterministic()()
+    )
+    stored = spark.sparkContext._jsc.getPersistentRDDs().size()
+    fitted = Income(full_time=40).fit(frame)
+    # The mean fills the gap, and is also the mean that the next phase finds if it sees those rows.
+    assert abs(local(fitted, with_gaps(ROWS.head(1)))["gain"][0]) < 1e-5
+    assert spark.sparkContext._jsc.getPersistentRDDs().size() == stored
+
+
+@pytest.mark.parametrize("stored_as", ["INT96", "TIMESTAMP_MICROS"])
+def test_the_legacy_calendar_is_refused_with_advice_that_works(spark, tmp_path, stored_as):
+    def write(frame, mode):
+        with (
+            setting(spark, "spark.sql.parquet.datetimeRebaseModeInWrite", mode),
+            setting(spark, "spark.sql.parquet.int96RebaseModeInWrite", mode),
+            setting(spark, "spark.sql.parquet.outputTimestampType", stored_as),
+        ):
+            frame.write.parquet(str(tmp_path / mode))
+        in_micros = datasets.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+        return datasets.dataset(tmp_path / mode, format=in_micros)
+
+    row = "SELECT '' AS note, TIMESTAMP '0001-01-01 05:00:00' AS start, array(1.0F) AS stops"
+    with pytest.raises(Error, match="row 0, column 'start': Spark wrote this in its legacy"):
+        Trips().fit_transform(write(spark.sql(row), "LEGACY"))
+    corrected = write(spark.read.parquet(str(tmp_path / "LEGACY")), "CORRECTED")
+    assert corrected.to_table()["start"][0].as_py().date() == date(1, 1, 1)
+    assert Trips().fit_transform(corrected)["hour"].to_pylist() == [5]
 
 
 def test_bad_data_and_no_data_are_reported_in_our_words(spark):

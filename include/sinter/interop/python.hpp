@@ -6,6 +6,8 @@
 
 #include <string_view>
 
+// As pybind11's own are, these names are private to each module, whatever flags build it.
+#pragma GCC visibility push(hidden)
 namespace sinter {
 namespace detail::python {
 
@@ -46,3 +48,4 @@ auto bind(pybind11::module_& module, std::string_view name, Features const& /*fe
 
 }  // namespace python
 }  // namespace sinter
+#pragma GCC visibility pop

@@ -7,7 +7,7 @@ includes. So a module is a single shared object, and its two halves cannot be of
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar, TypeVar
 
@@ -16,7 +16,7 @@ from . import spark as cluster
 
 Self = TypeVar("Self", bound="Estimator")
 
-OPTIONS = {"output": "arrow", "dtype": "float32", "threads": 0}
+OPTIONS = {"output": "arrow", "dtype": "float32", "threads": 0, "drop_null_items": False}
 OUTPUTS = ("numpy", *tables.CONVERTERS)
 
 
@@ -35,6 +35,7 @@ class Estimator:
         output: what `transform` returns: "arrow" (a pyarrow.Table), "numpy", "pandas" or "polars".
         dtype: the type of a NumPy matrix: "float32" or "float64".
         threads: the most threads to use; 0 means one for each core.
+        drop_null_items: leaves null items out of lists; otherwise one is an error.
         Any other names a param of the pipeline.
     """
 
@@ -62,12 +63,13 @@ class Estimator:
         if cache is not None:
             self._fit_cached(X, os.fsencode(cache))
         elif cluster.is_frame(X):
-            self._fitted = cluster.fit_frame(type(self), X, self._params(), self._threads())
+            self._fitted = cluster.fit_frame(self._job(), X, self._params(), self._threads())
         elif spark is not None:
-            self._fitted = cluster.fit_files(type(self), spark, X, self._params(), self._threads())
+            self._fitted = cluster.fit_files(self._job(), spark, X, self._params(), self._threads())
         else:
-            rows = self._training_rows(X, y, self._facts.fit_inputs)
-            self._fitted = self._native.fit(rows, self._params(), self._threads())
+            self._fitted = self._run(
+                self._native.fit, X, y, self._facts.fit_inputs, self._params(), self._threads()
+            )
         return self
 
     def transform(self, X: Any, *, keep: Sequence[str] = ()) -> Any:
@@ -77,10 +79,10 @@ class Estimator:
         """
         fitted = self._require_fitted()
         if cluster.is_frame(X):
-            return cluster.transform(type(self), fitted.to_bytes(), X, keep)
+            return cluster.transform(self._job(), fitted.to_bytes(), X, keep)
         self._check_request(keep)
-        rows = tables.source_of(X, self._facts.inputs)
-        return self._result(fitted.transform(rows, self._threads()), X)
+        outputs = self._run(fitted.transform, X, None, self._facts.inputs, self._threads())
+        return self._result(outputs, X)
 
     def fit_transform(self, X: Any, y: Any = None, *, keep: Sequence[str] = ()) -> Any:
         """`fit`, then `transform`; but `target_encode` encodes these rows out-of-fold."""
@@ -92,9 +94,9 @@ class Estimator:
                 )
             return self.fit(X).transform(X, keep=keep)
         self._check_request(keep)
-        rows = self._training_rows(X, y, self._facts.all_inputs)
-        self._fitted, outputs = self._native.fit_transform(
-            rows, self._params(), self._threads(), self._fitted
+        arguments = self._params(), self._threads(), self._fitted
+        self._fitted, outputs = self._run(
+            self._native.fit_transform, X, y, self._facts.all_inputs, *arguments
         )
         return self._result(outputs, X)
 
@@ -177,7 +179,7 @@ class Estimator:
         return {**vars(self), "_fitted": self._fitted and self._fitted.to_bytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(state, _settings={**OPTIONS, **state["_settings"]})
         self._fitted = self._fitted and self._native.from_bytes(self._fitted)
 
     def __repr__(self) -> str:
@@ -236,11 +238,21 @@ class Estimator:
             self._widths = outputs.widths()
         return tables.to_numpy(outputs, self._settings["dtype"], self._threads())
 
-    def _training_rows(self, X: Any, y: Any, needed: Sequence[str]) -> Any:
+    def _job(self) -> cluster.Job:
+        return cluster.Job(type(self), bool(self._settings["drop_null_items"]))
+
+    def _run(
+        self, work: Callable[..., Any], X: Any, y: Any, needed: Sequence[str], *arguments: Any
+    ) -> Any:
+        """Calls a native function with the needed columns, and then the arguments."""
         labels = self._facts.labels
         if y is not None and len(labels) == 1 and hasattr(X, "__arrow_c_stream__"):
             X = tables.with_label(X, needed, labels[0], y)
-        return tables.source_of(X, needed)
+        drops = bool(self._settings["drop_null_items"])
+        if not tables.is_reader(X):
+            return work(tables.source_of(X, needed, drops), *arguments)
+        with tables.interruptible(X) as reader:
+            return work(tables.source_of(reader, needed, drops), *arguments)
 
 
 def define(module: ModuleType, name: str, native: Any) -> None:

@@ -19,6 +19,7 @@
 // What the Python half calls. None of it is a template, so pybind11's code is compiled once for any
 // number of pipelines.
 
+#pragma GCC visibility push(hidden)
 namespace sinter::detail::python {
 
 using names = std::vector<std::string>;
@@ -278,3 +279,4 @@ class native_pipeline {
 };
 
 }  // namespace sinter::detail::python
+#pragma GCC visibility pop

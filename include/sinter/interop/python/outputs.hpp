@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(hidden)
 namespace sinter::detail::python {
 
 /// Takes over the stream.
@@ -34,7 +35,7 @@ class outputs {
   [[nodiscard]] py::capsule to_capsule() const {
     ArrowArrayStream stream{};
     {
-      py::gil_scoped_release const unlocked;
+      gil_release const unlocked;
       stream = arrow_io::make_stream(arrow_io::export_table(table_, {}));
     }
     return capsule_of(stream);
@@ -92,3 +93,4 @@ class outputs {
 };
 
 }  // namespace sinter::detail::python
+#pragma GCC visibility pop

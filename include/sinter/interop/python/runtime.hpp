@@ -8,6 +8,7 @@
 
 // Sets up a module's private submodule `_sinter`: the native classes, and the Python half.
 
+#pragma GCC visibility push(hidden)
 namespace sinter::detail::python {
 
 inline constexpr char const* estimator_source =
@@ -54,7 +55,7 @@ inline void translate_errors_to(py::object exception) {
 
 template <class Work>
 std::string without_gil(Work work) {
-  py::gil_scoped_release const unlocked;
+  gil_release const unlocked;
   return work();
 }
 
@@ -83,14 +84,14 @@ inline void add_results(py::module_ const& runtime) {
                  without_gil([&] { return sealed_bytes(fitted_format, self.payload().bytes()); }));
            })
       .def("save", [](fitted const& self, std::string const& path) {
-        py::gil_scoped_release const unlocked;
+        gil_release const unlocked;
         save_sealed(fitted_format, self.payload().bytes(), path);
       });
 }
 
 inline void add_pipeline(py::module_ const& runtime) {
   using pipeline = native_pipeline;
-  py::call_guard<py::gil_scoped_release> const unlocked;
+  py::call_guard<gil_release> const unlocked;
   py::class_<pipeline>(runtime, "Pipeline", py::module_local())
       .def("facts",
            [](pipeline const& self) {
@@ -138,9 +139,11 @@ inline py::module_ runtime_of(py::module_& module) {
   run_source(runtime.def_submodule("spark"), package, spark_source);
   run_source(runtime, package, estimator_source);
   translate_errors_to(runtime.attr("Error"));
+  watch_for_exit();
   add_results(runtime);
   add_pipeline(runtime);
   return runtime;
 }
 
 }  // namespace sinter::detail::python
+#pragma GCC visibility pop

@@ -1,16 +1,14 @@
-R"""(Fits and transforms Spark DataFrames. Tasks have no effects, so Spark may retry any of them.
-
-`pipeline` is always the class of a pipeline, which reaches executors by name.
-"""
+R"""(Fits and transforms Spark DataFrames. Tasks have no effects, so Spark may retry any of them."""
 
 from __future__ import annotations
 
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import spark_scan, tables
 
@@ -22,13 +20,41 @@ State = bytes | str
 Numbered = tuple[int, State]
 
 
+class Job(NamedTuple):
+    # The class of a pipeline, which reaches executors by name.
+    pipeline: Any
+    drop_null_items: bool
+
+    @property
+    def native(self) -> Any:
+        return self.pipeline._native
+
+    @property
+    def facts(self) -> Any:
+        return self.pipeline._facts
+
+    def source_of(self, table: Any, columns: Sequence[str]) -> Any:
+        return tables.source_of(table, columns, self.drop_null_items)
+
+
 def is_frame(table: Any) -> bool:
     return "pyspark.sql" in sys.modules and isinstance(table, sys.modules["pyspark.sql"].DataFrame)
 
 
+def path_to(name: str, schema: Any) -> list[str] | None:
+    """The names that lead to a column, or to `parent.field` through structs."""
+    for holder in tables.holders(name, getattr(schema, "names", ())):
+        if holder == name:
+            return [name]
+        if rest := path_to(name[len(holder) + 1 :], schema[holder].dataType):
+            return [holder, *rest]
+    return None
+
+
 def select(frame: Any, names: Iterable[str]) -> Any:
     """The columns as c0, c1 and so on: `mapInArrow` cannot take a name with a dot in it."""
-    quoted = ("`" + name.replace("`", "``") + "`" for name in names)
+    paths = (path_to(name, frame.schema) or [name] for name in names)
+    quoted = (".".join("`" + step.replace("`", "``") + "`" for step in path) for path in paths)
     return frame.select(*(frame[name].alias(f"c{index}") for index, name in enumerate(quoted)))
 
 
@@ -43,7 +69,7 @@ def task_threads() -> int:
 
 
 def accumulate_batches(
-    pipeline: Any, known: bytes, names: list[str], batches: Iterator[Any]
+    job: Job, known: bytes, names: list[str], batches: Iterator[Any]
 ) -> list[Numbered]:
     """The state of this task's partition, unless that is empty."""
     import pyarrow as pa
@@ -53,7 +79,7 @@ def accumulate_batches(
     if first is None:
         return []
     rows = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
-    state = pipeline._native.accumulate(known, rows.__arrow_c_stream__(), task_threads())
+    state = job.native.accumulate(known, job.source_of(rows, names), task_threads())
     return [(this_task().partitionId(), state)]
 
 
@@ -86,20 +112,20 @@ def in_order(states: Iterable[Numbered]) -> list[bytes] | str:
     return ordered
 
 
-def merge_group(pipeline: Any, phase: int, states: Iterable[Numbered]) -> Any:
+def merge_group(job: Job, phase: int, states: Iterable[Numbered]) -> Any:
     ordered = in_order(states)
     if isinstance(ordered, str):
         return ordered
-    return pipeline._native.merge(phase, ordered, task_threads())
+    return job.native.merge(phase, ordered, task_threads())
 
 
 def group_of(numbered: Numbered, fan_in: int) -> int:
     return numbered[0] // fan_in
 
 
-def merge_tree(pipeline: Any, phase: int, states: Any) -> list[bytes] | str:
+def merge_tree(job: Job, phase: int, states: Any) -> list[bytes] | str:
     """Merges an RDD of numbered states, one shuffle a level, until the driver can take the rest."""
-    merge = partial(merge_group, pipeline, phase)
+    merge = partial(merge_group, job, phase)
     while (parts := states.getNumPartitions()) > FAN_IN:
         groups = -(-parts // FAN_IN)
         states = states.groupBy(partial(group_of, fan_in=FAN_IN), groups, int).mapValues(merge)
@@ -107,15 +133,15 @@ def merge_tree(pipeline: Any, phase: int, states: Any) -> list[bytes] | str:
 
 
 def fit_phases(
-    pipeline: Any,
+    job: Job,
     states_of: Callable[[int, bytes, list[str]], list[bytes] | str],
     params: dict[str, Any],
     threads: int,
 ) -> Any:
     """`states_of(phase, known, columns)` runs the job of one phase."""
-    native = pipeline._native
+    native = job.native
     known = native.begin(params)
-    for phase, columns in enumerate(pipeline._facts.phase_inputs):
+    for phase, columns in enumerate(job.facts.phase_inputs):
         known = native.finish_phase(known, states_of(phase, known, columns), threads)
     return native.finish(known)
 
@@ -134,35 +160,48 @@ def scan_directly(
     return merge(splits.flatMap(partial(accumulate_splits, accumulate, columns)))
 
 
-def fit_frame(pipeline: Any, frame: Any, params: dict[str, Any], threads: int) -> Any:
+def held(frame: Any, names: list[str], cleanup: ExitStack) -> Any:
+    """The columns of a frame, evaluated once. Random or changing rows would differ by phase."""
+    rows = select(frame, names)
+    if not any(each.storageLevel.useMemory or each.storageLevel.useDisk for each in (frame, rows)):
+        cleanup.callback(rows.persist().unpersist)
+    return rows.toDF(*names)
+
+
+def fit_frame(job: Job, frame: Any, params: dict[str, Any], threads: int) -> Any:
+    is_held = False
+
     def states_of(phase: int, known: bytes, columns: list[str]) -> list[bytes] | str:
-        rows = select(frame, columns)
-        accumulate = partial(accumulate_batches, pipeline, known, columns)
-        merge = partial(merge_tree, pipeline, phase)
-        states = scan_directly(rows, accumulate, merge)
+        nonlocal frame, is_held
+        accumulate = partial(accumulate_batches, job, known, columns)
+        merge = partial(merge_tree, job, phase)
+        states = scan_directly(select(frame, columns), accumulate, merge)
         if not isinstance(states, str):
             return states
         logging.getLogger("sinter").info("phase %d goes through mapInArrow: %s", phase, states)
+        if not is_held and phase + 1 < len(job.facts.phase_inputs):
+            frame, is_held = held(frame, job.facts.fit_inputs, cleanup), True
         work = partial(accumulate_partition, accumulate)
-        return merge(rows.mapInArrow(work, "part long, state binary").rdd)
+        return merge(select(frame, columns).mapInArrow(work, "part long, state binary").rdd)
 
-    return fit_phases(pipeline, states_of, params, threads)
-
-
-def accumulate_file(pipeline: Any, known: bytes, columns: list[str], file: Any) -> Any:
-    return pipeline._native.accumulate(known, tables.source_of(file, columns), task_threads())
+    with ExitStack() as cleanup:
+        return fit_phases(job, states_of, params, threads)
 
 
-def fit_files(pipeline: Any, session: Any, files: Any, params: dict[str, Any], threads: int) -> Any:
+def accumulate_file(job: Job, known: bytes, columns: list[str], file: Any) -> Any:
+    return job.native.accumulate(known, job.source_of(file, columns), task_threads())
+
+
+def fit_files(job: Job, session: Any, files: Any, params: dict[str, Any], threads: int) -> Any:
     """Each task reads one file itself, so no row goes through the JVM."""
     parts = list(enumerate(tables.files_of(files)))
 
     def states_of(phase: int, known: bytes, columns: list[str]) -> list[bytes] | str:
         numbered = session.sparkContext.parallelize(parts, max(1, len(parts)))
-        states = numbered.mapValues(partial(accumulate_file, pipeline, known, columns))
-        return merge_tree(pipeline, phase, states)
+        states = numbered.mapValues(partial(accumulate_file, job, known, columns))
+        return merge_tree(job, phase, states)
 
-    return fit_phases(pipeline, states_of, params, threads)
+    return fit_phases(job, states_of, params, threads)
 
 
 def for_spark(kind: Any) -> Any:
@@ -183,36 +222,36 @@ def for_spark(kind: Any) -> Any:
 
 
 def transform_partition(
-    pipeline: Any, saved: bytes, names: list[str], kept: int, schema: Any, batches: Iterator[Any]
+    job: Job, saved: bytes, names: list[str], kept: int, schema: Any, batches: Iterator[Any]
 ) -> Iterator[Any]:
     import pyarrow as pa
 
-    fitted = pipeline._native.from_bytes(saved)
+    fitted = job.native.from_bytes(saved)
     for numbered in batches:
         batch = numbered.rename_columns(names)
-        outputs = pa.table(fitted.transform(batch.__arrow_c_stream__(), 1)).cast(schema)
+        outputs = pa.table(fitted.transform(job.source_of(batch, names), 1)).cast(schema)
         for position, name in enumerate(names[:kept]):
             outputs = outputs.add_column(position, batch.field(name), batch[name])
         yield from outputs.to_batches()
 
 
-def transform(pipeline: Any, saved: bytes, frame: Any, keep: Sequence[str]) -> Any:
+def transform(job: Job, saved: bytes, frame: Any, keep: Sequence[str]) -> Any:
     import pyarrow as pa
     from pyspark.sql.pandas.types import from_arrow_schema
     from pyspark.sql.types import StructField, StructType
 
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
-    outputs = pa.table(pipeline._native.no_outputs()).schema
+    outputs = pa.table(job.native.no_outputs()).schema
     for name in set(keep) & set(outputs.names):
         raise ValueError(f"{name!r} is an output too; rename the column that is to be kept")
     schema = pa.schema(field.with_type(for_spark(field.type)) for field in outputs)
-    names = list(dict.fromkeys([*keep, *pipeline._facts.inputs]))
+    names = list(dict.fromkeys([*keep, *job.facts.inputs]))
     rows = select(frame, names)
     kept = [
         StructField(name, field.dataType, field.nullable)
         for name, field in zip(keep, rows.schema, strict=False)
     ]
-    work = partial(transform_partition, pipeline, saved, names, len(keep), schema)
+    work = partial(transform_partition, job, saved, names, len(keep), schema)
     return rows.mapInArrow(work, StructType([*kept, *from_arrow_schema(schema).fields]))
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 Path = str | bytes | os.PathLike[str]
 
@@ -58,6 +58,15 @@ class csv:
         self.time_formats = by_column(time_formats or ())
 
 
+class Stream(NamedTuple):
+    """An Arrow stream, as the native half takes it."""
+
+    capsule: Any
+    # The rows of a table in memory; None for any other stream.
+    length: int | None
+    drop_null_items: bool
+
+
 def is_pandas(table: Any) -> bool:
     return "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame)
 
@@ -99,49 +108,87 @@ def files_of(files: Any) -> list[Any]:
     raise TypeError("only files can be shared out; pass csv(paths) or pyarrow.dataset.dataset(...)")
 
 
+def holders(name: str, columns: Container[str]) -> list[str]:
+    """The column of that name, or else those of which it may be a field."""
+    if name in columns:
+        return [name]
+    return [name[:end] for end, mark in enumerate(name) if mark == "." and name[:end] in columns]
+
+
+def stored_names(needed: Sequence[str], columns: Container[str]) -> list[str] | None:
+    """The columns that hold those needed. None if one is absent: the message should show all."""
+    each = [holders(name, columns) for name in needed]
+    return list(dict.fromkeys(name for names in each for name in names)) if all(each) else None
+
+
 def narrowed(table: Any, needed: Sequence[str]) -> Any:
     """pandas converts all that it exports, which takes time and fails on arbitrary objects."""
     if not is_pandas(table):
         return table
-    if len(table) <= FEW_ROWS and table.columns.is_unique:
+    levels = [name for name in table.index.names if name in needed and name not in table.columns]
+    if levels:
+        table = table.reset_index(levels)
+    names = stored_names(needed, table.columns)
+    if names is None:
+        return table
+    if names and len(table) <= FEW_ROWS and table.columns.is_unique:
         import pyarrow as pa
 
         # pandas' own export takes half a millisecond to describe a frame, but names what fails.
         with suppress(pa.ArrowException):
-            present = [name for name in dict.fromkeys(needed) if name in table.columns]
-            if present:
-                return pa.table({name: pa.array(table[name], from_pandas=True) for name in present})
-    return table.loc[:, table.columns.isin(needed)].reset_index(drop=True)
+            return pa.table({name: pa.array(table[name], from_pandas=True) for name in names})
+    return table.loc[:, table.columns.isin(names)].reset_index(drop=True)
 
 
-def source_of(table: Any, needed: Sequence[str]) -> Any:
-    """CSV files as they are, and anything else as the capsule of an Arrow stream.
-
-    That of a table in memory comes with its number of rows.
-    """
+def source_of(table: Any, needed: Sequence[str], drop_null_items: bool) -> csv | Stream:
     if isinstance(table, csv):
         return table
     in_memory = is_in_memory(table.__class__)
-    # If a column is absent, the message should show all those that are there.
     if not in_memory and is_dataset(table):
-        columns = list(dict.fromkeys(needed)) if set(needed) <= set(table.schema.names) else None
-        return table.scanner(columns=columns).to_reader().__arrow_c_stream__()
+        table = table.scanner(columns=stored_names(needed, set(table.schema.names))).to_reader()
     if not hasattr(table, "__arrow_c_stream__"):
         raise TypeError(
             f"a {type(table).__name__} is not a table; pass a pandas or Polars DataFrame, a "
             "pyarrow Table or Dataset, anything with __arrow_c_stream__, or csv(path)"
         )
-    narrows = is_pandas(table) and set(needed) <= set(table.columns)
-    capsule = (narrowed(table, needed) if narrows else table).__arrow_c_stream__()
-    return (capsule, len(table)) if in_memory else capsule
+    capsule = narrowed(table, needed).__arrow_c_stream__()
+    return Stream(capsule, len(table) if in_memory else None, drop_null_items)
+
+
+def is_reader(table: Any) -> bool:
+    return "pyarrow" in sys.modules and isinstance(table, sys.modules["pyarrow"].RecordBatchReader)
+
+
+@contextmanager
+def interruptible(reader: Any) -> Iterator[Any]:
+    """Ctrl-C may be raised inside a reader's generator, and Arrow would pass on only its text."""
+    raised: list[BaseException] = []
+
+    def batches() -> Iterator[Any]:
+        try:
+            yield from reader
+        except (KeyboardInterrupt, SystemExit) as request:
+            raised.append(request)
+            raise
+
+    try:
+        yield sys.modules["pyarrow"].RecordBatchReader.from_batches(reader.schema, batches())
+    except Exception:
+        if raised:
+            raise raised.pop() from None
+        raise
 
 
 def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:
     """The table with `label` as its column `name`, unless it has one."""
     import pyarrow as pa
 
-    table = pa.table(narrowed(table, needed))
-    if name in table.column_names:
+    if is_pandas(table):
+        if holders(name, table.columns) or name in table.index.names:
+            return table
+        table = narrowed(table, [other for other in needed if other != name])
+    table = pa.table(table)
+    if holders(name, table.column_names):
         return table
     if len(label) != table.num_rows:
         raise ValueError(f"X has {table.num_rows} rows, but y has {len(label)}")
@@ -161,7 +208,16 @@ def to_polars(outputs: Any, given: Any) -> Any:
 
 
 def to_pandas(outputs: Any, given: Any) -> Any:
-    frame = to_arrow(outputs, given).to_pandas()
+    import pandas as pd
+    import pyarrow as pa
+
+    table = to_arrow(outputs, given)
+    frame = table.to_pandas()
+    # Integers with gaps become doubles, which would round these.
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if column.null_count and column.type in exact:
+            frame[name] = column.to_pandas(types_mapper=exact.get)
     if is_pandas(given):
         frame.index = given.index  # pandas aligns rows by it
     return frame
