@@ -352,7 +352,7 @@ def test_a_generator_runs_on_the_callers_thread(method):
 
 AT_EXIT = """
 import atexit, itertools, pickle, sys, threading, time
-import numpy as np, pyarrow as pa
+import numpy as np, pandas, pyarrow as pa
 
 enough, joined = threading.Event(), []
 atexit.register(lambda: (enough.set(), joined[0].join()))  # runs after the module's own
@@ -379,6 +379,7 @@ for until, work in (
         lambda: fitted.transform(rows),
         lambda: fitted.transform(rows[:1]),
         lambda: pickle.loads(pickle.dumps(fitted)).summary(),
+        lambda: Income(full_time=40, output="pandas").fit_transform(rows),
         lambda: fitted.transform(pa.RecordBatchReader.from_batches(rows.schema, fresh())),
     )),
 ):

@@ -233,7 +233,8 @@ class Estimator:
 
     def _result(self, outputs: Any, given: Any) -> Any:
         if self._settings["output"] != "numpy":
-            return tables.CONVERTERS[self._settings["output"]](outputs, given)
+            convert = tables.CONVERTERS[self._settings["output"]]
+            return self._native.before_exit(convert, outputs, given)
         if outputs.rows():
             self._widths = outputs.widths()
         return tables.to_numpy(outputs, self._settings["dtype"], self._threads())
@@ -245,12 +246,12 @@ class Estimator:
         self, work: Callable[..., Any], X: Any, y: Any, needed: Sequence[str], *arguments: Any
     ) -> Any:
         """Calls a native function with the needed columns, and then the arguments."""
-        labels = self._facts.labels
+        labels, guarded = self._facts.labels, self._native.before_exit
         if y is not None and len(labels) == 1 and hasattr(X, "__arrow_c_stream__"):
-            X = tables.with_label(X, needed, labels[0], y)
+            X = guarded(tables.with_label, X, needed, labels[0], y)
         drops = bool(self._settings["drop_null_items"])
         if not tables.is_reader(X):
-            return work(tables.source_of(X, needed, drops), *arguments)
+            return work(guarded(tables.source_of, X, needed, drops), *arguments)
         with tables.interruptible(X) as reader:
             return work(tables.source_of(reader, needed, drops), *arguments)
 

@@ -15,18 +15,25 @@ namespace sinter::detail::python {
 
 namespace py = pybind11;
 
-/// Held while a thread that lacks the GIL does something that may take it.
+/// Held while a thread does something that may ask for the GIL from C++.
 class entry_permit {
  public:
-  entry_permit() { ++holders; }
+  /// A thread that holds one is granted more, so that it can finish.
+  entry_permit() {
+    ++holders;
+    std::thread::id const only = exiting_thread;
+    is_granted_ =
+        granted_here != 0 || only == std::thread::id() || only == std::this_thread::get_id();
+    granted_here += is_granted_ ? 1 : 0;
+  }
   entry_permit(entry_permit const&) = delete;
   entry_permit& operator=(entry_permit const&) = delete;
-  ~entry_permit() { --holders; }
-
-  [[nodiscard]] bool is_granted() const {
-    std::thread::id const only = exiting_thread;
-    return only == std::thread::id() || only == std::this_thread::get_id();
+  ~entry_permit() {
+    granted_here -= is_granted_ ? 1 : 0;
+    --holders;
   }
+
+  [[nodiscard]] bool is_granted() const { return is_granted_; }
 
   /// Grants none to other threads from now on, and waits for those that have one. The wait has a
   /// limit, since a producer of batches may be blocked for ever.
@@ -46,13 +53,20 @@ class entry_permit {
  private:
   static inline std::atomic<int> holders = 0;
   static inline std::atomic<std::thread::id> exiting_thread;
+  static inline thread_local int granted_here = 0;
+
+  bool is_granted_;
 };
+
+[[noreturn]] inline void sleep_for_ever() {
+  while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+}
 
 /// Runs `action`, which may take the GIL. If it is too late for that, this never returns.
 template <class Action>
 void enter_python(Action action) {
   if (entry_permit const permit; permit.is_granted()) return action();
-  while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+  sleep_for_ever();
 }
 
 /// Releases the GIL while it lives.
@@ -76,6 +90,14 @@ class gil_release {
  private:
   PyThreadState* state_;
 };
+
+/// Calls a Python function that the interpreter's exit waits for. pyarrow's own threads take the
+/// GIL while it converts a table, and the process hangs at exit if one of them is ended.
+inline py::object before_exit(py::handle function, py::args const& arguments) {
+  if (entry_permit const permit; permit.is_granted()) return function(*arguments);
+  PyEval_SaveThread();
+  sleep_for_ever();
+}
 
 /// Has permits withdrawn after the last `atexit` function, since one of those may wait for a thread
 /// that is at work here. That is when `atexit` drops its functions' arguments. It also drops them

@@ -110,6 +110,7 @@ inline void add_pipeline(py::module_ const& runtime) {
              facts["has_folds"] = self.code().has_folds;
              return facts;
            })
+      .def_static("before_exit", &before_exit)
       .def("steps", &pipeline::steps)
       .def("to_dot", [](pipeline const& self) { return dot_writer(self.graph()).write(); })
       .def("no_outputs",
