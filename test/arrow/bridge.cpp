@@ -1,4 +1,4 @@
-// Every source and target behind two C functions, for bridge.py.
+// Every source and target behind a few C functions, for bridge.py.
 
 #include <formats/untyped.hpp>
 
@@ -7,6 +7,8 @@
 #include <sinter/io/parquet.hpp>
 #include <sinter/io/tfrecord.hpp>
 #include <sinter/sinter.hpp>
+
+#include <sstream>
 
 namespace {
 
@@ -118,7 +120,7 @@ char const* outcome_of(auto action) {
 
 }  // namespace
 
-// Both return "ok " and a result, or the message of the error.
+// All return "ok " and a result, or the message of the error.
 
 extern "C" char const* copy_columns(request const* asked) {
   return outcome_of([&] {
@@ -134,5 +136,21 @@ extern "C" char const* fit_trips(request const* asked) {
     auto const fitted = sn::fit(features, source, {.threads = asked->threads});
     sn::to_arrow(fitted.transform(source, {.threads = asked->threads}), asked->stream);
     return std::to_string(sn::detail::xxh3(fitted.to_bytes()));
+  });
+}
+
+/// Statistics of the columns "number" and "text", one on each line.
+extern "C" char const* describe_columns(request const* asked) {
+  return outcome_of([&] {
+    constexpr auto number = sn::column<"number", std::optional<double>>;
+    constexpr auto words = sn::vocabulary(sn::column<"text", std::optional<std::string_view>>);
+    auto const fitted = sn::fit(sn::pipeline(sn::keep(sn::mean(number), sn::var(number), words)),
+                                source_for(*asked), {.threads = asked->threads});
+    std::ostringstream lines;
+    lines.precision(17);
+    lines << fitted.value(sn::mean(number)) << '\n' << fitted.value(sn::var(number));
+    for (std::size_t id = 0; std::string_view const token : fitted.value(words))
+      lines << '\n' << fitted.value(words).counts()[id++] << ' ' << token;
+    return lines.str();
   });
 }

@@ -34,6 +34,7 @@ class Request(ctypes.Structure):
 
 LIBRARY = ctypes.CDLL(os.environ["SINTER_BRIDGE"])
 LIBRARY.copy_columns.restype = LIBRARY.fit_trips.restype = ctypes.c_char_p
+LIBRARY.describe_columns.restype = ctypes.c_char_p
 
 capsule_pointer = ctypes.pythonapi.PyCapsule_GetPointer
 capsule_pointer.restype = ctypes.c_void_p

@@ -13,7 +13,6 @@ namespace {
 
 namespace sn = sinter;
 using namespace std::string_literals;
-using sn::detail::column_data;
 using sn::detail::source_file;
 using specs = std::vector<sn::column_spec>;
 
@@ -57,23 +56,6 @@ sn::column_spec declared(std::string_view name, std::string_view type) {
   return {name, support::type_named(type.substr(0, type.find('?'))), type.ends_with('?')};
 }
 
-std::string spell(column_data const& column, std::size_t row) {
-  if (!column.present(row)) return "-";
-  if (column.holds_text()) return sn::join({"'", column.text(row), "'"});
-  std::ostringstream text;
-  if (column.is_ragged()) {
-    auto const* const offsets = column.values<std::uint64_t>();
-    for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i)
-      text << (i == offsets[row] ? "" : ",") << spell(column.items(), i);
-    return '[' + text.str() + ']';
-  }
-  sn::detail::visit_scalar(column.type(), [&]<class T>(sn::detail::found<T>) {
-    if constexpr (std::is_arithmetic_v<T>) text << +column.values<T>()[row];
-    if constexpr (sn::time_point<T>) text << column.values<std::int64_t>()[row];
-  });
-  return text.str();
-}
-
 /// The cells of a column, or the error.
 std::string read(sn::tfrecord_source const& source, std::string_view name, std::string_view type) {
   specs const columns{declared(name, type)};
@@ -81,7 +63,7 @@ std::string read(sn::tfrecord_source const& source, std::string_view name, std::
     auto const table = support::read_table(source, columns);
     std::string cells;
     for (std::size_t row = 0; row < table.rows(); ++row)
-      cells += (row == 0 ? "" : " ") + spell(*table.find(0), row);
+      cells += (row == 0 ? "" : " ") + support::spell(*table.find(0), row);
     return cells;
   } catch (sn::error const& failure) {
     return failure.what();

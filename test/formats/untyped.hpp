@@ -4,6 +4,8 @@
 #include <sinter/runtime/table.hpp>
 
 #include <span>
+#include <sstream>
+#include <string>
 #include <vector>
 
 // Reading without a pipeline, so that a test can choose its columns at run time and compiles fast.
@@ -18,6 +20,24 @@ inline sinter::element_type type_named(std::string_view name) {
     }
   }
   throw std::logic_error("no such type");
+}
+
+/// A cell as text: a missing one is a dash.
+inline std::string spell(sinter::detail::column_data const& column, std::size_t row) {
+  if (!column.present(row)) return "-";
+  if (column.holds_text()) return sinter::join({"'", column.text(row), "'"});
+  std::ostringstream text;
+  if (column.is_ragged()) {
+    auto const* const offsets = column.values<std::uint64_t>();
+    for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i)
+      text << (i == offsets[row] ? "" : ",") << spell(column.items(), i);
+    return '[' + text.str() + ']';
+  }
+  sinter::detail::visit_scalar(column.type(), [&]<class T>(sinter::detail::found<T>) {
+    if constexpr (std::is_arithmetic_v<T>) text << +column.values<T>()[row];
+    if constexpr (sinter::time_point<T>) text << column.values<std::int64_t>()[row];
+  });
+  return text.str();
 }
 
 /// Appends the tiles of a scan to a table. Threads read; the table is filled in order.

@@ -4,6 +4,7 @@
 #include <sinter/core/fingerprint.hpp>
 #include <sinter/core/xxh3.hpp>
 #include <sinter/io/files/file_finder.hpp>
+#include <sinter/io/files/partition_path.hpp>
 #include <sinter/io/files/stored_bytes.hpp>
 #include <sinter/io/files/written_files.hpp>
 
@@ -60,14 +61,17 @@ class source_file {
     return file_version_stamp::of(status);
   }
 
-  /// Bytes that differ whenever the contents may.
+  /// Bytes that differ whenever the contents may, or the partitions that the file is in.
   [[nodiscard]] std::string identity() const {
     if (contents()) return std::string(*contents());
     file_version_stamp const now = stamp();
-    return {reinterpret_cast<char const*>(&now), sizeof now};
+    return join({{reinterpret_cast<char const*>(&now), sizeof now},
+                 partitions_from(0),
+                 partitions_from(given_bytes())});
   }
 
-  /// A hash that a copy of the file shares, on any machine, unlike `identity`. It covers the size
+  /// A hash that a copy of the file shares, on any machine, unlike `identity`. It covers the size,
+  /// the partitions that it was found in,
   /// and about `most_bytes` of the contents: all of a smaller file, and of a larger one its two
   /// ends and evenly spaced blocks. It is worked out once. Saved positions hold it, so it never
   /// changes.
@@ -101,6 +105,14 @@ class source_file {
   }
 
  private:
+  /// The names of the partition folders that start at or after this place in the path.
+  [[nodiscard, gnu::cold]] std::string partitions_from(std::size_t offset) const {
+    std::string names;
+    for (partition_folders folder(path()); folder.next() && folder.offset() >= offset;)
+      (names += folder.name()) += '/';
+    return names;
+  }
+
   [[nodiscard]] std::uint64_t hash_blocks(std::uint64_t size, std::uint64_t most_bytes) const {
     std::uint64_t const block = std::clamp<std::uint64_t>(most_bytes / 2, 4096, 65536);
     std::uint64_t const count =
@@ -108,7 +120,7 @@ class source_file {
     std::uint64_t const last_start = size - std::min(size, block);
     stored_bytes stored(path(), contents());
     buffer const bytes(block);
-    std::uint64_t hash = size;
+    std::uint64_t hash = xxh3(partitions_from(given_bytes()), size);
     for (std::uint64_t i = 0; i < count; ++i) {
       stored.seek(i == 0 ? 0
                          : static_cast<std::uint64_t>(__uint128_t{last_start} * i / (count - 1)));

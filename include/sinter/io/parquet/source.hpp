@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/io/files/partitioned_scan.hpp>
 #include <sinter/io/parquet/file.hpp>
 
 #include <initializer_list>
@@ -11,7 +12,7 @@
 namespace sinter {
 namespace detail::parquet_io {
 
-class file_scan final : public scan {
+class file_scan final : public multi_file_scan {
  public:
   file_scan(std::vector<source_file> files, parquet_options const& options,
             std::span<column_spec const> wanted)
@@ -22,6 +23,7 @@ class file_scan final : public scan {
 
   std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
   [[nodiscard]] scan_extent extent() const override { return extent_; }
+  [[nodiscard]] std::size_t current_file() const override { return opened_ - 1; }
 
  private:
   class reader final : public chunk_reader {
@@ -120,7 +122,7 @@ class parquet_source {
   }
 
   [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
-    return std::make_unique<detail::parquet_io::file_scan>(files_, options_, wanted);
+    return detail::open_files<detail::parquet_io::file_scan>(files_, options_, wanted);
   }
 
   /// A source for each file.
@@ -143,8 +145,8 @@ class parquet_source {
   parquet_options options_;
 };
 
-/// Parquet files, one after another. Only the columns that a pass needs are read. The name is not
-/// `parquet`, which is Arrow's namespace.
+/// Parquet files, folders or patterns, one after another. Only the columns that a pass needs are
+/// read. The name is not `parquet`, which is Arrow's namespace.
 inline parquet_source from_parquet(std::vector<std::string> const& paths,
                                    parquet_options options = {}) {
   return {detail::find_files(paths), options};

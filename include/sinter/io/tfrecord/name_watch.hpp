@@ -35,9 +35,11 @@ class name_watch {
     }
   }
 
+  [[nodiscard]] bool has_met_all() const { return awaited_ == 0; }
+
   /// After the last record.
   void require_all(std::string_view origin) const {
-    if (awaited_ == 0) return;
+    if (has_met_all()) return;
     auto const absent = std::ranges::find(is_awaited_, true) - is_awaited_.begin();
     name_list names;
     for (std::string const& name : found_) names.add(name);

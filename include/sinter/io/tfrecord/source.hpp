@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/stop_point.hpp>
+#include <sinter/io/files/partitioned_scan.hpp>
 #include <sinter/io/tfrecord/example_parser.hpp>
 #include <sinter/io/tfrecord/framing.hpp>
 #include <sinter/io/tfrecord/name_watch.hpp>
@@ -17,7 +18,7 @@ namespace sinter {
 namespace detail::tfrecord {
 
 /// One thread at a time reads and cuts; all of them check and parse.
-class file_scan final : public scan {
+class file_scan final : public multi_file_scan {
  public:
   file_scan(std::vector<source_file> files, tfrecord_options const& options,
             std::span<column_spec const> wanted)
@@ -29,6 +30,13 @@ class file_scan final : public scan {
   std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
   [[nodiscard]] scan_extent extent() const override { return extent_; }
   void interrupt() noexcept override { interrupted_ = true; }
+  [[nodiscard]] std::size_t current_file() const override { return current_; }
+
+  bool finds_columns() override {
+    names_.emplace(wanted_);
+    make_reader()->claim();
+    return names_->has_met_all();
+  }
 
  private:
   /// Large records end a chunk early, to bound the memory.
@@ -115,7 +123,7 @@ class tfrecord_source {
   }
 
   [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
-    return std::make_unique<detail::tfrecord::file_scan>(files_, options_, wanted);
+    return detail::open_files<detail::tfrecord::file_scan>(files_, options_, wanted);
   }
 
   /// A source for each file.
@@ -138,7 +146,8 @@ class tfrecord_source {
   tfrecord_options options_;
 };
 
-/// Files of tf.Example records, plain or gzip, one after another. docs/formats.md gives the rules.
+/// Files, folders or patterns of tf.Example records, plain or gzip, one after another.
+/// docs/formats.md gives the rules.
 inline tfrecord_source tfrecord(std::vector<std::string> const& paths,
                                 tfrecord_options options = {}) {
   return {detail::find_files(paths), options};
