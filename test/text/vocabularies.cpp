@@ -345,6 +345,12 @@ TEST_CASE("a vocabulary file as people save it gives its tokens, or the cause") 
   CHECK(read("      2 \n      1 a\n").ends_with("whether those are frequencies"));
   CHECK(read("      2 \n      1 a\n", {.store_frequency = true}) ==
         "v, line 1: expected a score, a space and a token");
+  CHECK(read("2 a\n  \n").ends_with("whether those are frequencies"));
+  CHECK(read("2 a \n  \n", {.store_frequency = true}) == "a |");
+  CHECK(read("a \nb\t\n \n").ends_with("say with .trim whether to drop those"));
+  CHECK(read("a \nb\t\n \n", {.trim = true}) == "a|b|");
+  CHECK(read("a \nb\t\n \n", {.trim = false}) == "a |b\t| |");
+  CHECK(read("a \nb\n \n") == "a |b| |");
   CHECK(read(" 1\n 2\n") == " 1| 2|");
   CHECK(read("1\n2 b\n") == "1|2 b|");
   CHECK(read("\x1F\x8B").starts_with("v: for gzip files, include <sinter/io/gzip.hpp>"));

@@ -23,6 +23,8 @@ struct read_vocabulary_options {
   /// A name that iconv knows, such as "windows-1252" or "UTF-16"; or "bytes" for tokens that are
   /// taken as they are. Empty means UTF-8.
   std::string encoding{};
+  /// Whether to drop spaces and tabs at the ends of lines. It must be given if every line has some.
+  std::optional<bool> trim{};
   /// `vocabulary_bytes` applies.
   sinter::limits limits{};
 };
@@ -59,6 +61,7 @@ class token_lines {
     for (std::size_t i = 0; i < ends_.size() && failure.empty(); ++i)
       failure = read_bytes(i, options);
     for (std::size_t i = 0; i < ends_.size() && failure.empty(); ++i) failure = split(i, options);
+    if (failure.empty() && !options.trim) failure = refuse_padding();
     if (failure.empty() && options.store_frequency.value_or(true))
       failure = take_scores(options.store_frequency);
     return failure;
@@ -77,6 +80,8 @@ class token_lines {
   [[nodiscard]] bool has_counts() const { return has_counts_; }
 
  private:
+  static constexpr std::string_view blanks = " \t";
+
   struct file_end {
     std::size_t byte = 0;
     /// Until the file has been split, it has all the tokens that follow.
@@ -104,11 +109,19 @@ class token_lines {
     return file.failure();
   }
 
+  /// Unless `drops_spaces`, a line of spaces is a token.
+  static std::string_view without_last_blank_lines(std::string_view text, bool drops_spaces) {
+    std::size_t const last = text.find_last_not_of(drops_spaces ? " \t\r\n" : "\r\n");
+    if (last == std::string_view::npos) return {};
+    return text.substr(0, text.find_first_of("\r\n", last));
+  }
+
   std::string split(std::size_t index, read_vocabulary_options const& options) {
     std::string_view rest = bytes_.view().substr(0, ends_[index].byte);
     rest.remove_prefix(index == 0 ? 0 : ends_[index - 1].byte);
     if (rest.starts_with(utf8_mark)) rest.remove_prefix(utf8_mark.size());
-    rest = rest.substr(0, rest.find_last_not_of("\r\n") + 1);
+    bool const trims = options.trim.value_or(false);
+    rest = without_last_blank_lines(rest, trims || options.store_frequency.value_or(false));
     bool const checks_utf8 = needs_utf8_check(options.encoding) && !arrow_io::is_ascii(rest);
 
     char const line_end = rest.find('\n') == std::string_view::npos ? '\r' : '\n';
@@ -116,6 +129,7 @@ class token_lines {
       std::string_view line = rest.substr(0, rest.find(line_end));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
       if (line.ends_with('\r')) line.remove_suffix(1);
+      if (trims) line = line.substr(0, line.find_last_not_of(blanks) + 1);
       if (line.empty()) return at_line(tokens_.size(), "the line is empty");
       if (line.find('\r') != std::string_view::npos)
         return at_line(tokens_.size(), "the line holds a carriage return");
@@ -126,10 +140,20 @@ class token_lines {
     return {};
   }
 
+  /// A token may end with a space, but if all do, they are more likely to be padded.
+  [[nodiscard]] std::string refuse_padding() const {
+    for (std::string_view const line : tokens_) {
+      if (blanks.find(line.back()) == std::string_view::npos) return {};
+    }
+    if (tokens_.size() < 2) return {};
+    return join(
+        {path_, ": every line ends with a space or a tab; say with .trim whether to drop those"});
+  }
+
   /// `uniq -c` indents its counts, and some versions put a tab after them.
   static scored_line parts_of(std::string_view line) {
     line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-    std::size_t const blank = line.find_first_of(" \t");
+    std::size_t const blank = line.find_first_of(blanks);
     if (blank == std::string_view::npos) return {line, {}};
     return {line.substr(0, blank), line.substr(blank + 1)};
   }
@@ -139,6 +163,10 @@ class token_lines {
     std::size_t without_token = 0;
     for (std::string_view const line : tokens_) {
       auto const [written, token] = parts_of(line);
+      if (!stated && written.empty() && token.empty()) {
+        ++without_token;  // a line of spaces
+        continue;
+      }
       std::optional<double> const score = number_in<double>(written);
       bool const has_token = !token.empty();
       bool const is_bare_number = written.size() == line.size();
