@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <thread>
 
 namespace {
 
@@ -125,6 +126,7 @@ TEST_CASE("a pipe gives each line as it comes, and a worker that waits on it can
   scratch_folder const folder;
   std::string const path = folder.path("pipe");
   REQUIRE(::mkfifo(path.c_str(), 0600) == 0);
+  REQUIRE(::mkfifo(folder.path("other").c_str(), 0600) == 0);
   sn::detail::file_handle const pipe(path, O_RDWR);
   // A reader that waited for more would wait for ever, since this thread is the writer.
   auto const converse = [&](auto const& lines, auto encode) {
@@ -136,10 +138,17 @@ TEST_CASE("a pipe gives each line as it comes, and a worker that waits on it can
     }
   };
   auto const plain = [](std::string const& text) { return text; };
-  converse(st::text_lines(path), plain);
+  auto const once = st::text_lines(path);
+  converse(once, plain);
+  CHECK(failure(folder, once).starts_with("pipe: a pipe can be read only once; put cache() after"));
   converse(st::text_lines(path, {.encoding = "windows-1252"}), plain);
   converse(st::text_lines(path), &gzipped);
   converse(st::text_lines(path) | st::prefetch(2), plain);
+
+  std::jthread const writer([other = folder.path("other")] {
+    CHECK(sn::detail::file_handle(other, O_WRONLY).write("a\nb\n"));
+  });
+  CHECK(show(st::text_lines(folder.path("other")) | st::cache() | st::repeat(2)) == "a b a b");
 }
 
 TEST_CASE("a position resumes on a copy of its files, and on no others") {

@@ -19,6 +19,7 @@ class input_stream {
     struct stat const* const status = reader_->stored().status();
     if (status != nullptr && (is_regular() || !format.allows_pipes))
       file_.require_unchanged(*status);
+    if (status != nullptr && S_ISFIFO(status->st_mode)) file_.require_first_reading();
     reader_->start(format);
     throw_any_failure();
   }

@@ -104,6 +104,13 @@ class source_file {
           " after this source began to read it; to read it as it is now, make a new source"});
   }
 
+  /// A second pass over a pipe would find it empty, and take that for the end of the data.
+  void require_first_reading() const {
+    std::lock_guard const lock(state_->mutex);
+    if (!std::exchange(state_->is_used_up, true)) return;
+    fail({path(), ": a pipe can be read only once; put cache() after it, or save it to a file"});
+  }
+
  private:
   /// The names of the partition folders that start at or after this place in the path.
   [[nodiscard, gnu::cold]] std::string partitions_from(std::size_t offset) const {
@@ -152,6 +159,7 @@ class source_file {
     std::optional<std::string_view> contents;
     std::mutex mutex;
     std::optional<file_version_stamp> first;
+    bool is_used_up = false;
     /// The last `content_stamp`, and its argument.
     std::uint64_t hash = 0;
     std::optional<std::uint64_t> hashed_bytes;
