@@ -85,6 +85,32 @@ TEST_CASE("a line that is not UTF-8 fails alone, wherever it lies in the reader'
   CHECK(show(st::text_lines(folder.write("f", "Le\xF3n"), {.encoding = "bytes"})) == "Le\xF3n");
 }
 
+TEST_CASE("what counts as UTF-8 is what iconv can turn into UTF-16") {
+  auto* const converter = ::iconv_open("UTF-16", "UTF-8");
+  auto const converts = [&](std::string text) {
+    char room[256];
+    char* in = text.data();
+    char* out = room;
+    std::size_t in_left = text.size();
+    std::size_t out_left = sizeof room;
+    return ::iconv(converter, &in, &in_left, &out, &out_left) == 0;
+  };
+  // The bytes at which a rule changes, at every place around the end of a block.
+  constexpr std::string_view edges =
+      "a\x80\x8F\x90\x9F\xA0\xBF\xC1\xC2\xDF\xE0\xED\xEF\xF0\xF4\xF5";
+  int valid = 0;
+  for (std::size_t code = 0; code < 65'536; ++code) {
+    std::string text(code % 37, 'a');
+    for (std::size_t digits = code; digits != 0; digits /= 16) text += edges[digits % 16];
+    text.append(code % 3 * 20, 'a');
+    bool const expected = converts(text);
+    valid += expected ? 1 : 0;
+    if (sn::detail::arrow_io::is_utf8(text) != expected) FAIL("they differ for ", code);
+  }
+  CHECK(valid > 100);
+  ::iconv_close(converter);
+}
+
 TEST_CASE("fixed-length records come through gzip, but may also begin as it does") {
   scratch_folder const folder;
   std::string const packed = folder.write("packed", gzipped("HHabcdefF"));

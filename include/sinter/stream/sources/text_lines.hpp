@@ -71,19 +71,23 @@ class line_reader {
   }
 
   void check(std::uint64_t number, std::string_view line) {
-    if (checks_utf8_ && file_.offset() > ascii_until_) check_utf8(number, line);
+    if (checks_utf8_ && file_.offset() > valid_until_) check_utf8(number, line);
   }
 
  private:
-  /// One look at the rest of the buffer spares most lines a look of their own.
+  /// One look at the whole lines in the buffer spares most of them a look of their own.
   [[gnu::noinline]] void check_utf8(std::uint64_t number, std::string_view line) {
-    using sinter::detail::arrow_io::is_ascii;
     if (file_.offset() > looked_until_) {
-      looked_until_ = file_.offset() + file_.buffered().size();
-      if (is_ascii(file_.buffered())) ascii_until_ = looked_until_;
+      std::string_view const buffered = file_.buffered();
+      std::string_view const lines = buffered.substr(0, buffered.find_last_of("\r\n") + 1);
+      looked_until_ = file_.offset() + buffered.size();
+      if (is_text(lines)) valid_until_ = file_.offset() + lines.size();
     }
-    if (!is_ascii(line) && !sinter::detail::arrow_io::is_utf8(line))
-      refuse(number, sinter::detail::not_utf8_cause);
+    if (!is_text(line)) refuse(number, sinter::detail::not_utf8_cause);
+  }
+
+  static bool is_text(std::string_view bytes) {
+    return sinter::detail::arrow_io::is_ascii(bytes) || sinter::detail::arrow_io::is_utf8(bytes);
   }
 
   /// On a pipe, the line must not wait for the byte after its CR.
@@ -117,7 +121,7 @@ class line_reader {
   std::uint64_t max_line_bytes_;
   bool checks_utf8_;
   std::uint64_t looked_until_ = 0;
-  std::uint64_t ascii_until_ = 0;
+  std::uint64_t valid_until_ = 0;
   bool may_owe_line_feed_ = false;
 };
 
