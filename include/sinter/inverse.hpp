@@ -56,15 +56,28 @@ class inverse_of : public basic_fitted<detail::undoing<Name, X>> {
 
   using base::base;
   template <row_like Row, std::same_as<workspace>... Memory>
-  [[nodiscard]] auto operator()(Row const& given, Memory&... memory) const {
+  [[nodiscard]] auto operator()(Row const& given, Memory&... memory) const& {
     return base::operator()(given, memory...);
+  }
+  template <row_like Row, std::same_as<workspace>... Memory>
+    requires detail::serves_own_data<typename base::plan_type, detail::whole_rows>
+  [[nodiscard]] auto operator()(Row const& /*given*/, Memory&... /*memory*/)
+      const&& -> mistake<mistakes::output_into_temporary_server<Name>> {
+    return {};
   }
 
   /// One prediction: a double, or a `std::optional` token.
   template <number T>
     requires(scalar_expression<X> && (integer<T> || !detail::gives_token_ids<X>))
-  [[nodiscard]] auto operator()(T predicted) const {
+  [[nodiscard]] auto operator()(T predicted) const& {
     return get<Name>((*this)(row(prediction = static_cast<detail::predicted_cell<X>>(predicted))));
+  }
+
+  /// A temporary gives its own copy of the token.
+  template <integer T>
+    requires(scalar_expression<X> && detail::gives_token_ids<X>)
+  [[nodiscard]] auto operator()(T predicted) const&& {
+    return detail::with_owned_text((*this)(predicted));
   }
 };
 

@@ -11,7 +11,7 @@
 namespace sinter {
 
 struct summary_options {
-  /// How many tokens of each vocabulary, and keys of each table, to list.
+  /// How many tokens, keys or items to list, of each vocabulary, table, map or long list.
   std::size_t top = 5;
 };
 
@@ -93,7 +93,7 @@ class fit_summary {
   [[nodiscard, gnu::noinline]] std::string to_json() const {
     detail::summary_value all{detail::summary_value::kind::array};
     for (line const& each : lines_) {
-      detail::summarizer fields(0);
+      detail::summarizer fields(std::numeric_limits<std::size_t>::max());
       fields("name", each.name)("options", each.options);
       if (each.counted) fields("values", each.counted->values)("missing", each.counted->missing);
       all.parts.push_back(std::move(fields("result", each.value)).fields());

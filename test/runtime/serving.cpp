@@ -2,6 +2,11 @@
 
 #include <support/tables.hpp>
 
+#include <sinter/io/npy.hpp>
+
+#include <fstream>
+#include <map>
+#include <random>
 #include <sstream>
 
 namespace {
@@ -65,18 +70,84 @@ TEST_CASE("stack writes nothing past the buffer, and no wrong value") {
     return std::string(
         sn::try_stack<float, "look">(fitted, rows, std::span(buffer).first(5)).error());
   };
-  CHECK(failure(sales()) == "stack in look: the buffer is too small");
+  CHECK(failure(sales()) == "row 2: stack in look: the buffer is too small");
   CHECK(buffer.back() == 9);
   CHECK(failure({{1, "", 1, {1, 2}}, {1, "", 1, {1}}}) ==
-        "stack in look: the vec changes its width");
-  CHECK(failure({{-1, "", 1, {1, 2}}}) == "check 'born' failed");
+        "row 1: stack in look: the vec changes its width");
+  CHECK(failure({{-1, "", 1, {1, 2}}}) == "row 0: check 'born' failed");
 
   CHECK(support::error_of([&] {
           sn::stack<float, "large">(fitted, sales(), std::span(buffer).first(1));
-        }) == "stack in large: the buffer is too small");
+        }) == "row 1: stack in large: the buffer is too small");
   std::int8_t small[3];
   CHECK(support::error_of([&] { sn::stack<std::int8_t, "large">(fitted, sales(), small); }) ==
-        "stack in large: the matrix's type cannot hold this value exactly");
+        "row 1: stack in large: the matrix's type cannot hold this value exactly");
+}
+
+TEST_CASE("a failed stack gives the row, unless it was given only one") {
+  auto const fitted = sn::fit(features{}, sales());
+  std::vector<sale> rows = sales();
+  rows[2].age = -1;
+  floats buffer(3);
+  auto const failed = sn::try_stack<float, "decades">(fitted, rows, buffer);
+  CHECK((failed.error().row() == 2 && failed.error().culprit() == "born"));
+  CHECK(!sn::try_stack<float, "decades">(fitted, rows[2], buffer).error().row().has_value());
+}
+
+struct reading {
+  BOOST_HANA_DEFINE_STRUCT(reading, (std::optional<double>, level), (std::optional<bool>, wet),
+                           (std::optional<std::int16_t>, count), (std::optional<floats>, pair));
+};
+
+TEST_CASE("stack gives the bytes that to_npy gives, and refuses the same rows") {
+  constexpr auto readings =
+      sn::pipeline(sn::output<"level">(sn::column<"level", std::optional<double>>),
+                   sn::output<"wet">(sn::column<"wet", std::optional<bool>>),
+                   sn::output<"count">(sn::column<"count", std::optional<std::int16_t>>),
+                   sn::output<"pair">(sn::column<"pair", std::optional<sn::vec<float>>>));
+  std::vector<reading> rows{{std::nullopt, true, std::nullopt, floats{1, 2}}};
+  auto const fitted = sn::fit(readings, rows);
+  floats buffer(40);
+  sn::stack<float, "level", "wet", "count">(fitted, rows, buffer);
+  CHECK((std::isnan(buffer[0]) && buffer[1] == 1 && std::isnan(buffer[2])));
+
+  support::scratch_folder const folder;
+  std::string const path = folder.path("stacked.npy");
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  auto const one_of = [&]<class T>(std::vector<T> const& all) {
+    return all[random() % all.size()];
+  };
+  std::vector<std::optional<double>> const levels{std::nullopt, 0.1,    -0.0,  NAN,   INFINITY,
+                                                  1e-50,        3.4e38, 1e300, -7.25, 1};
+  std::vector<std::optional<bool>> const flags{std::nullopt, true, false};
+  std::vector<std::optional<std::int16_t>> const counts{std::nullopt, -32768, 5};
+  int refused = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    rows.resize(random() % 6);
+    for (reading& each : rows)
+      each = {one_of(levels), one_of(flags), one_of(counts), floats{3, NAN}};
+    if (!rows.empty() && trial % 10 == 0) rows.back().pair.reset();
+    auto const table = fitted.transform(rows);
+    std::string const npy_error =
+        support::error_of([&] { sn::write(table, sn::to_npy<float>(path)); });
+    floats from_table(40);
+    auto const shape = sn::try_stack<float>(fitted, rows, buffer);
+    REQUIRE(sn::try_stack<float>(fitted, table, from_table).has_value() == shape.has_value());
+    REQUIRE(shape.has_value() == (npy_error.find("row ") == std::string::npos));
+    if (!shape) {
+      ++refused;
+      continue;
+    }
+    std::ostringstream file;
+    file << std::ifstream(path).rdbuf();
+    std::size_t const bytes = shape->rows * shape->columns * sizeof(float);
+    CHECK(file.str().find(sn::join({"(", std::to_string(shape->rows), ", ",
+                                    std::to_string(shape->columns), ")"})) < 128);
+    for (floats const* matrix : {&buffer, &from_table})
+      CHECK(file.str().substr(128) ==
+            std::string(reinterpret_cast<char const*>(matrix->data()), bytes));
+  }
+  CHECK((refused > 5 && refused < 40));
 }
 
 TEST_CASE("a broadcast does the request's work once, and gives what whole rows give") {
@@ -99,7 +170,8 @@ TEST_CASE("a broadcast does the request's work once, and gives what whole rows g
 
   sn::workspace memory;
   CHECK(sn::get<"afford">(request(sn::row(price = 6.0F, look = items[0].look), memory)) == 2);
-  CHECK(fitted.broadcast(user{-1, ""}).try_serve(items[0], memory).error().culprit() == "born");
+  user const unborn{-1, ""};
+  CHECK(fitted.broadcast(unborn).try_serve(items[0], memory).error().culprit() == "born");
 }
 
 TEST_CASE("inverse turns a prediction back into label units or a class name") {
@@ -215,6 +287,25 @@ TEST_CASE("a summary shows each statistic with its missing values, and keeps tex
         std::string::npos);
   CHECK(json.find(R"({"counts": [1], "edges": [0, 2], "below": 0, "above": 1})") !=
         std::string::npos);
+}
+
+TEST_CASE("a summary lists only the top of anything large") {
+  using rates = std::map<std::string, floats>;
+  constexpr auto table = sn::param<"table", rates>;
+  constexpr auto note = sn::param<"note", std::string_view>;
+  rates given;
+  for (int i = 0; i < 1000; ++i)
+    given["k" + std::to_string(1000 + i)] = floats(i == 0 ? 500 : 3, 1);
+  std::string const text = std::string(255, 'a') + "é" + std::string(5000, 'b');
+  auto const fitted = sn::fit(sn::pipeline(sn::keep(table, note, sn::mean(price))), sales(),
+                              sn::params(table = given, note = text));
+  std::string const json = sn::summary(fitted, {.top = 2}).to_json();
+  CHECK(json.find(R"({"size": 1000, "first": [["k1000", {"size": 500, "first": [1, 1]}], )"
+                  R"(["k1001", [1, 1, 1]]]})") != std::string::npos);
+  CHECK(json.find(R"({"size": 5257, "first": ")" + text.substr(0, 255) + "\"}") !=
+        std::string::npos);
+  CHECK(sn::summary(fitted).to_string().size() < 1000);
+  CHECK(sn::summary(fitted, {.top = 1000}).to_json().find("k1999") != std::string::npos);
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ namespace detail {
 template <text Function, auto Options, class X, class... Weights>
 constexpr auto find_approximate_vocabulary() {
   if constexpr (!token_expression<X> || !row_expression<X>) {
-    return found<analyzer_mistake<Function, need::tokens, X>>{};
+    return found<analyzer_mistake<Function, need::vocabulary_tokens, X>>{};
   } else if constexpr (!std::is_void_v<weights_mistake<Function, Weights...>>) {
     return found<weights_mistake<Function, Weights...>>{};
   } else if constexpr (Options.top_k < 1 || Options.top_k > 200'000) {

@@ -90,7 +90,7 @@ template <text Function, text Column>
 struct needs_keys {
   static_assert(accepts<Column>,
                 "sinter: a key is a string, an integer or a condition; use bucketize to make one "
-                "from a real number");
+                "from a real number, or a calendar part from a time");
 };
 
 }  // namespace mistakes

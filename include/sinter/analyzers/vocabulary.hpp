@@ -226,7 +226,7 @@ constexpr auto find_vocabulary() {
   using labels = typename inputs::labels;
   using key = typename inputs::key;
   if constexpr (!token_expression<X> || !row_expression<X>) {
-    return found<analyzer_mistake<Function, need::tokens, X>>{};
+    return found<analyzer_mistake<Function, need::vocabulary_tokens, X>>{};
   } else if constexpr ((reported<Extra> || ...)) {
     return found<invalid>{};
   } else if constexpr (!inputs::valid) {

@@ -48,32 +48,62 @@ template <class Error = error>
 #endif
 }
 
-/// A value, or the reason that there is none. `Reason` converts to `std::string`.
+/// A value, or the reason that there is none. `Reason` converts to `std::string`. It is used as a
+/// `std::optional` is, but every way to the value is checked.
 template <class T, class Reason = std::string>
 class [[nodiscard]] result {
  public:
+  using value_type = T;
+
   explicit result(T value) : value_(std::move(value)) {}
-  result(std::nullopt_t /*no value*/, Reason reason) : reason_(std::move(reason)) {}
+  [[gnu::always_inline]] result(std::nullopt_t /*no value*/, Reason reason)
+      : reason_(std::move(reason)) {}
+
+  // Inlined even on cold paths, where a call would take the object's address.
+  [[gnu::always_inline]] result(result const&) = default;
+  [[gnu::always_inline]] result(result&&) = default;
+  [[gnu::always_inline]] result& operator=(result const&) = default;
+  [[gnu::always_inline]] result& operator=(result&&) = default;
+  [[gnu::always_inline]] ~result() = default;
 
   [[nodiscard]] bool has_value() const { return value_.has_value(); }
   explicit operator bool() const { return has_value(); }
   [[nodiscard]] Reason const& error() const { return reason_; }
 
-  /// The value; fails with the reason if there is none.
-  [[gnu::always_inline]] T const& operator*() const& {
-    if (!value_) fail_with(reason_);
-    return *value_;
+  /// These fail with the reason if there is no value. A temporary gives its value away, so that a
+  /// reference to that does not dangle.
+  [[nodiscard, gnu::always_inline]] T& value() & { return value_of(*this); }
+  [[nodiscard, gnu::always_inline]] T const& value() const& { return value_of(*this); }
+  [[nodiscard, gnu::always_inline]] T value() && { return std::move(value_of(*this)); }
+  [[gnu::always_inline]] T& operator*() & { return value_of(*this); }
+  [[gnu::always_inline]] T const& operator*() const& { return value_of(*this); }
+  [[gnu::always_inline]] T operator*() && { return std::move(value_of(*this)); }
+  [[gnu::always_inline]] T* operator->() { return &value_of(*this); }
+  [[gnu::always_inline]] T const* operator->() const { return &value_of(*this); }
+
+  template <class Other = T>
+  [[nodiscard]] T value_or(Other&& other) const& {
+    return value_.value_or(std::forward<Other>(other));
   }
-  [[gnu::always_inline]] T operator*() && {
-    if (!value_) fail_with(reason_);
-    return std::move(*value_);
+  template <class Other = T>
+  [[nodiscard]] T value_or(Other&& other) && {
+    return std::move(value_).value_or(std::forward<Other>(other));
   }
-  T const* operator->() const { return &**this; }
 
  private:
+  template <class Self>
+  [[gnu::always_inline]] static auto& value_of(Self& self) {
+    if (!self.value_) fail_with(self.reason_);
+    return *self.value_;
+  }
+
   /// By value, so that the result's address is not taken and it can live in registers.
   [[noreturn, gnu::cold, gnu::noinline]] static void fail_with(Reason reason) {
-    fail({std::string(std::move(reason))});
+    if constexpr (requires { reason.raise(); }) {
+      reason.raise();
+    } else {
+      fail({std::string(std::move(reason))});
+    }
   }
 
   std::optional<T> value_;

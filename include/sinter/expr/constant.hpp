@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/mistake.hpp>
+#include <sinter/expr/as_option.hpp>
 #include <sinter/expr/decimal_literal.hpp>
 #include <sinter/expr/flatten.hpp>
 
@@ -73,6 +74,11 @@ struct constant_t {
   using ops = op_list<op>;
   static constexpr auto known = op::known;
   static constexpr detail::record record = detail::make_record(info_of<op>, no_label, nullptr, 0);
+
+  template <detail::option_value Option>
+  constexpr operator Option() const {
+    return detail::refuse_as_option<Option, mistake<mistakes::not_a_plain_value<"a constant">>>();
+  }
 };
 
 /// A number, a `bool`, or a `std::array` of numbers, held in the type.

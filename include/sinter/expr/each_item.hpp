@@ -177,6 +177,8 @@ struct each_item
   static constexpr bool uses_workspace = true;
   static constexpr bool maps_items = Loop::maps_items;
   static constexpr bool can_fail = Loop::can_mismatch || detail::can_fail<Function>();
+  static constexpr bool copies_inputs =
+      Function::copies_inputs || !std::same_as<typename Loop::item, std::string_view>;
 
   template <class... Given>
   static detail::items_result<Loop> eval(call_site const& at, Given const&... given) {

@@ -96,16 +96,49 @@ struct needs_condition {
 };
 
 template <text Function, text Column>
-struct needs_tokens {
+struct needs_vocabulary_tokens {
   static_assert(accepts<Column>,
                 "sinter: a vocabulary needs strings or integers; use bucketize for real numbers");
+};
+
+template <text Function, text Column>
+struct needs_tokens {
+  static_assert(accepts<Column>,
+                "sinter: this function needs strings or integers; use bucketize for real numbers");
+};
+
+template <text Function, text Column>
+struct needs_ids {
+  static_assert(accepts<Column>,
+                "sinter: this function needs integers; declare the column as an integer, or turn "
+                "strings into ids with compute_and_apply_vocabulary");
+};
+
+template <text Function, text Column>
+struct text_as_condition {
+  static_assert(accepts<Column>,
+                "sinter: this function needs a condition; compare the text, as in x == \"yes\"_k");
+};
+
+template <text Function, text Column>
+struct condition_as_token {
+  static_assert(accepts<Column>,
+                "sinter: this function needs strings or integers; turn a condition into 0 and 1 "
+                "with sinter::cast<int>");
+};
+
+template <text Function, text Column>
+struct time_as_operand {
+  static_assert(accepts<Column>,
+                "sinter: this function cannot take a time point; use sinter::epoch_seconds(t), as "
+                "for the time between two, or a calendar part such as sinter::hour(t)");
 };
 
 template <text Function, text Column>
 struct needs_single_values {
   static_assert(accepts<Column>,
                 "sinter: this function needs numbers or strings, not a whole vocabulary or list; "
-                "use apply_vocabulary or apply_buckets on it");
+                "use apply_vocabulary or apply_buckets on it, or read it in sinter::apply");
 };
 
 template <text Function, text Column>
@@ -136,15 +169,60 @@ struct unlike_operands {
                 "with numbers, and cast a uint64 that meets a signed integer");
 };
 
+template <text Function, text Left, text Right>
+struct unlike_times {
+  static_assert(accepts<Left, Right>,
+                "sinter: a time point meets only another of the same unit; take "
+                "sinter::epoch_seconds of each time first");
+};
+
 }  // namespace mistakes
 
 namespace detail {
 
-enum class need : std::uint8_t { elements, numbers, integers, conditions, tokens };
+enum class need : std::uint8_t {
+  elements,
+  numbers,
+  integers,
+  conditions,
+  tokens,
+  vocabulary_tokens
+};
 
 template <class X>
 inline constexpr auto subject_of =
     text_of<(X::record.subject->hash != 0 ? X::record.subject : &label_of<"a constant">)>;
+
+template <need Need, class X>
+concept meets_need = Need == need::elements || (Need == need::numbers && numeric_expression<X>) ||
+                     (Need == need::integers && integer_expression<X>) ||
+                     (Need == need::conditions && condition_expression<X>) ||
+                     (Need >= need::tokens && token_expression<X>);
+
+/// The remedy depends both on what is needed and on what was given.
+template <text Function, need Need, class X>
+constexpr auto find_unmet_need() {
+  constexpr auto column = subject_of<X>;
+  if constexpr (time_expression<X>) {
+    return found<mistake<mistakes::time_as_operand<Function, column>>>{};
+  } else if constexpr (Need == need::numbers) {
+    return found<mistake<mistakes::needs_numbers<Function, column>>>{};
+  } else if constexpr (Need == need::integers && string_expression<X>) {
+    return found<mistake<mistakes::needs_ids<Function, column>>>{};
+  } else if constexpr (Need == need::integers) {
+    return found<mistake<mistakes::needs_integers<Function, column>>>{};
+  } else if constexpr (Need == need::conditions && string_expression<X>) {
+    return found<mistake<mistakes::text_as_condition<Function, column>>>{};
+  } else if constexpr (Need == need::conditions) {
+    return found<mistake<mistakes::needs_condition<Function, column>>>{};
+  } else if constexpr (condition_expression<X>) {
+    return found<mistake<mistakes::condition_as_token<Function, column>>>{};
+  } else if constexpr (Need == need::vocabulary_tokens) {
+    return found<mistake<mistakes::needs_vocabulary_tokens<Function, column>>>{};
+  } else {
+    return found<mistake<mistakes::needs_tokens<Function, column>>>{};
+  }
+}
 
 template <text Function, need Need, class X>
 constexpr auto find_operand_mistake() {
@@ -156,14 +234,8 @@ constexpr auto find_operand_mistake() {
     return found<mistake<mistakes::plain_value<Function, X>>>{};
   } else if constexpr (!element_expression<X>) {
     return found<mistake<mistakes::needs_single_values<Function, subject_of<X>>>>{};
-  } else if constexpr (Need == need::numbers && !numeric_expression<X>) {
-    return found<mistake<mistakes::needs_numbers<Function, subject_of<X>>>>{};
-  } else if constexpr (Need == need::integers && !integer_expression<X>) {
-    return found<mistake<mistakes::needs_integers<Function, subject_of<X>>>>{};
-  } else if constexpr (Need == need::conditions && !condition_expression<X>) {
-    return found<mistake<mistakes::needs_condition<Function, subject_of<X>>>>{};
-  } else if constexpr (Need == need::tokens && !token_expression<X>) {
-    return found<mistake<mistakes::needs_tokens<Function, subject_of<X>>>>{};
+  } else if constexpr (!meets_need<Need, X>) {
+    return find_unmet_need<Function, Need, X>();
   } else {
     return no_mistake{};
   }
@@ -190,7 +262,10 @@ using analyzer_mistake =
 
 template <text Function, class A, class B>
 constexpr auto find_pair_mistake() {
-  if constexpr (element_expression<A> && element_expression<B>) {
+  if constexpr (element_expression<A> && element_expression<B> &&
+                (time_expression<A> || time_expression<B>)) {
+    return found<mistake<mistakes::unlike_times<Function, subject_of<A>, subject_of<B>>>>{};
+  } else if constexpr (element_expression<A> && element_expression<B>) {
     return found<mistake<mistakes::unlike_operands<Function, subject_of<A>, subject_of<B>>>>{};
   } else {
     return found<operand_mistake<Function, need::elements, A, B>>{};

@@ -2,6 +2,7 @@
 
 #include <sinter/core/mistake.hpp>
 #include <sinter/core/serialize.hpp>
+#include <sinter/expr/as_option.hpp>
 #include <sinter/expr/binding.hpp>
 #include <sinter/expr/flatten.hpp>
 
@@ -37,6 +38,11 @@ struct param_t {
   using ops = op_list<op>;
   static constexpr detail::record record =
       detail::make_record(info_of<op>, label_of<Name>, nullptr, 0);
+
+  template <detail::option_value Option>
+  constexpr operator Option() const {
+    return detail::refuse_as_option<Option, mistake<mistakes::not_a_plain_value<Name>>>();
+  }
 
   template <class Given = typename op::stored>
   constexpr auto operator=(Given const& given) const {

@@ -77,6 +77,8 @@ struct row_function<Result(Parameters...), How> {
   static constexpr std::string_view failure{};
   /// `eval` takes a `workspace&` first, in which to make the text or list that it returns.
   static constexpr bool uses_workspace = false;
+  /// The text or list that it returns never points into an input, which may then be a temporary.
+  static constexpr bool copies_inputs = false;
   /// `eval` takes a `call_site const&` first instead.
   static constexpr bool uses_site = false;
   /// The same, but only for the site's `settings` and `memory`, so it can also work on statistics.
@@ -301,6 +303,7 @@ constexpr op_info function_info(op_kind kind) {
           .uses_workspace = Function::uses_workspace,
           .can_fail = can_fail<Function>(),
           .is_users = is_users_function<Function>(),
+          .copies_inputs = Function::copies_inputs,
           .follows_version = Function::follows_version,
           .differs_in_training = Function::differs_in_training,
           .reads_only_size = Function::reads_only_size,

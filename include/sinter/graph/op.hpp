@@ -123,6 +123,8 @@ struct op_info {
   bool can_fail = false;
   /// It runs code that was written outside the library.
   bool is_users = false;
+  /// Its result never points into an input.
+  bool copies_inputs = false;
   /// It has other rules for a pipeline that an earlier release fitted.
   bool follows_version = false;
   /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.

@@ -116,6 +116,7 @@ struct cross
   static constexpr std::span<attribute const> attributes = Crosser::attributes;
   static constexpr std::string_view failure = "the row has more than 2^24 combinations";
   static constexpr bool uses_workspace = true;
+  static constexpr bool copies_inputs = true;
   static constexpr bool may_be_unknown = false;
 
   static detail::cross_result<Crosser, Cells...> eval(workspace& memory, Cells const&... cells) {

@@ -77,6 +77,7 @@ template <class T>
 struct segment_indices : row_function<list<std::int64_t>(list<T>), evaluation::guarded> {
   static constexpr std::string_view name = "segment_indices";
   static constexpr bool uses_workspace = true;
+  static constexpr bool copies_inputs = true;
   static constexpr bool may_be_unknown = false;
 
   static list<std::int64_t> eval(workspace& memory, list<T> ids) {

@@ -116,6 +116,7 @@ template <class Lookup, class Cell,
 struct lookup_items : detail::wrapper_of<Lookup, Ids(Cell, token_list<item_of<Cell>>)> {
   static constexpr bool uses_workspace = true;
   static constexpr bool maps_items = true;
+  static constexpr bool copies_inputs = true;
 
   static Ids eval(workspace& memory, Cell row, token_list<item_of<Cell>> const& tokens) {
     auto* const ids = memory.allocate<std::int32_t>(row.size());
@@ -143,7 +144,7 @@ constexpr auto find_lookup() {
   if constexpr (reported<Vocabulary>) {
     return found<Vocabulary>{};
   } else if constexpr (!token_expression<X>) {
-    return found<operand_mistake<"apply_vocabulary", need::tokens, X>>{};
+    return found<operand_mistake<"apply_vocabulary", need::vocabulary_tokens, X>>{};
   } else if constexpr (!vocabulary_expression<Vocabulary, value_t<X>>) {
     return found<mistake<mistakes::not_a_vocabulary<subject_of<X>>>>{};
   } else if constexpr (Buckets < 0 || Buckets > (1 << 30)) {

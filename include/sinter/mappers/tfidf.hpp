@@ -120,6 +120,7 @@ struct sort_row : row_function<list<T>(list<T>), evaluation::guarded> {
   using id_inputs = std::index_sequence<0>;
   static constexpr std::string_view name = "sort_row";
   static constexpr bool uses_workspace = true;
+  static constexpr bool copies_inputs = !std::same_as<T, std::string_view>;
 
   [[gnu::noinline]] static list<T> eval(workspace& memory, list<T> row) {
     T* const out = memory.allocate<T>(row.size());

@@ -78,6 +78,15 @@ constexpr auto find_lookup_behind() {
   }
 }
 
+template <class Token>
+auto with_owned_text(Token const& token) {
+  if constexpr (std::same_as<Token, std::optional<std::string_view>>) {
+    return std::optional<std::string>(token);
+  } else {
+    return token;
+  }
+}
+
 }  // namespace detail
 
 /// The token that `lookup` gives each of `ids`. It is missing for an id that no token has.
@@ -106,6 +115,12 @@ template <text Name, class Fitted>
         detail::function_of<lookup>::token_with(id, fitted.value(detail::input_of<lookup, 1>{}));
     return found.present ? std::optional(found.value) : std::nullopt;
   }
+}
+
+/// A temporary pipeline gives a copy of the string.
+template <text Name, class Fitted>
+[[nodiscard]] auto token_of(Fitted const&& fitted, std::int64_t id) {
+  return detail::with_owned_text(token_of<Name>(fitted, id));
 }
 
 }  // namespace sinter

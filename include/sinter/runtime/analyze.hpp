@@ -7,11 +7,6 @@
 namespace sinter {
 namespace detail {
 
-/// A statistic as `analyze` returns it: it owns its text.
-template <class X>
-using owned_t =
-    std::conditional_t<std::is_same_v<cell_t<X>, std::string_view>, std::string, cell_t<X>>;
-
 /// A large statistic is moved out, unless it is asked for again.
 template <class X, class... All>
 owned_t<X> take(box& fitted) {

@@ -8,7 +8,32 @@
 // need only the request's columns run once, and the rest run for each candidate.
 
 namespace sinter {
+namespace mistakes {
+
+template <text Column>
+struct broadcast_of_temporary_request {
+  static_assert(accepts<Column>,
+                "sinter: a broadcast points into this member of the request, which is a "
+                "temporary; keep the request in a variable");
+};
+
+template <class Request>
+struct broadcast_of_temporary_pipeline {
+  static_assert(accepts_type<Request>,
+                "sinter: a broadcast refers to the fitted pipeline, which is a temporary; keep "
+                "the result of fit or load in a variable");
+};
+
+}  // namespace mistakes
+
 namespace detail {
+
+template <class Plan, class Request>
+concept lends_to_broadcast = owning_row<Request> && (first_lent_column<Plan, Request> != no_node);
+
+template <class Plan, class Request>
+using temporary_request =
+    mistake_about<Plan, mistakes::broadcast_of_temporary_request, first_lent_column<Plan, Request>>;
 
 /// The schedule of the request: it skips whatever needs another column.
 template <class Plan, class Request>
@@ -66,6 +91,22 @@ struct candidate_rows {
   template <class Plan, class Row>
   using schedule = remaining_steps<Plan, Request, Row>;
 
+  /// A broadcast holds the text and lists that the request's steps have made.
+  template <class Plan>
+  static constexpr int output_into_server = [] {
+    constexpr graph_view graph = Plan::table;
+    growable<bool> made(graph.node_count, false);
+    for (int step = 0; step < row_layout<Plan>::served.count; ++step) {
+      if (shared_steps<Plan, Request>::positions.node[step] == step_skipped) continue;
+      int const node = row_layout<Plan>::served.node[step];
+      element_type const type = result_op(graph, node).element;
+      made[node] = graph.kind(node) == op_kind::source
+                       ? converts_any<Request> && is_sequence(type)
+                       : uses_workspace(graph, node) && is_view(type);
+    }
+    return first_output_into(graph, std::move(made));
+  }();
+
   /// A column that the plan needs must come from exactly one side.
   template <class Plan, class Row>
   static constexpr auto find_mistake() {
@@ -89,7 +130,7 @@ struct candidate_rows {
 }  // namespace detail
 
 /// The result of `fitted.broadcast(request)`. It serves rows as the fitted pipeline does, from any
-/// number of threads. If the request itself fails a check, so does every candidate.
+/// number of threads. If the request itself fails, so does every candidate.
 template <class Features, class Request>
 class broadcast_of : public detail::row_server<broadcast_of<Features, Request>, Features,
                                                detail::candidate_rows<Request>> {
@@ -99,11 +140,12 @@ class broadcast_of : public detail::row_server<broadcast_of<Features, Request>, 
   [[gnu::always_inline]] broadcast_of(detail::statistics const& fitted, Request const& request)
       : fitted_(fitted) {
     auto given = detail::row_access<Request>::addresses(request);
-    detail::row_frame frame{given.data(), cells_, fitted, &local_.memory, nullptr};
+    detail::caught_exception thrown;
+    detail::row_frame frame{given.data(), cells_, fitted, &local_.memory, nullptr, thrown};
     detail::run_steps<plan_type, detail::shared_steps<plan_type, Request>, Request>(
         frame, typename layout::all_steps{});
     if (frame.failed_node != no_node)
-      failure_ = row_error(&plan_type::table, frame.failed_node, frame.failure);
+      failure_ = row_error(&plan_type::table, frame.failed_node, frame.failure, std::move(thrown));
   }
 
  private:

@@ -9,8 +9,6 @@
 
 namespace sinter {
 
-struct run_options;
-
 template <class Features>
 class basic_table;
 
@@ -34,17 +32,29 @@ struct output_of_fitted {
                 "of serving a row, or use value(mean(x)) for a statistic");
 };
 
+template <class Source>
+struct transform_not_included {
+  static_assert(accepts_type<Source>,
+                "sinter: serve.hpp serves rows, and has no transform; include <sinter/sinter.hpp>, "
+                "or use stack for many rows");
+};
+
 }  // namespace mistakes
 
 namespace detail {
 
-/// The batch path, which transform.hpp defines. A server that includes only serve.hpp has none.
+/// The batch path, which transform.hpp specialises. A server that includes only serve.hpp has none.
 template <class Features, class Source>
-struct batch_path;
+struct batch_path {
+  using options_type = invalid::any_options;
+  using mistake = sinter::mistake<mistakes::transform_not_included<Source>>;
+};
 
-/// The same for the way to a file, which write_job.hpp defines.
+/// The same for the way to a file, which write_job.hpp specialises.
 template <class Features, class Source, class Target>
-struct writer_path;
+struct writer_path {
+  using mistake = sinter::mistake<mistakes::transform_not_included<Source>>;
+};
 
 /// A bare path counts, so that it is reported as a mistake.
 template <class Target>
@@ -63,6 +73,11 @@ inline constexpr bool serves_selection<X> = serves_selection<typename X::planned
 
 template <class Plan, class X>
 inline constexpr int node_of = find_by_hash(Plan::table, X::record.hash);
+
+/// A statistic that owns its text.
+template <class X>
+using owned_t =
+    std::conditional_t<std::is_same_v<cell_t<X>, std::string_view>, std::string, cell_t<X>>;
 
 template <class Plan, class X>
 constexpr auto find_value_type() {
@@ -91,7 +106,7 @@ class basic_fitted
 
   /// Any statistic or parameter in the graph.
   template <class X>
-  [[nodiscard]] auto value(X /*statistic*/) const ->
+  [[nodiscard]] auto value(X /*statistic*/) const& ->
       typename decltype(detail::find_value_type<plan_type, X>())::type {
     if constexpr (statistic_expression<X>) {
       if constexpr (constexpr int node = detail::node_of<plan_type, X>; node != no_node) {
@@ -101,11 +116,18 @@ class basic_fitted
     std::abort();  // only a mistake comes here, and then the program does not compile
   }
 
+  /// A temporary gives a copy, since a reference or a view would dangle.
+  template <statistic_expression X>
+    requires(detail::node_of<plan_type, X> != no_node && std::copy_constructible<cell_t<X>>)
+  [[nodiscard]] detail::owned_t<X> value(X statistic) const&& {
+    return detail::owned_t<X>(value(statistic));
+  }
+
   /// Does the work that needs only the columns of `request`, and returns something that serves rows
   /// of the other columns. This object and the request's text and lists must outlive it.
   template <class Request>
-  [[nodiscard, gnu::always_inline]] auto broadcast(Request const& request) const
-      -> detail::unless<detail::row_type_mistake<Request>, broadcast_of<Features, Request>> {
+  [[nodiscard, gnu::always_inline]] auto broadcast(Request const& request)
+      const& -> detail::unless<detail::row_type_mistake<Request>, broadcast_of<Features, Request>> {
     if constexpr (row_like<Request>) {
       return {values_, request};
     } else {
@@ -113,8 +135,22 @@ class basic_fitted
     }
   }
 
+  template <class Request>
+    requires detail::lends_to_broadcast<plan_type, Request>
+  [[nodiscard]] detail::temporary_request<plan_type, Request> broadcast(
+      Request const&& /*request*/) const& {
+    return {};
+  }
+
+  template <class Request>
+  [[nodiscard]] mistake<mistakes::broadcast_of_temporary_pipeline<std::remove_cvref_t<Request>>>
+  broadcast(Request&& /*request*/) const&& {
+    return {};
+  }
+
   /// Transforms a whole source.
-  template <class Source, class Options = run_options>
+  template <class Source,
+            class Options = typename detail::batch_path<Features, Source>::options_type>
   [[nodiscard]] auto transform(Source const& source,
                                std::type_identity_t<Options> const& options = {}) const
       -> detail::unless<typename detail::batch_path<Features, Source>::mistake,
@@ -125,7 +161,8 @@ class basic_fitted
   }
 
   /// The same, reusing the memory of `table`. After a failure the table is empty.
-  template <class Source, class Options = run_options>
+  template <class Source,
+            class Options = typename detail::batch_path<Features, Source>::options_type>
   auto transform(Source const& source, basic_table<Features>& table,
                  std::type_identity_t<Options> const& options = {}) const ->
       typename detail::batch_path<Features, Source>::mistake {
@@ -137,7 +174,8 @@ class basic_fitted
   }
 
   /// The same, into a file or other target, in flat memory.
-  template <class Source, detail::write_target Target, class Options = run_options,
+  template <class Source, detail::write_target Target,
+            class Options = typename detail::batch_path<Features, Source>::options_type,
             class Path = detail::writer_path<Features, Source, std::remove_cvref_t<Target>>>
   auto transform(Source const& source, Target&& target,
                  std::type_identity_t<Options> const& options = {}) const ->
@@ -208,12 +246,23 @@ constexpr auto find_fitted() {
 template <class Fitted>
 using load_result = result<Fitted>;
 
-template <class Features, class Input>
+/// Whether what a user's code throws becomes the reason of a failed load.
+enum class on_throw : bool { propagate, report };
+
+template <class Features, on_throw Policy = on_throw::report, class Input>
 result<basic_fitted<Features>> load_with(std::string (file_loader::*read)(Input),
                                          std::type_identity_t<Input> input, limits const& most) {
   auto values = statistics::for_plan<plan_for<Features>>();
   file_loader loader(values, readers_of<plan_for<Features>>, serves_selection<Features>, most);
-  std::string failure = (loader.*read)(input);
+  auto const attempt = [&] { return (loader.*read)(input); };
+  std::string failure;
+  if constexpr (Policy == on_throw::report) {
+    caught_exception thrown;
+    failure = thrown.catch_from(
+        attempt, [&](std::string_view message) { return values.describe_thrown(message); });
+  } else {
+    failure = attempt();
+  }
   if (!failure.empty()) return {std::nullopt, std::move(failure)};
   return result<basic_fitted<Features>>(basic_fitted<Features>(std::move(values)));
 }
@@ -244,12 +293,14 @@ template <class Features>
   }
 }
 
-/// `try_load`, but a failure is thrown.
+/// `try_load`, but a failure is thrown, and so is what a user's function throws.
 template <class Features>
-[[nodiscard]] auto load(Features const& features, std::string const& path, limits const& most = {})
-    -> typename decltype(detail::find_fitted<Features, std::type_identity_t>())::type {
+[[nodiscard]] auto load(Features const& /*features*/, std::string const& path,
+                        limits const& most = {}) ->
+    typename decltype(detail::find_fitted<Features, std::type_identity_t>())::type {
   if constexpr (features_like<Features>) {
-    return *try_load(features, path, most);
+    return *detail::load_with<Features, detail::on_throw::propagate>(&detail::file_loader::load,
+                                                                     path, most);
   } else {
     return {};
   }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <sinter/runtime/row_steps.hpp>
+#include <sinter/runtime/row_error.hpp>
 
-#include <algorithm>
+#include <limits>
+#include <optional>
 #include <span>
 
 namespace sinter {
@@ -26,7 +27,12 @@ std::size_t width_of(Cell const& cell) {
 template <class T, class... Outputs>
 class matrix_writer {
  public:
-  explicit matrix_writer(std::span<T> buffer) : rest_(buffer) {}
+  /// `numbers_rows`: a failure says which row it is in.
+  [[gnu::always_inline]] matrix_writer(std::span<T> buffer, bool numbers_rows)
+      : rest_(buffer), numbers_rows_(numbers_rows) {}
+  matrix_writer(matrix_writer const&) = delete;
+  matrix_writer& operator=(matrix_writer const&) = delete;
+  [[gnu::always_inline]] ~matrix_writer() = default;
 
   /// `cell_of(Output{})` gives an output's cell. False after a failure.
   template <class CellOf>
@@ -44,17 +50,19 @@ class matrix_writer {
   [[gnu::always_inline]] bool add_all(std::size_t rows, Fill fill) {
     if (rows == 0 || rows > rest_.size() / sizeof...(Outputs)) return false;
     if (!fill_unchecked(rest_.data(), fill)) return false;
-    std::fill_n(widths_, sizeof...(Outputs), 1);
     shape_.rows = rows;
     return true;
   }
 
-  void fail_with(row_error why) {
-    if (!has_failed()) failure_ = why;
+  /// The failure is in the row that would be written next.
+  [[gnu::always_inline]] void fail_with(row_error why) {
+    if (has_failed()) return;
+    failure_ = std::move(why);
+    if (numbers_rows_) failure_.set_row(shape_.rows);
   }
 
   [[gnu::always_inline]] result<matrix_shape, row_error> finish() {
-    if (has_failed()) return {std::nullopt, failure_};
+    if (has_failed()) return {std::nullopt, std::move(failure_)};
     for (std::size_t const width : widths_) shape_.columns += width;
     return result<matrix_shape, row_error>(shape_);
   }
@@ -62,19 +70,37 @@ class matrix_writer {
  private:
   [[nodiscard]] bool has_failed() const { return !failure_.cause().empty(); }
 
+  /// Returns whether the value fits. Only a float matrix is given optional values.
+  template <class Output, class Value>
+  [[gnu::always_inline]] static bool convert(Value const& value, T& out) {
+    if constexpr (is_optional<Value>) {
+      if (value.has_value()) return convert<Output>(*value, out);
+      out = std::numeric_limits<T>::quiet_NaN();
+      return true;
+    } else {
+      out = static_cast<T>(value);
+      return Output::fits(value);
+    }
+  }
+
   /// The matrix overlaps nothing, so what the rows share stays in registers.
   template <class Fill>
   [[gnu::always_inline]] static bool fill_unchecked(T* __restrict next, Fill fill) {
     int misfits = 0;
     auto const put_cell = [&]<class Output>(Output, auto cell) __attribute__((always_inline)) {
-      misfits |= int{!Output::fits(cell)};
-      *next++ = static_cast<T>(cell);
+      misfits |= int{!convert<Output>(cell, *next++)};
       return true;
     };
     bool const is_complete = fill([&](auto cell_of) __attribute__((always_inline)) {
       [[maybe_unused]] bool const done[] = {put_cell(Outputs{}, cell_of(Outputs{}))...};
     });
     return is_complete && misfits == 0;
+  }
+
+  template <class Output, sequence Cell>
+  [[gnu::always_inline]] bool put(std::optional<Cell> const& cell, std::size_t& known_width) {
+    if (cell.has_value()) return put<Output>(*cell, known_width);
+    return refuse<Output>("a vec that is missing cannot be spread over columns");
   }
 
   template <class Output, class Cell>
@@ -86,16 +112,12 @@ class matrix_writer {
       return refuse<Output>("the buffer is too small");
     known_width = width;
 
-    item_of<Cell> const* items = nullptr;
-    if constexpr (sequence<Cell>) {
-      items = cell.data();
-    } else {
-      items = &cell;
-    }
     bool all_fit = true;
-    for (std::size_t i = 0; i < width; ++i) {
-      all_fit &= Output::fits(items[i]);
-      rest_[i] = static_cast<T>(items[i]);
+    if constexpr (sequence<Cell>) {
+      auto const* const items = cell.data();
+      for (std::size_t i = 0; i < width; ++i) all_fit &= convert<Output>(items[i], rest_[i]);
+    } else {
+      all_fit = convert<Output>(cell, rest_[0]);
     }
     rest_ = rest_.subspan(width);
     return all_fit || refuse<Output>("the matrix's type cannot hold this value exactly");
@@ -108,7 +130,9 @@ class matrix_writer {
   }
 
   std::span<T> rest_;
-  std::size_t widths_[sizeof...(Outputs)]{};
+  bool numbers_rows_;
+  /// Before any row has come, a vec has no columns.
+  std::size_t widths_[sizeof...(Outputs)]{std::size_t{Outputs::is_single()}...};
   matrix_shape shape_;
   row_error failure_;
 };

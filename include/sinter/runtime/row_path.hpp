@@ -197,10 +197,11 @@ template <class Plan, class Schedule, class Result, class Row, class OnFailure>
   using layout = row_layout<Plan>;
   auto given = row_access<Row>::addresses(row);
   row_cell cells[layout::served.count + 1]{};
-  row_frame frame{given.data(), cells, fitted, memory, shared};
+  caught_exception thrown;
+  row_frame frame{given.data(), cells, fitted, memory, shared, thrown};
   run_steps<Plan, Schedule, Row>(frame, typename layout::all_steps{});
   if (frame.failed_node != no_node) [[unlikely]] {
-    return on_failure(row_error(&Plan::table, frame.failed_node, frame.failure));
+    return on_failure(row_error(&Plan::table, frame.failed_node, frame.failure, std::move(thrown)));
   }
   return Result(outputs_from<Plan>(cells, static_cast<typename layout::result const*>(nullptr),
                                    typename layout::all_outputs{}));

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <sinter/core/caught.hpp>
 #include <sinter/core/choose.hpp>
 #include <sinter/expr/cells.hpp>
 #include <sinter/runtime/call_tree.hpp>
+#include <sinter/runtime/row_error.hpp>
 #include <sinter/runtime/statistics.hpp>
 
 #include <array>
@@ -10,46 +12,7 @@
 
 // The steps that serve one row. Each fills the cell of one node.
 
-namespace sinter {
-
-/// Why a row could not be served. It takes no allocation until it is turned into text.
-class row_error {
- public:
-  row_error() = default;
-  row_error(graph_view const* graph, int node, detail::row_failure failure)
-      : graph_(graph), node_(node), failure_(failure) {}
-
-  /// The name of the check that failed, or else of the function.
-  [[nodiscard]] std::string_view culprit() const {
-    bool const is_check = graph_ != nullptr && graph_->kind(node_) == op_kind::check;
-    return is_check ? graph_->name(node_) : failure_.function;
-  }
-  [[nodiscard]] std::string_view cause() const { return failure_.cause; }
-  explicit operator std::string() const {
-    return graph_ == nullptr ? std::string() : detail::describe_failure(*graph_, node_, failure_);
-  }
-
- private:
-  graph_view const* graph_ = nullptr;
-  int node_ = no_node;
-  detail::row_failure failure_;
-};
-
-namespace detail {
-
-[[noreturn, gnu::noinline, gnu::cold]] inline void throw_row_error(row_error why) {
-  fail({std::string(why)});
-}
-
-template <class Result>
-struct throw_failure {
-  [[noreturn]] Result operator()(row_error const& why) const { throw_row_error(why); }
-};
-
-template <class Result>
-struct return_failure {
-  Result operator()(row_error const& why) const { return Result(std::nullopt, why); }
-};
+namespace sinter::detail {
 
 /// The value of one row node.
 struct row_cell {
@@ -78,6 +41,8 @@ struct row_frame {
   workspace* memory;
   /// The cells that a broadcast has filled already.
   row_cell const* shared;
+  /// For what a user's function throws. Held here, it would keep the frame out of registers.
+  caught_exception& thrown;
   row_failure failure{};
   int failed_node = no_node;
 };
@@ -142,6 +107,21 @@ struct row_context {
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> apply(Arguments const&... arguments) const {
     if (!frame.failure.cause.empty()) return {};
+    if constexpr (is_users_function<Function>()) {
+      using cell = maybe<typename Value::type>;
+      return frame.thrown.catch_from(
+          [&]() __attribute__((always_inline)) { return invoke<Function, Value>(arguments...); },
+          [&](std::string_view message) __attribute__((always_inline)) {
+            frame.failure = {Function::name, message};
+            return cell{};
+          });
+    } else {
+      return invoke<Function, Value>(arguments...);
+    }
+  }
+
+  template <class Function, class Value, class... Arguments>
+  [[gnu::always_inline]] maybe<typename Value::type> invoke(Arguments const&... arguments) const {
     auto got = caller<Function>::call({.memory = frame.memory, .settings = frame.fitted.settings()},
                                       shown_to<Function>(arguments)...);
     if (!got.ok) [[unlikely]]
@@ -211,5 +191,4 @@ void run_listed(row_frame& frame, listed_places const& at) {
   Step::run(frame, at);
 }
 
-}  // namespace detail
-}  // namespace sinter
+}  // namespace sinter::detail

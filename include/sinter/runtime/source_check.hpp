@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/runtime/borrowed_outputs.hpp>
 #include <sinter/runtime/memory_source.hpp>
 #include <sinter/runtime/schema_match.hpp>
 
@@ -26,6 +27,13 @@ struct one_shot_source {
                 "store the data first, or fit a pipeline of one phase and transform other data");
 };
 
+template <text Column>
+struct source_of_temporaries {
+  static_assert(accepts<Column>,
+                "sinter: this range makes each struct as a temporary, so this member would be gone "
+                "before it is read; keep the structs in a vector, or use a stream");
+};
+
 }  // namespace mistakes
 
 namespace detail {
@@ -39,6 +47,20 @@ decltype(auto) as_scannable(Source const& source) {
   }
 }
 
+/// The first needed column that points into structs which a range makes on demand, or -1.
+template <class Source, class Needed>
+constexpr int first_temporary_column() {
+  if constexpr (!scannable<Source> && struct_range<Source>) {
+    using row = std::ranges::range_value_t<Source>;
+    if constexpr (!std::is_reference_v<std::ranges::range_reference_t<Source const>>) {
+      for (int i = 0; i < schema_size<Needed>; ++i) {
+        if (lends_column<Needed, row>(i)) return i;
+      }
+    }
+  }
+  return -1;
+}
+
 /// `Needed` has the schema of the columns to be read, in `Scans` passes.
 template <class Source, class Needed, int Scans>
 constexpr auto find_source_mistake() {
@@ -48,6 +70,8 @@ constexpr auto find_source_mistake() {
     return found<mistake<mistakes::not_a_source<Source>>>{};
   } else if constexpr (Scans > 1 && requires { requires Source::one_shot; }) {
     return found<mistake<mistakes::one_shot_source<Source, Scans>>>{};
+  } else if constexpr (constexpr int gone = first_temporary_column<Source, Needed>(); gone >= 0) {
+    return found<mistake<mistakes::source_of_temporaries<column_name<Needed, gone>>>>{};
   } else {
     using scanned = std::remove_cvref_t<decltype(as_scannable(std::declval<Source const&>()))>;
     if constexpr (requires { scanned::schema; }) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/converts_to.hpp>
 #include <sinter/expr/definition.hpp>
 #include <sinter/runtime/fitted.hpp>
 #include <sinter/runtime/id_outputs.hpp>
@@ -21,7 +22,8 @@ namespace mistakes {
 template <text Output>
 struct stacked_output_may_be_missing {
   static_assert(accepts<Output>,
-                "sinter: this output may be missing, and a matrix has no gaps; use fill_missing");
+                "sinter: this output may be missing, which only a float matrix can show, as NaN; "
+                "use fill_missing");
 };
 
 template <text Output>
@@ -82,27 +84,25 @@ struct stacked {
       return found<first_mistake<
           mistake_if<!std::is_arithmetic_v<item> || is_ragged,
                      mistakes::stacked_output_not_numbers<Name>>,
-          mistake_if<spec.optional, mistakes::stacked_output_may_be_missing<Name>>,
+          mistake_if<spec.optional && integer<T>, mistakes::stacked_output_may_be_missing<Name>>,
           mistake_if<real<item> && integer<T>, mistakes::stacked_output_has_fractions<Name>>,
           mistake_if<!AllowsUnknown && ids() == id_kind::maybe_unknown,
                      mistakes::stacked_output_may_be_unknown<Name>>>>{};
     }
   }
 
-  /// Measurements may be rounded, but an id that is rounded is another id.
+  /// As for `to_npy`, but a large integer that is no id may be rounded, as a double is: a server
+  /// should not refuse a count because training never met one so large.
   template <class From>
   [[gnu::always_inline]] static bool fits(From value) {
-    if constexpr (!integer<From> || lossless<From, T>) {
+    if constexpr (lossless<From, T> || (integer<From> && real<T> && ids() == id_kind::none)) {
       return true;
-    } else if constexpr (integer<T>) {
-      return std::in_range<T>(value);
     } else {
-      return ids() == id_kind::none ||
-             std::cmp_less_equal(value, std::uint64_t{1} << std::numeric_limits<T>::digits);
+      return converts_to<T>(value);
     }
   }
 
-  static row_error error(std::string_view cause) {
+  [[gnu::always_inline]] static row_error error(std::string_view cause) {
     return {&plan_for<Features>::table, outputs::nodes.node[position], {"stack", cause}};
   }
 };
@@ -150,7 +150,7 @@ template <class T, class Server, class Input, class... Outputs>
 [[gnu::always_inline]] inline result<matrix_shape, row_error> write_matrix(
     Server const& server, Input const& input, std::span<T> buffer, workspace& memory,
     boost::mp11::mp_list<Outputs...> /*outputs*/) {
-  matrix_writer<T, Outputs...> writer(buffer);
+  matrix_writer<T, Outputs...> writer(buffer, !row_like<Input>);
   if constexpr (counted_rows<Input> && all_of({Outputs::is_single()...})) {
     auto const fill = [&](auto put_row) __attribute__((always_inline)) {
       auto const use = [&](auto cell_of) __attribute__((always_inline)) {
@@ -164,7 +164,7 @@ template <class T, class Server, class Input, class... Outputs>
   for_each_served(
       server, input, memory,
       [&](auto cell_of) __attribute__((always_inline)) { return writer.add_row(cell_of); },
-      [&](row_error const& why) { writer.fail_with(why); });
+      [&](row_error const& why) __attribute__((always_inline)) { writer.fail_with(why); });
   return writer.finish();
 }
 
@@ -238,10 +238,10 @@ using stack_result = unless<
 }  // namespace detail
 
 /// Writes the named outputs, or all, side by side into `buffer`, a row after a row. A vec takes as
-/// many columns as it has values. `input` is a row or a range of rows for `server`, which is a
-/// fitted pipeline or a broadcast; or else a table that it has made. The options are
-/// `allow_unknown_ids`, and a `workspace` for rows that need more than 16 kB of one. It allocates
-/// nothing.
+/// many columns as it has values, and a missing value is NaN. `input` is a row or a range of rows
+/// for `server`, which is a fitted pipeline or a broadcast; or else a table that it has made. The
+/// options are `allow_unknown_ids`, and a `workspace` for rows that need more than 16 kB of one. It
+/// allocates nothing.
 template <number T, text... Names, class Server, class Input, detail::stack_option... Options>
 [[nodiscard, gnu::always_inline]] inline auto try_stack(Server const& server, Input const& input,
                                                         std::span<std::type_identity_t<T>> buffer,

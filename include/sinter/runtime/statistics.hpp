@@ -113,10 +113,18 @@ class statistics {
       for (int i = 0; i < graph_.nodes[node].regular; ++i) {
         inputs.push_back((*this)[graph_.regular_fanin({node, i}).node].get());
       }
+      deriving_ = node;
       std::string_view const cause = compute(inputs.data(), settings(), (*this)[node]);
+      deriving_ = no_node;
       if (!cause.empty()) return join({describe(graph_, {node, 0}), ": ", cause});
     }
     return {};
+  }
+
+  /// After an exception: its message, behind the work that `derive` was doing, if any.
+  [[nodiscard]] std::string describe_thrown(std::string_view message) const {
+    if (deriving_ == no_node) return std::string(message);
+    return join({describe(graph_, {deriving_, 0}), ": ", message});
   }
 
  private:
@@ -132,6 +140,7 @@ class statistics {
   fixed_array<tally> counted_;
   file_sections sections_;
   growable<int> file_order_;
+  int deriving_ = no_node;
 };
 
 }  // namespace sinter::detail

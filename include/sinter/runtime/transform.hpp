@@ -185,8 +185,9 @@ class transform_job final : public schedule_job {
   table.set_rows(run_together(jobs, options));
 }
 
-template <class Features, class Source>
-struct batch_path {
+template <features_like Features, class Source>
+struct batch_path<Features, Source> {
+  using options_type = run_options;
   using plan = plan_for<Features>;
   using mistake = source_mistake<Source, columns_by<plan, columns_to_transform>, 1>;
 

@@ -18,6 +18,12 @@ constexpr bool is_view(element_type type) {
   return type == element_type::string || is_sequence(type);
 }
 
+/// The operation that gives a row node's result.
+constexpr op_info const& result_op(graph_view const& graph, int node) {
+  node_entry const& entry = graph.nodes[node];
+  return graph.ops[entry.members == 0 ? entry.op : graph.members[entry.first_member]];
+}
+
 constexpr bool uses_workspace(graph_view const& graph, int node) {
   node_entry const& entry = graph.nodes[node];
   bool uses = graph.ops[entry.op].uses_workspace;
@@ -45,8 +51,7 @@ constexpr workspace_need find_workspace_need(graph_view const& graph, bool conve
       bool may = uses_workspace(graph, node);
       for (int i = 0; i < entry.regular; ++i)
         may = may || points_in[graph.edges[entry.first_input + i].node];
-      int const root = entry.members == 0 ? entry.op : graph.members[entry.first_member];
-      points_in[node] = may && is_view(graph.ops[root].element);
+      points_in[node] = may && is_view(result_op(graph, node).element);
     }
   }
   return need;

@@ -190,8 +190,8 @@ using target_mistake =
     typename decltype(find_target_mistake<Target, outputs_in<plan_for<Features>>>())::type;
 
 /// `fitted.transform(source, target)`.
-template <class Features, class Source, class Target>
-struct writer_path {
+template <features_like Features, class Source, class Target>
+struct writer_path<Features, Source, Target> {
   using plan = plan_for<Features>;
   using mistake = first_mistake<typename batch_path<Features, Source>::mistake,
                                 target_mistake<Target, Features>>;

@@ -27,7 +27,7 @@ struct summary_value {
 
 class summarizer {
  public:
-  /// `most`: how many tokens or keys to list.
+  /// `most`: how many tokens, keys or items to list.
   explicit summarizer(std::size_t most) : most_(most) {}
 
   template <class T>
@@ -48,19 +48,17 @@ class summarizer {
       char digits[48];
       return {kind::literal, {digits, std::to_chars(digits, std::end(digits), value).ptr}};
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
-      return {kind::text, std::string(value)};
-    } else if constexpr (requires { value.counts(); }) {
+      return of_text(value);
+    } else if constexpr (requires { value.counts(), value.scores(); }) {
       return of_tokens(value);
-    } else if constexpr (requires { value.unseen(); }) {
+    } else if constexpr (requires { value.unseen(), value.key(0); }) {
       return of_keys(value);
     } else if constexpr (requires(summarizer inner) { value.summarize(inner); }) {
       summarizer inner(most_);
       value.summarize(inner);
       return std::move(inner).fields();
     } else if constexpr (std::ranges::range<T>) {
-      summary_value all{kind::array};
-      for (std::ranges::range_value_t<T> const& each : value) all.parts.push_back(of(each));
-      return all;
+      return of_range(value);
     } else if constexpr (hana_struct<T>) {
       summarizer inner(most_);
       auto const* next = row_access<T>::schema.data();
@@ -78,6 +76,33 @@ class summarizer {
   summary_value fields() && { return std::move(fields_); }
 
  private:
+  /// Up to this many numbers, such as percentiles or a histogram, are listed whatever `most` is.
+  static constexpr std::size_t few_numbers = 100;
+  static constexpr std::size_t few_bytes = 256;
+
+  [[nodiscard, gnu::noinline]] summary_value of_text(std::string_view whole) const {
+    std::size_t end = std::max(most_, few_bytes);
+    if (whole.size() <= end) return {summary_value::kind::text, std::string(whole)};
+    // A character has up to three further bytes, and is not cut.
+    for (int i = 0; i < 3 && (whole[end] & 0xC0) == 0x80; ++i) --end;
+    return cut_short(whole.size(), {summary_value::kind::text, std::string(whole.substr(0, end))});
+  }
+
+  template <class Range, class Item = std::ranges::range_value_t<Range>>
+  [[nodiscard]] summary_value of_range(Range const& range) const {
+    auto const size = static_cast<std::size_t>(std::ranges::distance(range));
+    bool const is_short = std::is_arithmetic_v<Item> && size <= few_numbers;
+    std::size_t const listed = is_short ? size : std::min(size, most_);
+    summary_value first{summary_value::kind::array};
+    for (auto at = std::ranges::begin(range); first.parts.size() < listed; ++at)
+      first.parts.push_back(of<Item>(*at));
+    return listed == size ? first : cut_short(size, first);
+  }
+
+  [[nodiscard]] static summary_value cut_short(std::size_t size, summary_value const& first) {
+    return std::move(summarizer(0)("size", size)("first", first)).fields();
+  }
+
   template <class Tokens>
   [[nodiscard]] summary_value of_tokens(Tokens const& tokens) const {
     summary_value top{summary_value::kind::array};
