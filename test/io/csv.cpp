@@ -40,7 +40,7 @@ TEST_CASE("a file reads the same however it was saved") {
            "age\tjob\n39.5\tSales\n\tCraft\n7\t\n",
            " AGE | Job \n 3.95e1 |  Sales\t\n n/a | \"Craft\" \n +7 | \n",
            "Staff, by age\n5\" disk 2\n\n,\nage,job\n\n39.5,Sales\n,Craft\n7,\n",
-           "age,job\n\n39.5,Sales\n,\n , \n,Craft\n\n,,,,\n7,\n,\n\n",
+           "age,job\n\n39.5,Sales\n \n\n,Craft\n\n7,\n,\n , \n,,,,\n\n",
            "age,job,,\n39.5,Sales,,\n?,Craft\n7,,,,,\n",
        }) {
     CAPTURE(text);
@@ -57,13 +57,13 @@ TEST_CASE("a file reads the same however it was saved") {
 }
 
 TEST_CASE("text is kept as it is") {
-  CHECK((parse("age,job\n1,\"\"\n2,NA\n3,?\n4,\" a,\"\"b\"\"\r\nc \"\n5,5\" nail\n6,\xE9\0x\n"s) ==
-         rows{{"1", ""},
-              {"2", "NA"},
-              {"3", "?"},
-              {"4", " a,\"b\"\r\nc "},
-              {"5", "5\" nail"},
-              {"6", "\xE9\0x"s}}));
+  CHECK((parse("age,job\n1,\"\"\n2,NA\n3,?\n4,\" a,\"\"b\"\"\r\nc \"\n5,5\" nail\n6,\xE9\0x\n"s,
+               {.encoding = "bytes"}) == rows{{"1", ""},
+                                              {"2", "NA"},
+                                              {"3", "?"},
+                                              {"4", " a,\"b\"\r\nc "},
+                                              {"5", "5\" nail"},
+                                              {"6", "\xE9\0x"s}}));
   CHECK(
       (parse("age,job\n-1,-1\n", {.missing = {sn::missing_in("job", "-1")}}) == rows{{"-1", {}}}));
   CHECK((parse("age,job\n1,\"\"\n", {.missing = {""}}) == rows{{"1", {}}}));
@@ -160,7 +160,7 @@ TEST_CASE("a time is ISO 8601, or in a stated format") {
   CHECK(read_as(type::time_s, "45296").find("a spreadsheet's count of days") != std::string::npos);
   CHECK(read_as(type::time_us, "NaT") == "missing");
   for (char const* const field :
-       {"01/02/2024", "2023-02-29", "2024-13-01", "2024-01-05T24:00", "2024-01-05T10",
+       {"01/02/2024", "2023-02-29", "2024-13-01", "2024-01-05T24:01", "2024-01-05 10",
         "2024-01-05T10:00:00.", "2024-01-05 10:00 EST", "2024-01-05T10:00+25", "1709211900"}) {
     CAPTURE(std::string(field));
     CHECK(read_as(type::time_s, field).find("is not a valid ISO 8601 time") != std::string::npos);
@@ -205,7 +205,9 @@ TEST_CASE("a field, row or header is read up to its limit and refused past it") 
   CHECK(failure("age,job\n1,a\n2,b" + commas + "\n") ==
         "f.csv, line 3: the row has more than 100000 fields; raise .limits.columns");
   CHECK(failure("1" + commas + "\n", {.names = {"age", "job"}}).ends_with("raise .limits.columns"));
-  CHECK((parse("age,job\n1,a\n" + commas + "\n2,b\n") == rows{{"1", "a"}, {"2", "b"}}));
+  CHECK((parse("age,job\n1,a\n" + commas + "\n2,b\n", {},
+               {{"age", type::int8, false}, {"job", type::string, true}}) ==
+         rows{{"1", "a"}, {"2", "b"}}));
   CHECK(failure("age,job\n1,a\n" + std::string(200'000, '\n'), {.limits = {.row_bytes = 1000}})
             .starts_with("f.csv: more than 1000 bytes of blank rows"));
 }
@@ -244,15 +246,17 @@ TEST_CASE("an error gives the file, line, column and cause") {
   CHECK(failure("title\r\nage,job\r\n1,\"two\nlines\"\r\n\r\nold,x\r\n") ==
         "f.csv, line 6, column 'age': 'old' is not a valid double; if it stands for a missing "
         "value, list it in .missing");
-  CHECK(failure("age,job\n1,a\n2\nx,c\n") == "f.csv, line 3: expected 2 fields, found 1");
-  CHECK(failure("age,job\n1,a,b\n2\n") ==
+  CHECK(failure("age,job\n1,a\n2\nx,c\n") ==
+        "f.csv, line 3: expected 2 fields, found 1; if rows may leave out their last fields, set "
+        ".short_rows = true");
+  CHECK(failure("age,job\n1,a,b\n2,c\n") ==
         "f.csv, line 2: expected 2 fields, found 3; quote a field that holds the separator");
   CHECK(failure("age,job\n1,\nx,a\n", {},
                 {{"age", type::int32, false}, {"job", type::string, false}}) ==
         "f.csv, line 2, column 'job': the value is missing; declare the column as std::optional to "
         "allow that");
-  CHECK(failure("age,job\n1,a\n2,\"open\n3,c\n") ==
-        "f.csv, line 3: a quote in this row is never closed");
+  CHECK(failure("age,job\n1,a\n2,\"open\n3,c\n")
+            .starts_with("f.csv, line 3: a quote in this row is never closed"));
   CHECK(failure("age,job\n1,\"a\"b\n")
             .starts_with("f.csv, line 2, column 'job': text follows the closing quote"));
   CHECK(failure("age;job\n1.5;a\n2,5;b\n")
@@ -266,7 +270,7 @@ TEST_CASE("an error gives the file, line, column and cause") {
       failure(commas + "1.5;b\n").starts_with("f.csv, line 302, column 'age': '1.5' has another"));
   CHECK(failure("age;job\n15.000;a\n", {.decimal = '.'}) == "no error");
   CHECK(failure("age;job\n15.000;a\n1.5;b\n") == "no error");
-  CHECK(failure("age,job\n(7.25),a\n").ends_with("and no units, brackets or spaces"));
+  CHECK(failure("age,job\n7 kg,a\n").ends_with("with no unit, or read the column as text"));
   CHECK(failure("Staff\nage,work\n1,a\n") ==
         "f.csv, line 2: column 'job' is absent; the names are 'age', 'work'");
   CHECK(
@@ -281,7 +285,7 @@ TEST_CASE("an error gives the file, line, column and cause") {
         "with .skip");
   CHECK(failure("1,5;a\n", {.names = {"age", "job"}}).ends_with("set .separator"));
   CHECK(failure("") == "f.csv: the file is empty, so it has no header");
-  CHECK(failure("\"age,job\n") == "f.csv, line 1: a quote in this row is never closed");
+  CHECK(failure("\"age,job\n").starts_with("f.csv, line 1: a quote in this row is never closed"));
   CHECK(failure("\x28\xB5\x2F\xFD") ==
         "f.csv: the file is compressed, but not with gzip; unpack it first");
   CHECK(failure("age\n1\n", {}, {{"age", sn::list_of(type::int32), false}})
@@ -332,8 +336,8 @@ TEST_CASE(
       {"a", type::string, false}, {"b", type::string, false}, {"c", type::string, false}};
   CHECK((parse(text, {}, wanted) == expected));
   CHECK((scan_all(csv_in_memory(text, {}, {.rows = 7, .read_bytes = 61}), wanted) == expected));
-  CHECK(failure(text + "short\n", {}, wanted) ==
-        "f.csv, line " + std::to_string(line) + ": expected 3 fields, found 1");
+  CHECK(failure(text + "short\n", {}, wanted)
+            .starts_with("f.csv, line " + std::to_string(line) + ": expected 3 fields, found 1;"));
 }
 
 TEST_CASE("several files, each with its own header, feed a fit; a failed check gives the line") {

@@ -21,23 +21,23 @@ class csv_source {
                                detail::csv::cut_sizes sizes = {})
       : job_(new detail::csv::job const {std::move(files), std::move(options), sizes}) {
     if (job_->files.empty()) fail({"csv: the list of files is empty"});
-    detail::csv::check_separator(job_->options.separator);
-    if (job_->options.decimal != 0 && job_->options.decimal != '.' &&
-        job_->options.decimal != ',') {
-      fail({"csv: .decimal must be a point or a comma"});
-    }
+    detail::csv::refuse_bad_marks(job_->options);
     if (job_->options.limits.row_bytes > std::size_t{1} << 30U)
       fail({"csv: .limits.row_bytes must be at most 1 GiB"});
     check_time_formats();
   }
 
-  /// The columns are all of `Types`.
+  /// The columns are all of `Types`. Each file's layout is settled from `pipeline_columns`, which
+  /// include them, or else from them alone.
   template <detail::type_set Types = detail::all_types>
-  [[nodiscard]] std::unique_ptr<scan> open(std::span<column_spec const> wanted) const {
+  [[nodiscard]] std::unique_ptr<scan> open(
+      std::span<column_spec const> wanted,
+      std::span<column_spec const> pipeline_columns = {}) const {
     refuse_sequences(wanted);
     if (job_->options.skip_bad_rows) refuse_sequences(job_->options.skip_bad_rows->columns());
     return detail::make_as<scan, detail::csv::file_scan>(
-        job_, wanted, &detail::csv::column_parser::parser_among<Types>);
+        job_, wanted, pipeline_columns.empty() ? wanted : pipeline_columns,
+        &detail::csv::column_parser::parser_among<Types>);
   }
 
   /// One source for each file.
@@ -52,8 +52,15 @@ class csv_source {
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
     byte_writer out;
-    out(std::string_view("csv 1"), job_->options.names, job_->options.skip, job_->options.separator,
+    out(std::string_view("csv 2"), job_->options.names, job_->options.skip, job_->options.separator,
         job_->options.decimal, job_->options.encoding);
+    csv_options const& options = job_->options;
+    out(options.quote.has_value(), options.quote.value_or(0), options.escape, options.comment,
+        options.thousands);
+    out(options.currency.has_value(), options.currency.value_or(""), options.trim,
+        options.short_rows, options.keep_trailing_rows);
+    out(options.skip_footer.has_value(), options.skip_footer.value_or(0),
+        options.skip_repeated_headers.has_value(), options.skip_repeated_headers.value_or(false));
     out(job_->options.missing.size(), job_->options.time_formats.size(), job_->files.size());
     for (missing_marker const& marker : job_->options.missing) out(marker.column, marker.text);
     for (time_format const& format : job_->options.time_formats) out(format.column, format.text);
@@ -64,6 +71,15 @@ class csv_source {
         out(spec.name, spec.type, spec.optional);
     }
     return out.bytes();
+  }
+
+  /// The same for the rows that a pipeline with these columns sees. It reads the start of each
+  /// file.
+  [[nodiscard]] std::string identity(std::span<column_spec const> pipeline_columns) const {
+    std::string bytes = identity();
+    for (detail::source_file const& file : job_->files)
+      bytes += detail::csv::cutter(file, *job_, {}, pipeline_columns, nullptr).settled().identity();
+    return bytes;
   }
 
  private:

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <sinter/io/csv/fields.hpp>
-#include <sinter/io/csv/options.hpp>
+#include <sinter/io/csv/footer_words.hpp>
 #include <sinter/io/csv/spelling.hpp>
+#include <sinter/io/csv/values.hpp>
 #include <sinter/io/csv/words.hpp>
 #include <sinter/io/files/output.hpp>
 #include <sinter/io/files/spread.hpp>
@@ -65,7 +65,13 @@ class writer final : public file_writer {
         schema_(schema),
         options_(std::move(options)),
         is_for_spreadsheet_(mode == csv_text::spreadsheet_safe),
-        widths_(schema) {}
+        widths_(schema) {
+    bool const is_all_scalars = std::ranges::none_of(schema, is_sequence, &column_spec::type);
+    if (options_.header && is_all_scalars) header_ = header_line();
+    std::string marker = options_.missing;
+    std::replace(marker.begin(), marker.end(), options_.decimal, '.');
+    if (double value = 0; read_value(marker, '.', value) == reading::ok) missing_number_ = value;
+  }
 
   void finish() override {
     if (!has_begun_) begin();
@@ -103,8 +109,19 @@ class writer final : public file_writer {
       if (real<T> && self.options_.decimal != '.')
         std::replace(out, end, '.', self.options_.decimal);
       bool const is_checked = !self.options_.missing.empty() && end != nullptr && !is_nan(value);
-      return is_checked && std::string_view(out, end) == self.options_.missing ? nullptr : end;
+      return is_checked && self.is_marker({out, end}, value) ? nullptr : end;
     }
+  }
+
+  /// The reader matches a numeric marker by value.
+  template <class T>
+  [[nodiscard]] bool is_marker(std::string_view text, [[maybe_unused]] T value) const {
+    if constexpr (real<T>) {
+      if (missing_number_ && value == static_cast<T>(*missing_number_)) return true;
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      if (missing_number_ == static_cast<double>(value)) return true;
+    }
+    return text == options_.missing;
   }
 
   static speller speller_for(element_type type) {
@@ -140,8 +157,12 @@ class writer final : public file_writer {
     for (std::size_t begin = 0; begin < chunk.rows(); begin += batch_rows) {
       std::size_t const end = std::min(begin + batch_rows, chunk.rows());
       char* at = out.room(room_for(fields, begin, end));
-      for (std::size_t row = begin; row < end; ++row)
+      for (std::size_t row = begin; row < end; ++row) {
+        char* const start = at;
         at = encode_row(at, fields, row, chunk.first_row + row);
+        if (std::string_view(start, at) == header_) at = mark_as_data(at, start);
+        if (row + 1 == chunk.rows()) at = mark_if_like_footer(start, at);
+      }
       out.end_at(at);
     }
   }
@@ -166,6 +187,26 @@ class writer final : public file_writer {
     if (out == start + count) out = mark_empty_row(start, fields, number);
     out[-1] = '\n';
     return out;
+  }
+
+  /// The reader takes a last row that starts with a word such as "Total" for a footer, unless the
+  /// word is quoted. Any chunk may be the last.
+  [[gnu::cold]] char* mark_if_like_footer(char* start, char* end) const {
+    std::string_view rest(start, end - 1);
+    std::string_view label;
+    while (!rest.empty() && (label.empty() || label == "\"\"" || is_number(label)))
+      label = take_until(rest, options_.separator);
+    bool const is_like = may_label_summary(label) || starts_note(label) || is_row_count(label);
+    return is_like ? mark_as_data(end, start + (label.data() - start)) : end;
+  }
+
+  /// Spells the field at `at` in another way that reads the same: in quotes, or else after a space.
+  [[gnu::cold]] char* mark_as_data(char* end, char* at) const {
+    std::string const old(at, end);
+    std::string_view rest(old.data(), old.size() - 1);
+    if (*at == '"') return spell(spell(at, std::string_view(" ")), old);
+    std::string_view const text = take_until(rest, options_.separator);
+    return spell(spell_quoted(at, text, false), std::string_view(old).substr(text.size()));
   }
 
   /// Readers pass over a row of separators alone, so one of its missing values is written as `""`.
@@ -203,17 +244,21 @@ class writer final : public file_writer {
     has_begun_ = true;
     // Without a byte-order mark, Excel reads UTF-8 as a local code page.
     if (is_for_spreadsheet_) file().append("\xEF\xBB\xBF");
-    if (!options_.header) return;
+    if (options_.header) file().append(header_line());
+  }
+
+  [[nodiscard]] std::string header_line() const {
     byte_buffer line;
     for (std::size_t i = 0; i < schema_.size(); ++i) {
-      for (std::size_t item = 0; item < widths_.each()[i]; ++item) {
+      for (std::size_t item = 0; item < (is_sequence(schema_[i].type) ? widths_.each()[i] : 1);
+           ++item) {
         add_name(line, join({schema_[i].name, is_sequence(schema_[i].type)
                                                   ? join({"[", std::to_string(item), "]"})
                                                   : ""}));
       }
     }
     line.append("\n");
-    file().append(line.view());
+    return std::string(line.view());
   }
 
   /// Readers find the separator from the header, so a name with any likely one is quoted.
@@ -231,12 +276,16 @@ class writer final : public file_writer {
   csv_write_options options_;
   bool is_for_spreadsheet_;
   spread_widths widths_;
+  /// The reader drops a row that equals it. Empty if no row can.
+  std::string header_;
+  std::optional<double> missing_number_;
   bool has_begun_ = false;
 };
 
 [[gnu::noinline]] inline void check(csv_write_options const& options) {
   char const separator = options.separator;
-  check_separator(separator);
+  if (contains("\"\r\n ", separator))
+    fail({"csv: .separator cannot be a quote, a space or a line end"});
   bool const is_letter = lower(separator) >= 'a' && lower(separator) <= 'z';
   if (is_letter || separator == 0 ||
       std::string_view("0123456789+-.:").find(separator) != std::string_view::npos)

@@ -12,23 +12,35 @@
 
 namespace sinter {
 
-struct csv_options;
-
 namespace detail::csv {
 
+struct job;
 struct text_chunk;
 
-/// Takes the bad rows out of the chunks of one file.
-class screen {
+/// Gives the chunks of some files in order, to one thread at a time.
+class chunk_source {
+ public:
+  /// Returns the chunk's rows, or 0 at the end.
+  virtual std::size_t cut(text_chunk& chunk) = 0;
+
+ protected:
+  ~chunk_source() = default;
+};
+
+/// The chunks of another source without their bad rows.
+class screen : public chunk_source {
  public:
   virtual ~screen() = default;
-  /// Returns the rows that are left.
-  virtual std::size_t apply(text_chunk& chunk, std::size_t rows) = 0;
+  /// Judges chunks until `ahead` of them are waiting. Any thread may call it at any time.
+  virtual void work_ahead(std::size_t ahead) = 0;
 };
 
 /// A `bad_rows` carries this function, so that only a program which has one compiles it.
 template <type_set Types>
-std::unique_ptr<screen> make_screen(source_file const& file, csv_options const& options);
+std::unique_ptr<screen> make_screen(chunk_source& chunks, job const& given);
+
+template <type_set Types>
+class row_screen;
 
 }  // namespace detail::csv
 
@@ -70,34 +82,39 @@ class bad_rows {
     return shared_->first_message;
   }
 
-  /// For a source whose options hold this object.
-  [[nodiscard]] std::unique_ptr<detail::csv::screen> screen_for(detail::source_file const& file,
-                                                                csv_options const& options) const {
-    return make_screen_(file, options);
+  /// Also writes each skipped row to a CSV file, with its place and the reason. Call it before any
+  /// row is read. The file is replaced when the first pass starts.
+  void write_to(std::string path) const {
+    std::scoped_lock const lock(shared_->mutex);
+    if (shared_->has_begun) fail({path, ": call write_to before any row is read"});
+    shared_->path = std::move(path);
   }
 
-  /// For a source: one pass has skipped `so_far` rows of a file, the first of them for `message`.
-  template <std::same_as<detail::source_file> File>
-  void record(File const& file, std::uint64_t so_far, std::string const& message) const {
-    std::scoped_lock const lock(shared_->mutex);
-    if (shared_->count == 0) shared_->first_message = message;
-    std::uint64_t& counted = shared_->by_file[file];
-    shared_->count += so_far > counted ? so_far - counted : 0;
-    counted = std::max(counted, so_far);
+  /// For a source whose options hold this object.
+  [[nodiscard]] std::unique_ptr<detail::csv::screen> screen_for(detail::csv::chunk_source& chunks,
+                                                                detail::csv::job const& job) const {
+    return make_screen_(chunks, job);
   }
 
  private:
+  template <detail::type_set>
+  friend class detail::csv::row_screen;
+
   void add_columns(graph_view const& graph) {
-    for (int const node : graph.find_all(op_kind::source))
-      shared_->columns.push_back(detail::spec_of(graph, node));
+    growable<column_spec> const specs = detail::source_specs(graph);
+    shared_->columns.append(specs.data(), specs.size());
   }
 
   struct state {
     growable<column_spec> columns;
     std::mutex mutex;
+    /// The most rows that any pass has skipped in each file.
     std::map<detail::source_file, std::uint64_t> by_file;
     std::uint64_t count = 0;
     std::string first_message;
+    bool has_begun = false;
+    std::string path;
+    detail::file_handle output;
   };
 
   std::shared_ptr<state> shared_;

@@ -4,10 +4,13 @@
 #include <sinter/core/growable.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
+#include <sinter/io/arrow/utf8.hpp>
+#include <sinter/io/csv/advice.hpp>
 #include <sinter/io/csv/options.hpp>
 #include <sinter/io/csv/row_splitter.hpp>
-#include <sinter/io/csv/times.hpp>
+#include <sinter/io/csv/time_forms.hpp>
 #include <sinter/io/csv/values.hpp>
+#include <sinter/io/files/encoding.hpp>
 
 #include <array>
 #include <string>
@@ -43,13 +46,13 @@ class column_parser {
   [[gnu::noinline]] column_parser(column_spec const& spec, finder parser_for,
                                   csv_options const& options, std::size_t most_rows)
       : spec_(spec),
-        decimal_(options.decimal),
+        options_(&options),
         values_(most_rows * size_of(spec.type)),
         present_(spec.optional ? most_rows : 0),
         parse_(parser_for(spec.type)) {
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
-        markers_.push_back(marker.text);
+        add_marker(marker.text);
     }
     for (time_format const& format : options.time_formats) {
       bool const is_fallback = format.column.empty() && time_format_.empty();
@@ -70,14 +73,35 @@ class column_parser {
 
   /// Why the last `parse` stopped early.
   [[nodiscard]] std::string const& problem() const { return problem_; }
-  /// Whether that is doubt about the file's decimal mark, for which no one row is to blame.
+  /// Whether that is doubt about how the file is to be read, for which no one row is to blame.
   [[nodiscard]] bool blames_file() const { return blames_file_; }
 
   /// Fills the tile from row `first` on, up to the first bad field. Returns how many rows were
   /// good.
-  std::size_t parse(field_column const& fields, std::size_t first, layout& file) {
-    file_ = &file;
-    return (this->*parse_)(fields, first);
+  std::size_t parse(field_column const& fields, std::size_t first, text_chunk& chunk,
+                    std::size_t field) {
+    chunk_ = &chunk;
+    file_ = chunk.file.get();
+    reads_bare_na_ = file_->columns[field].bare_na_is_missing;
+    blames_file_ = false;
+    return (this->*parse_)(fields.field(field), first);
+  }
+
+  /// The column is optional.
+  void set_missing(std::size_t row) {
+    present_.data<bool>()[row] = false;
+    std::memset(values_.data() + row * size_of(spec_.type), 0, size_of(spec_.type));
+  }
+
+  /// How many of some rows that have been parsed come before text that is not UTF-8.
+  [[gnu::noinline]] std::size_t check_utf8(std::size_t first, std::size_t rows) {
+    for (std::size_t row = 0; spec_.type == element_type::string && row < rows; ++row) {
+      std::string_view const text = values_.data<std::string_view>()[first + row];
+      if (arrow_io::is_ascii(text) || arrow_io::is_utf8(text)) continue;
+      refuse({not_utf8_cause});
+      return row;
+    }
+    return rows;
   }
 
  private:
@@ -92,21 +116,28 @@ class column_parser {
     if (present != nullptr) std::memset(present, 1, fields.rows);
     std::size_t const width = integer<T> ? size_of(spec_.type) : sizeof(T);
     std::byte* const out = values_.data() + first * width;
-    bool const has_markers = !markers_.empty();
+    bool const has_markers = std::is_arithmetic_v<T> ? !marker_values_.empty() : !markers_.empty();
+    bool const is_plain =
+        !std::is_same_v<T, std::string_view> || (file_->has_plain_text && !reads_bare_na_);
     char const mark = settled_mark();
+    // No field starts with the separator, so that stands for no quote.
+    char const quote = file_->marks.quote != 0 ? file_->marks.quote : file_->marks.separator;
 
     for (std::size_t row = 0;; ++row) {
-      row = has_markers ? take_plain<T, true>(fields, row, out, width)
-                        : take_plain<T, false>(fields, row, out, width);
+      if (is_plain) {
+        row = has_markers ? take_plain<T, true>(fields, row, out, width)
+                          : take_plain<T, false>(fields, row, out, width);
+      }
       if (row == fields.rows) return row;
       std::uint32_t const* const bounds = fields.from_row(row).bounds;
       std::string_view const text = text_between(fields.text, bounds);
       T value{};
       outcome got = outcome::missing;
-      if (!text.empty() || present == nullptr) {
-        std::string_view const bare = without_quotes(text);
-        bool const is_usual = read_usual(bare, mark, value) && !(has_markers && is_marker(bare));
-        got = is_usual ? outcome::value : read_any(field_text::between(fields.text, bounds), value);
+      if (!text.empty() || present == nullptr || !is_plain) {
+        std::string_view const bare = without_quotes(text, quote);
+        bool const is_usual =
+            read_usual(bare, mark, value) && !(has_markers && is_marker(bare, value));
+        got = is_usual ? outcome::value : read_any(field_between(fields.text, bounds), value);
       }
       if (got == outcome::bad) return row;
       if (got == outcome::missing) present[row] = false;
@@ -124,7 +155,7 @@ class column_parser {
     for (; row < fields.rows; ++row, bounds += fields.stride) {
       std::string_view const text = text_between(fields.text, bounds);
       T value;
-      if (!read_plain(text, highest, value) || (HasMarkers && is_marker(text))) [[unlikely]]
+      if (!read_plain(text, highest, value) || (HasMarkers && is_marker(text, value))) [[unlikely]]
         break;
       store(value, out + row * width, width);
     }
@@ -182,8 +213,8 @@ class column_parser {
     }
   }
 
-  static std::string_view without_quotes(std::string_view text) {
-    bool const is_quoted = text.size() >= 2 && text.front() == '"' && text.back() == '"';
+  static std::string_view without_quotes(std::string_view text, char quote) {
+    bool const is_quoted = text.size() >= 2 && text.front() == quote && text.back() == quote;
     return is_quoted ? std::string_view(text.data() + 1, text.size() - 2) : text;
   }
 
@@ -206,89 +237,156 @@ class column_parser {
 
   [[gnu::noinline]] reading read_time(std::string_view text, instant& value) const {
     std::int64_t const ticks = ticks_per_second(spec_.type);
-    if (time_format_.empty()) return time_reader(text, ticks).read_plain(value.ticks);
-    return time_reader(text, ticks).read(time_format_, value.ticks);
+    if (!time_format_.empty()) return time_reader(text, ticks).read(time_format_, value.ticks);
+    return read_plain_time(text, ticks, value.ticks);
   }
 
   enum class outcome : std::uint8_t { value, missing, bad };
 
-  template <class T>
-  [[gnu::noinline]] outcome read_any(field_text field, T& value) {
-    bool const quoted = field.is_quoted();
-    if (quoted && !field.unquote()) return refuse({stray_text_cause});
-    if constexpr (std::is_same_v<T, std::string_view>) {
-      value = field.view();
-      return (field.empty() && !quoted) || is_marker(value) ? missing() : outcome::value;
-    } else {
-      if (quoted) field.trim();
-      if (field.empty() || is_marker(field.view())) return missing();
-      return read_trimmed(field.view(), value);
-    }
+  /// A numeric marker as the column's type holds it.
+  struct marker_value {
+    double real;
+    /// The low bits of a whole number that the column can hold.
+    std::uint64_t whole;
+  };
+
+  [[gnu::cold]] void add_marker(std::string_view text) {
+    markers_.push_back(text);
+    if (!read_as_stated(text, *options_, plain_)) plain_ = text;
+    marker_value value{};
+    __int128_t whole = 0;
+    bool const is_whole = read_whole(plain_, '.', whole) == reading::ok;
+    if (read_value(plain_, '.', value.real) != reading::ok) return;
+    marker_reals_.push_back(value.real);
+    if (spec_.type == element_type::float32) value.real = static_cast<float>(value.real);
+    value.whole = static_cast<std::uint64_t>(whole);
+    bool const fits = spec_.type == element_type::uint64
+                          ? whole == value.whole
+                          : whole == static_cast<std::int64_t>(whole);
+    if (spec_.type == element_type::float32 || spec_.type == element_type::float64 ||
+        (is_whole && fits))
+      marker_values_.push_back(value);
   }
 
-  template <class T>
-  outcome read_trimmed(std::string_view text, T& value) {
-    if (either_mark() && !file_->shows_decimal_point && could_group_thousands(text)) {
-      blames_file_ = true;
-      return refuse({excerpt(text),
-                     " may have a decimal point or a thousands separator; set .decimal to a point, "
-                     "or save numbers without separators"});
-    }
-    char const mark = decimal_mark_in(text);
-    reading status = read_value(text, mark, value);
-    if constexpr (std::is_same_v<T, std::int64_t>) {
-      if (status == reading::ok && (value < lowest_ || value > highest_))
-        status = reading::out_of_range;
-    }
-    if (status == reading::ok) return either_mark() ? note_mark(text, mark) : outcome::value;
-    return is_missing_word(text) ? missing() : refuse_number(text, status);
-  }
-
-  outcome read_trimmed(std::string_view text, instant& value) {
-    reading const status = read_time(text, value);
-    if (status == reading::ok) return outcome::value;
-    if (is_missing_word(text) || text == "NaT") return missing();
-    if (status == reading::fractional)
-      return refuse({excerpt(text), " is finer than the column's unit; declare a finer one"});
-    if (status == reading::out_of_range)
-      return refuse({excerpt(text), " is out of range for the column's unit"});
-    if (!time_format_.empty())
-      return refuse({excerpt(text), " is not a valid time in the format '", time_format_, "'"});
-    return refuse({excerpt(text), " is not a valid ISO 8601 time, such as 2024-01-31T09:30:00Z; ",
-                   advice_for(text, spec_.type, decimal_)});
-  }
-
-  [[nodiscard]] bool is_marker(std::string_view text) const {
+  [[nodiscard, gnu::always_inline]] bool is_marker(std::string_view text) const {
     for (std::string_view const marker : markers_) {
       if (text == marker) return true;
     }
     return false;
   }
 
-  [[nodiscard]] bool either_mark() const { return decimal_ == 0 && file_->separator == ';'; }
+  template <class T>
+  [[nodiscard, gnu::always_inline]] bool is_marker(std::string_view text,
+                                                   [[maybe_unused]] T value) const {
+    if constexpr (std::is_arithmetic_v<T>) {
+      for (marker_value const& marker : marker_values_) {
+        if (real<T> ? static_cast<double>(value) == marker.real
+                    : static_cast<std::uint64_t>(value) == marker.whole)
+          return true;
+      }
+      return std::is_same_v<T, bool> && is_marker(text);
+    } else {
+      return is_marker(text);
+    }
+  }
+
+  template <class T>
+  [[gnu::noinline]] outcome read_any(std::string_view raw, T& value) {
+    std::string_view text;
+    if (outcome const got = read_text(raw, text); got != outcome::value) return got;
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      value = text;
+      return outcome::value;
+    } else {
+      return read_trimmed(text, value);
+    }
+  }
+
+  /// What a field says without its quotes and escapes, unless that is a missing value.
+  [[gnu::noinline]] outcome read_text(std::string_view raw, std::string_view& text) {
+    dialect const& marks = file_->marks;
+    bool const is_text = spec_.type == element_type::string;
+    text = trimmed(raw);
+    if (marks.is_quoted(text)) {
+      if (!marks.unquote(text, chunk_->spare_for(text))) return refuse({stray_text_cause});
+      if (!is_text) text = trimmed(text);
+      bool const is_void = !is_text || file_->quoted_empty_is_missing ||
+                           (file_->quotes_everything && spec_.optional);
+      return (text.empty() && is_void) || is_marker(text) ? missing() : outcome::value;
+    }
+    if (is_marker(text) || (reads_bare_na_ && text == "NA")) return missing();
+    if (is_text && !options_->trim) text = without_earlier_lines(raw);
+    if (marks.escape != 0 && contains(text, marks.escape)) {
+      if (marks.is_null(text)) return missing();
+      if (file_->doubts_escapes && marks.could_be_escaped(text))
+        return doubt({excerpt(text), escape_doubt});
+      if (marks.escapes_everywhere()) text = marks.unescape(text, chunk_->spare_for(text));
+    }
+    return text.empty() && !(is_text && file_->has_null_mark) ? missing() : outcome::value;
+  }
+
+  /// The blank lines before a row are at the start of its first field.
+  static std::string_view without_earlier_lines(std::string_view field) {
+    std::size_t start = 0;
+    for (std::size_t at = 0; at < field.size() && is_blank(field[at]); ++at)
+      start = is_line_end(field[at]) ? at + 1 : start;
+    field.remove_prefix(start);
+    return field;
+  }
+
+  template <class T>
+  outcome read_trimmed(std::string_view text, T& value) {
+    std::string_view const plain =
+        without_decoration(text, options_->thousands, currency_of(*options_), plain_);
+    char const mark = file_->decimal != 0 ? file_->decimal : contains(plain, ',') ? ',' : '.';
+    if (is_ambiguous(plain, mark)) return doubt({excerpt(text), thousands_doubt(mark)});
+    reading status = read_value(plain, mark, value);
+    if constexpr (std::is_same_v<T, std::int64_t>) {
+      if (status == reading::ok && (value < lowest_ || value > highest_))
+        status = reading::out_of_range;
+    }
+    if (status != reading::ok)
+      return is_missing_word(text) ? missing() : refuse_number(text, plain, mark, status);
+    return is_marker(text, value) ? missing() : note_mark(text, plain, mark);
+  }
+
+  outcome read_trimmed(std::string_view text, instant& value) {
+    reading const status = read_time(text, value);
+    if (status == reading::ok) return outcome::value;
+    if (is_missing_word(text) || is_marker_by_value(text, '.')) return missing();
+    return refuse({bad_time_cause(text, status, spec_, time_format_)});
+  }
+
+  /// For a number that the column cannot hold, such as -1.0 where there is no sign.
+  [[nodiscard, gnu::cold]] bool is_marker_by_value(std::string_view plain, char mark) const {
+    double value = 0;
+    return read_value(plain, mark, value) == reading::ok && marker_reals_.contains(value);
+  }
+
+  /// 25.000 is 25,000 in much of the world. A float is taken by the custom that goes with the
+  /// file's separator, but nobody writes a whole number with three decimals unless other numbers
+  /// have them.
+  [[nodiscard]] bool is_ambiguous(std::string_view plain, char mark) const {
+    if (options_->decimal != 0 || options_->thousands != 0 || file_->shown_decimal == mark)
+      return false;
+    bool const is_whole = spec_.type >= element_type::int8 && spec_.type <= element_type::uint64;
+    return (is_whole || (file_->decimal == 0 && mark == '.')) && could_group_thousands(plain, mark);
+  }
 
   /// The file's decimal mark, or 0 while a number could still raise doubt about it.
   [[nodiscard]] char settled_mark() const {
-    if (!either_mark()) return decimal_ != 0 ? decimal_ : '.';
-    unsigned const seen = file_->decimal_marks.load();
-    if (seen == 1 && file_->shows_decimal_point) return '.';
-    return seen == 2 ? ',' : '\0';
+    if (file_->decimal != 0) return file_->decimal;
+    char const seen = file_->seen_decimal.load();
+    return seen == ',' || file_->shown_decimal == '.' ? seen : '\0';
   }
 
-  [[nodiscard]] char decimal_mark_in(std::string_view text) const {
-    if (either_mark()) return text.find(',') != std::string_view::npos ? ',' : '.';
-    return decimal_ != 0 ? decimal_ : '.';
-  }
-
-  outcome note_mark(std::string_view text, char mark) {
-    unsigned const bit = text.find(mark) == std::string_view::npos ? 0 : mark == '.' ? 1 : 2;
-    if ((file_->decimal_marks.load() & bit) == bit ||
-        (file_->decimal_marks.fetch_or(bit) | bit) != 3)
-      return outcome::value;
-    blames_file_ = true;
-    return refuse({excerpt(text),
-                   " has another decimal mark than other numbers in the file; if one "
-                   "mark groups thousands, save the numbers without it"});
+  /// A file that may have either decimal mark cannot have both.
+  [[gnu::noinline]] outcome note_mark(std::string_view text, std::string_view plain, char mark) {
+    if (file_->decimal != 0 || !contains(plain, mark)) return outcome::value;
+    char seen = file_->seen_decimal.load();
+    if (seen == 0 && file_->seen_decimal.compare_exchange_strong(seen, mark)) seen = mark;
+    if (seen == mark) return outcome::value;
+    return doubt({excerpt(text), mixed_marks_doubt});
   }
 
   outcome missing() {
@@ -296,13 +394,15 @@ class column_parser {
     return refuse({missing_value_cause});
   }
 
-  [[gnu::cold]] outcome refuse_number(std::string_view text, reading status) {
-    std::string_view const type = name_of(spec_.type);
-    if (status == reading::fractional)
-      return refuse({excerpt(text), " is not a whole number, but the column is ", type});
-    if (status == reading::out_of_range) return refuse({excerpt(text), " does not fit ", type});
-    return refuse(
-        {excerpt(text), " is not a valid ", type, "; ", advice_for(text, spec_.type, decimal_)});
+  [[gnu::cold]] outcome refuse_number(std::string_view text, std::string_view plain, char mark,
+                                      reading status) {
+    if (is_marker_by_value(plain, mark)) return missing();
+    return refuse({bad_number_cause(text, status, spec_, *options_)});
+  }
+
+  [[gnu::cold]] outcome doubt(std::initializer_list<std::string_view> cause) {
+    blames_file_ = true;
+    return refuse(cause);
   }
 
   [[gnu::cold]] outcome refuse(std::initializer_list<std::string_view> cause) {
@@ -311,14 +411,20 @@ class column_parser {
   }
 
   column_spec spec_{};
-  char decimal_ = 0;
+  csv_options const* options_ = nullptr;
   buffer values_;
   buffer present_;
   parse_function parse_ = nullptr;
   growable<std::string_view> markers_;
+  growable<marker_value> marker_values_;
+  growable<double> marker_reals_;
   std::int64_t lowest_ = std::numeric_limits<std::int64_t>::min();
   std::int64_t highest_ = std::numeric_limits<std::int64_t>::max();
+  text_chunk* chunk_ = nullptr;
   layout* file_ = nullptr;
+  bool reads_bare_na_ = false;
+  /// Room for a number without its decoration.
+  std::string plain_;
   std::string_view time_format_;
   std::string problem_;
   bool blames_file_ = false;

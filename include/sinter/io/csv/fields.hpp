@@ -12,9 +12,6 @@
 
 namespace sinter::detail::csv {
 
-inline constexpr std::string_view stray_text_cause =
-    "text follows the closing quote; double a quote that is inside a quoted field";
-
 /// Where the fields of some rows end.
 class field_index {
  public:
@@ -22,9 +19,10 @@ class field_index {
   /// readable for a block beyond that. Returns the rows found; it gives up soon after
   /// `most_fields`.
   [[gnu::noinline]] std::size_t build(char const* text, std::size_t from, std::size_t limit,
-                                      char separator, std::size_t rows, std::size_t most_fields) {
+                                      dialect const& spelt, std::size_t rows,
+                                      std::size_t most_fields) {
     strays_.clear();
-    scanner marks(text + from, separator);
+    scanner marks(text + from, spelt);
     std::size_t count = 1;
     std::size_t found = 0;
     storage_.reserve(4096);
@@ -51,6 +49,7 @@ class field_index {
       count += write_offsets(bits, static_cast<std::uint32_t>(at), ends + count);
     }
     count_ = count - 1;
+    spans_lines_ = marks.has_quoted_line_end();
     return std::min(found, rows);
   }
 
@@ -59,6 +58,8 @@ class field_index {
   [[nodiscard]] std::size_t fields() const { return count_; }
   /// The offsets of text that follows a closing quote, in order. Some may be past the last row.
   [[nodiscard]] growable<std::uint32_t> const& strays() const { return strays_; }
+  /// False if no row has a line end inside quotes.
+  [[nodiscard]] bool spans_lines() const { return spans_lines_; }
   /// The offset after the last row.
   [[nodiscard]] std::size_t end() const { return std::uint32_t{bounds()[count_] + 1}; }
 
@@ -107,50 +108,15 @@ class field_index {
 
   buffer storage_;
   std::size_t count_ = 0;
+  bool spans_lines_ = false;
   growable<std::uint32_t> strays_;
 };
 
-/// The text of one field.
-struct field_text {
-  char* begin;
-  char* end;
-
-  /// The field between two bounds, trimmed.
-  [[gnu::always_inline]] static field_text between(char* text, std::uint32_t const* bounds) {
-    field_text field{text + std::uint32_t{bounds[0] + 1}, text + bounds[1]};
-    field.trim();
-    return field;
-  }
-
-  [[gnu::always_inline]] void trim() {
-    while (begin != end && is_blank(*begin)) ++begin;
-    while (begin != end && is_blank(end[-1])) --end;
-  }
-
-  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
-  [[nodiscard]] bool empty() const { return begin == end; }
-  [[nodiscard]] bool is_quoted() const { return !empty() && *begin == '"'; }
-  [[nodiscard]] std::string_view view() const { return {begin, size()}; }
-
-  /// Takes off the quotes and undoes doubled ones, in place. False if text follows the closing
-  /// quote.
-  [[gnu::noinline]] bool unquote() {
-    char* const last = end - 1;
-    char* read = static_cast<char*>(std::memchr(begin + 1, '"', size() - 1));
-    if (read == nullptr) return false;
-    char* write = read;
-    for (; read < last; ++read) {
-      if (*read == '"') {
-        ++read;
-        if (*read != '"' || read == last) return false;
-      }
-      *write++ = *read;
-    }
-    if (*last != '"') return false;
-    std::memset(write, '"', static_cast<std::size_t>(last - write));  // keeps line counts right
-    *this = {begin + 1, write};
-    return true;
-  }
-};
+/// The text between two bounds. They are equal for a field that a short row leaves out.
+[[gnu::always_inline]] inline std::string_view field_between(char const* text,
+                                                             std::uint32_t const* bounds) {
+  std::uint32_t const begin = bounds[0] + 1;
+  return {text + begin, begin < bounds[1] ? bounds[1] - begin : 0};
+}
 
 }  // namespace sinter::detail::csv

@@ -12,30 +12,31 @@
 
 namespace sinter::detail::csv {
 
-/// What a source and its scans share.
-struct job {
-  std::vector<source_file> files;
-  csv_options options;
-  cut_sizes sizes;
-};
-
 /// One thread at a time reads and cuts; all of them parse.
-class file_scan final : public scan {
+class file_scan final : public scan, chunk_source {
  public:
   [[gnu::noinline]] file_scan(std::shared_ptr<job const> given, std::span<column_spec const> wanted,
+                              std::span<column_spec const> pipeline_columns,
                               column_parser::finder parser_for)
-      : job_(std::move(given)), wanted_(wanted), parser_for_(parser_for) {
+      : job_(std::move(given)),
+        wanted_(wanted),
+        pipeline_columns_(pipeline_columns),
+        parser_for_(parser_for) {
     for (source_file const& file : job_->files) extent_.bytes += file.stamp().size;
     open_next();
     std::size_t const row_bytes = cutter_->typical_row_bytes();
     extent_.rows = row_bytes == 0 ? 0 : extent_.bytes / row_bytes + 1;
+    if (job_->options.skip_bad_rows)
+      screen_ = job_->options.skip_bad_rows->screen_for(*this, *job_);
   }
 
   std::unique_ptr<chunk_reader> make_reader() override {
+    ++readers_;
     return make_as<chunk_reader, reader>(*this);
   }
   [[nodiscard]] scan_extent extent() const override { return extent_; }
   void interrupt() noexcept override { interrupted_ = true; }
+  [[nodiscard]] bool trims_text() const override { return job_->options.trim; }
 
  private:
   class reader final : public chunk_reader {
@@ -43,8 +44,11 @@ class file_scan final : public scan {
     explicit reader(file_scan& shared)
         : shared_(shared), parser_(shared.wanted_, shared.parser_for_, shared.job_->options) {}
 
-    std::size_t claim() override { return shared_.cut(parser_.restart()); }
-    void next_tile(std::size_t rows) override { parser_.parse_tile(rows); }
+    std::size_t claim() override { return shared_.claim(parser_.restart()); }
+    void next_tile(std::size_t rows) override {
+      if (shared_.screen_ && shared_.readers_ > 1) shared_.screen_->work_ahead(shared_.readers_);
+      parser_.parse_tile(rows);
+    }
     tile column(std::size_t index, tile_target /*scratch*/) override {
       return parser_.column(index);
     }
@@ -57,26 +61,22 @@ class file_scan final : public scan {
 
   [[gnu::noinline]] void open_next() {
     if (cutter_) earlier_bytes_ += cutter_->bytes_cut();
-    source_file const& file = job_->files[opened_++];
-    csv_options const& options = job_->options;
-    cutter_.emplace(input_stream(file, {"CSV", options.encoding}, &interrupted_), options, wanted_,
-                    job_->sizes);
-    if (options.skip_bad_rows) screen_ = options.skip_bad_rows->screen_for(file, options);
+    cutter_.emplace(job_->files[opened_++], *job_, wanted_, pipeline_columns_, &interrupted_);
   }
 
-  std::size_t cut(text_chunk& chunk) {
-    std::size_t rows = 0;
-    while (rows == 0) {
-      if (std::size_t const found = cutter_->cut(chunk); found != 0) {
-        rows = screen_ ? screen_->apply(chunk, found) : found;
-      } else if (opened_ < job_->files.size()) {
-        open_next();
-      } else {
-        break;
-      }
-    }
+  std::size_t cut(text_chunk& chunk) override {
+    std::size_t rows = cutter_->cut(chunk);
+    for (; rows == 0 && opened_ < job_->files.size(); rows = cutter_->cut(chunk)) open_next();
+    chunk.file_index = opened_ - 1;
+    chunk.bytes_cut = earlier_bytes_ + cutter_->bytes_cut();
+    return rows;
+  }
+
+  [[gnu::noinline]] std::size_t claim(text_chunk& chunk) {
+    chunk_source& chunks = screen_ ? static_cast<chunk_source&>(*screen_) : *this;
+    std::size_t const rows = chunks.cut(chunk);
     rows_ += rows;
-    extent_.bytes_read = earlier_bytes_ + cutter_->bytes_cut();
+    extent_.bytes_read = chunk.bytes_cut;
     if (rows != 0) {
       __uint128_t const scaled = __uint128_t{rows_} * std::max(extent_.bytes, extent_.bytes_read);
       extent_.rows = static_cast<std::uint64_t>(scaled / extent_.bytes_read);
@@ -86,7 +86,9 @@ class file_scan final : public scan {
 
   std::shared_ptr<job const> job_;
   std::span<column_spec const> wanted_;
+  std::span<column_spec const> pipeline_columns_;
   column_parser::finder parser_for_;
+  std::atomic<std::size_t> readers_ = 0;
   std::atomic<bool> interrupted_ = false;
   std::size_t opened_ = 0;
   std::optional<cutter> cutter_;

@@ -2,33 +2,37 @@
 
 #include <sinter/core/element.hpp>
 #include <sinter/core/error.hpp>
+#include <sinter/io/csv/advice.hpp>
 #include <sinter/io/csv/layout.hpp>
 #include <sinter/io/csv/name_matcher.hpp>
 #include <sinter/io/csv/options.hpp>
-#include <sinter/io/csv/values.hpp>
+#include <sinter/io/csv/raw_rows.hpp>
 #include <sinter/io/files/input.hpp>
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-// Works out from the start of a file how to read the rest.
+// Finds a file's header and dialect, and the field of each column.
 
 namespace sinter::detail::csv {
 
-/// The first row of some text, split by one separator.
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// A row that may be the header, split by one separator.
 struct split_row {
   char separator = ',';
+  /// Without their quotes. None if the text holds no whole row.
   std::vector<std::string> fields;
+  /// The fields up to the last that is not empty.
+  std::size_t named = 0;
   std::size_t start = 0;
   std::size_t end = 0;
-
-  [[nodiscard]] std::size_t named_fields() const {
-    std::size_t count = fields.size();
-    while (count != 0 && fields[count - 1].empty()) --count;
-    return count;
-  }
+  /// How many of the pipeline's columns it names.
+  std::size_t matches = 0;
+  bool is_comment = false;
+  bool is_quoted = true;
+  bool has_number = false;
 };
 
 class header_finder {
@@ -37,24 +41,37 @@ class header_finder {
   static constexpr int most_lines = 200;
 
   /// `head` is whole lines from the start of a file, and is readable for a block beyond its end.
+  /// `columns` are those of the whole pipeline, of which this pass reads `wanted`.
   header_finder(std::string_view head, csv_options const& options,
-                std::span<column_spec const> wanted, layout& found, input_stream const& input)
-      : head_(head), options_(options), wanted_(wanted), found_(found), input_(input) {}
+                std::span<column_spec const> wanted, std::span<column_spec const> columns,
+                layout& found, input_stream const& input)
+      : head_(head),
+        options_(options),
+        wanted_(wanted),
+        columns_(columns),
+        found_(found),
+        input_(input) {}
 
   /// False if it needs more of the file. With `is_last_try` it fails instead.
   [[gnu::cold]] bool find(bool is_last_try, bool is_whole_file) {
+    is_last_try_ = is_last_try;
     is_whole_file_ = is_whole_file;
-    std::size_t at = head_.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    found_.has_null_mark =
+        options_.escape != 0 && options_.quote.value_or(no_quote) == no_quote && has_null_mark();
+    found_.marks = {',', options_.quote.value_or(found_.has_null_mark ? no_quote : '"'),
+                    options_.escape, options_.comment};
+    std::size_t at = head_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     for (std::size_t line = 0; line < options_.skip && at < head_.size(); ++line)
       at = next_line(at);
-    return options_.names.empty() ? find_header(at, is_last_try) : take_names(at, is_last_try);
+    return options_.names.empty() ? find_header(at) : take_names(at);
   }
 
  private:
   /// No wanted name is longer, so the rest of a longer field need not be looked at.
   static constexpr std::size_t most_name_bytes = 4096;
+  static constexpr std::size_t nowhere = std::string_view::npos;
 
-  [[nodiscard]] std::size_t next_line(std::size_t at) const {
+  [[nodiscard, gnu::cold]] std::size_t next_line(std::size_t at) const {
     for (; at < head_.size(); at += block_bytes) {
       std::uint64_t const ends =
           equal_bits(head_.data() + at, '\r') | equal_bits(head_.data() + at, '\n');
@@ -62,184 +79,286 @@ class header_finder {
       at += static_cast<std::size_t>(std::countr_zero(ends));
       break;
     }
-    if (at >= head_.size()) return head_.size();
-    return at + (head_.substr(at, 2) == "\r\n" ? 2 : 1);
+    if (at + 1 >= head_.size()) return head_.size();
+    return at + (head_[at] == '\r' && head_[at + 1] == '\n' ? 2 : 1);
   }
 
-  [[nodiscard]] std::string_view separators() const {
+  [[nodiscard]] std::string_view between(std::size_t start, std::size_t end) const {
+    return {head_.data() + start, std::min(end, head_.size()) - start};
+  }
+
+  [[nodiscard, gnu::cold]] std::string_view separators() const {
     if (options_.separator != 0) return {&options_.separator, 1};
-    return options_.decimal == ',' ? ";\t|," : ",;\t|";
+    return options_.decimal == ',' || options_.thousands == ',' ? ";\t|," : ",;\t|";
   }
 
-  /// The first row from `at` on that is not blank. It has no fields if the head holds no such row.
+  /// Whether some field is `\N`, which marks the text format of PostgreSQL and MySQL.
+  [[nodiscard, gnu::cold]] bool has_null_mark() const {
+    auto const is_edge = [&](char byte) {
+      return is_line_end(byte) || contains(separators(), byte);
+    };
+    for (std::size_t at = 0; at + 2 < head_.size(); ++at) {
+      if (head_[at] != options_.escape || head_[at + 1] != 'N') continue;
+      if ((at == 0 || is_edge(head_[at - 1])) && is_edge(head_[at + 2])) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] dialect with(char separator) const {
+    return {separator, found_.marks.quote, found_.marks.escape, found_.marks.comment};
+  }
+
+  /// The first row from `at` on that is not blank. NumPy writes its header as a comment, so a
+  /// comment is split too.
   [[gnu::cold]] split_row split(std::size_t at, char separator) {
     input_.stop_if_interrupted();
-    split_row row{separator, {}, at, at};
-    // Rows of separators above the header are in the index too.
-    std::size_t const most = std::min(options_.limits.columns, head_.size()) + 65536;
-    bool const ends = index_.build(head_.data(), at, head_.size(), separator, 1, most) == 1 &&
-                      index_.end() <= head_.size();
-    work_ += (ends ? index_.end() : head_.size()) - at;
-    for (std::size_t i = 0; ends && i < index_.fields(); ++i) add_field(row, index_.bounds() + i);
-    row.end = ends ? index_.end() : at;
-    if (index_.fields() >= most || row.fields.size() > options_.limits.columns) {
-      too_wide_at_ = row.start;
-      row.fields.clear();
+    dialect marks = with(separator);
+    marks.comment = 0;
+    raw_rows rows(head_, at, marks);
+    bool const is_whole = rows.next(options_.limits.columns);
+    work_ += rows.work();
+    if (rows.is_too_wide(options_.limits.columns)) too_wide_at_ = rows.start();
+    split_row row{.separator = separator, .fields = {}, .start = rows.start(), .end = rows.end()};
+    if (!is_whole) return row;
+    row.is_comment =
+        !rows[0].empty() && rows[0][0] == (options_.comment != 0 ? options_.comment : '#');
+    // A column of row numbers is often called "#".
+    if (options_.comment == 0 && separator != ' ' && rows[0] == "#" && rows.size() > 1)
+      row.is_comment = false;
+    char spare[most_name_bytes];
+    for (std::string_view field : rows.fields()) {
+      field.remove_suffix(field.size() - std::min(field.size(), most_name_bytes));
+      row.is_quoted &= marks.is_quoted(field);
+      if (marks.is_quoted(field)) marks.unquote(field, spare);
+      row.has_number |= is_number(field);
+      row.fields.emplace_back(field);
     }
+    row.named = rows.used();
+    row.matches = count_matches(row.fields);
+    if (row.is_comment) drop_comment_mark(row);
     return row;
   }
 
-  [[gnu::cold]] void add_field(split_row& row, std::uint32_t const* bounds) const {
-    std::size_t begin = std::uint32_t{bounds[0] + 1};
-    for (; begin < bounds[1] && is_blank(head_[begin]); ++begin) {
-      // A line end before the first text means that the earlier fields were a row of separators.
-      if (head_[begin] == '\r' || head_[begin] == '\n') row.fields.clear();
-    }
-    if (row.fields.empty()) row.start = begin;
-    std::string raw(head_.substr(begin, std::min(bounds[1] - begin, most_name_bytes)));
-    field_text field{raw.data(), raw.data() + raw.size()};
-    field.trim();
-    if (field.is_quoted()) field.unquote();
-    row.fields.emplace_back(field.view());
+  /// Unless the mark belongs to the first name.
+  [[gnu::cold]] void drop_comment_mark(split_row& row) const {
+    std::vector<std::string> names = row.fields;
+    names[0] = trimmed(row.fields[0].c_str() + 1);
+    bool const is_apart = row.separator == ' ' && names[0].empty();
+    if (is_apart) names.erase(names.begin());
+    std::size_t const matches = count_matches(names);
+    if (matches < row.matches) return;
+    row.fields.swap(names);
+    row.matches = matches;
+    row.named -= is_apart ? 1 : 0;
   }
 
-  void refuse_if_too_wide() const {
-    if (too_wide_at_) fail({place(*too_wide_at_), ": ", too_many_columns(options_.limits)});
-  }
-
-  void refuse_if_endless(std::size_t at) const {
-    if (!is_whole_file_) fail({place(at), ": ", row_too_long(options_.limits, true)});
-    if (head_.find('"', at) != std::string_view::npos)
-      fail({place(at), ": a quote in this row is never closed"});
-  }
-
-  [[nodiscard, gnu::cold]] std::size_t count_wanted(std::vector<std::string> const& names) const {
+  [[nodiscard, gnu::cold]] std::size_t count_matches(std::vector<std::string> const& names) const {
     name_matcher matcher(names);
     std::size_t count = 0;
-    for (column_spec const& column : wanted_)
+    for (column_spec const& column : columns_)
       count += matcher.find(column.name) != name_matcher::absent ? 1U : 0U;
     return count;
   }
 
-  /// The row at `at`, split in the way that finds the most wanted names, and then the most fields.
-  [[gnu::cold]] std::pair<split_row, std::size_t> best_split(std::size_t at) {
-    std::pair<split_row, std::size_t> best;
-    for (char const separator : separators()) {
+  /// The row at `at`, split in the way that finds the most names, and then the most fields.
+  [[gnu::cold]] split_row best_split(std::size_t at, std::string_view candidates) {
+    too_wide_at_ = nowhere;
+    split_row best = split(at, candidates[0]);
+    for (char const separator : std::string_view(candidates.data() + 1, candidates.size() - 1)) {
+      if (best.fields.size() > 1 && !contains(between(at, best.end), separator)) continue;
       split_row row = split(at, separator);
-      std::size_t const count = count_wanted(row.fields);
-      if (count > best.second ||
-          (count == best.second && row.fields.size() > best.first.fields.size())) {
-        best = {std::move(row), count};
-      }
+      if (row.matches > best.matches ||
+          (row.matches == best.matches && row.fields.size() > best.fields.size()))
+        best = std::move(row);
     }
+    if (best.matches != columns_.size() || columns_.empty()) refuse_if_too_wide();
     return best;
   }
 
-  [[gnu::cold]] bool find_header(std::size_t at, bool is_last_try) {
-    std::pair<split_row, std::size_t> closest;
-    std::optional<std::size_t> unfinished;
-    // Quotes can make each line's row reach far past the next line. That must not take long.
-    std::size_t const most_work = 12 * head_.size() + (std::size_t{1} << 20U);
-    int lines = 0;
-    for (; lines < most_lines && at < head_.size() && work_ < most_work; ++lines) {
-      too_wide_at_.reset();
-      auto candidate = best_split(at);
-      if (candidate.second != wanted_.size() || wanted_.empty()) refuse_if_too_wide();
-      if (!unfinished && candidate.first.fields.empty() && !is_blank(head_[at])) unfinished = at;
-      at = next_line(std::max(at, candidate.first.start));
-      if (candidate.first.fields.empty()) continue;
-      if (candidate.second == wanted_.size()) {
-        // A title can happen to hold the names, if few are wanted. The real header is wider.
-        auto const below = best_split(candidate.first.end);
-        bool const is_title = below.second == wanted_.size() && !wanted_.empty() &&
-                              below.first.named_fields() > candidate.first.named_fields();
-        if (is_title) continue;
-        return accept(candidate.first, candidate.first.fields, candidate.first.end);
-      }
-      if (candidate.second > closest.second || closest.first.fields.empty())
-        closest = std::move(candidate);
-    }
-    if (!is_last_try && (lines < most_lines || closest.first.fields.empty())) return false;
-    bool const ran_out = unfinished || at == head_.size() || closest.first.fields.empty();
-    if (is_last_try && closest.second == 0 && ran_out) refuse_if_endless(unfinished.value_or(at));
-    if (closest.first.fields.empty())
-      fail({found_.path, ": the file is empty, so it has no header"});
-    return accept(closest.first, closest.first.fields, closest.first.end);  // says what is absent
+  /// A title or a summary can hold as many of the names as the header below it, if few are wanted.
+  /// Rows between the two that may be data speak against that.
+  static bool is_title(split_row const& above, split_row const& below, bool is_next,
+                       bool follows_blank) {
+    bool const is_wider = below.named > above.named;
+    bool const is_summary = above.has_number && !below.has_number;
+    if (above.is_comment && !below.is_comment && is_next && !below.has_number) return true;
+    return (is_wider && (is_next || follows_blank || is_summary)) || (is_summary && follows_blank);
   }
 
-  [[gnu::cold]] bool take_names(std::size_t at, bool is_last_try) {
+  /// The row among the first lines that names the most columns.
+  [[gnu::cold]] split_row search(std::size_t at, std::string_view candidates) {
+    split_row best;
+    bool is_next = false;
+    bool follows_blank = false;
+    // Quotes can make each line's row reach far past the next line. That must not take long.
+    std::size_t const most_work = work_ + 12 * head_.size() + (std::size_t{1} << 20U);
+    for (lines_ = 0; lines_ < most_lines && at < head_.size() && work_ < most_work; ++lines_) {
+      bool const is_complete = best.matches == columns_.size() && !best.fields.empty();
+      raw_rows rows(head_, at, with(best.separator));
+      if (is_complete && (columns_.empty() || !rows.next())) break;
+      follows_blank = is_complete && rows.follows_blank();
+      if (is_complete && !is_next && !follows_blank && !best.has_number) {
+        at = rows.end();
+        continue;
+      }
+      split_row row = best_split(is_complete ? rows.start() : at, candidates);
+      if (row.fields.empty() && unfinished_ == nowhere && !is_blank(head_[at])) unfinished_ = at;
+      // A title may have a stray quote, but below a header a row may span lines.
+      bool const is_row =
+          (best.matches != 0 || row.matches != 0) && !row.fields.empty() && !row.is_comment;
+      at = is_row ? row.end : next_line(std::max(at, row.start));
+      if (row.fields.empty()) continue;
+      bool const is_better = row.matches > best.matches || best.fields.empty() ||
+                             (row.matches == best.matches && row.matches != 0 &&
+                              is_title(best, row, is_next, follows_blank));
+      is_next = is_better || (is_next && row.is_comment);
+      if (is_better) best = std::move(row);
+    }
+    reached_ = at;
+    return best;
+  }
+
+  [[gnu::cold]] bool find_header(std::size_t at) {
+    split_row best = search(at, separators());
+    bool const is_complete = best.matches == columns_.size() && !best.fields.empty();
+    if (!is_complete && !is_last_try_ && (lines_ < most_lines || best.fields.empty())) return false;
+    bool const ran_out = unfinished_ != nowhere || reached_ >= head_.size() || best.fields.empty();
+    if (best.matches == 0 && !columns_.empty() && options_.separator == 0) {
+      split_row const spaced = search(at, " ");
+      // The words of one name, such as "full name", are no columns.
+      bool const is_sure = spaced.matches > 1 || spaced.is_quoted || spaced.is_comment;
+      if (spaced.matches != 0 && is_spaced(spaced.start, spaced.end, spaced.fields.size(), is_sure))
+        return accept(spaced, spaced.fields, true);
+    }
+    if (!is_complete && is_last_try_ && best.matches == 0 && ran_out)
+      refuse_if_endless(unfinished_ != nowhere ? unfinished_ : reached_);
+    if (best.fields.empty()) fail({found_.path, ": the file is empty, so it has no header"});
+    return accept(best, best.fields, true);
+  }
+
+  /// Whether the rows from `at` on have `fields` fields with one space between, or one more as R
+  /// writes them. Columns that are lined up could have gaps, so they need the user's word.
+  [[nodiscard, gnu::cold]] bool is_spaced(std::size_t start, std::size_t at, std::size_t fields,
+                                          bool is_sure) const {
+    raw_rows rows(head_, at, with(' '));
+    for (int count = 0; count < 20 && rows.next(); ++count) {
+      if (count == 0 && rows.size() != fields && rows.size() != fields + 1) return false;
+      std::size_t bytes = rows.size() - 1;
+      for (std::string_view const field : rows.fields()) bytes += field.size();
+      is_sure &= bytes == rows.text().size();
+    }
+    if (is_sure) return true;
+    fail({place(start),
+          ": the row has no separator but spaces; if they line up its columns, set .separator = ' "
+          "'"});
+  }
+
+  /// Whether a row has a field for each of `.names`, and no text past them.
+  [[nodiscard]] bool fits_names(split_row const& row) const {
+    return row.named <= options_.names.size() && options_.names.size() <= row.fields.size();
+  }
+
+  [[gnu::cold]] bool take_names(std::size_t at) {
     std::vector<std::string> const& names = options_.names;
+    std::size_t first = at;
+    if (raw_rows rows(head_, at, with(separators()[0])); options_.comment != 0)
+      first = rows.next() ? rows.start() : rows.end();
     split_row chosen;
     for (char const separator : separators()) {
-      split_row row = split(at, separator);
-      bool const fits = row.named_fields() <= names.size() && names.size() <= row.fields.size();
-      bool const fitted =
-          chosen.named_fields() <= names.size() && names.size() <= chosen.fields.size();
-      if (fits && fitted && names.size() > 1) {
+      split_row row = split(first, separator);
+      if (fits_names(row) && fits_names(chosen) && names.size() > 1) {
         fail({place(row.start), ": the row splits into ", std::to_string(names.size()),
               " fields at both ", excerpt({&chosen.separator, 1}), " and ",
               excerpt({&separator, 1}), "; set .separator"});
       }
-      if (!fitted && (fits || row.fields.size() > chosen.fields.size())) chosen = std::move(row);
+      if (!fits_names(chosen) && (fits_names(row) || row.fields.size() > chosen.fields.size()))
+        chosen = std::move(row);
     }
     if (chosen.fields.size() < names.size()) refuse_if_too_wide();
-    if (chosen.fields.empty() && !is_last_try) return false;
+    if (chosen.fields.empty() && !is_last_try_) return false;
     if (chosen.fields.empty() && !is_whole_file_) refuse_if_endless(at);
-    if (!chosen.fields.empty() &&
-        (chosen.fields.size() < names.size() || chosen.named_fields() > names.size())) {
+    if (chosen.fields.size() == 1 && names.size() > 1 && options_.separator == 0 &&
+        !options_.short_rows) {
+      split_row row = split(first, ' ');
+      bool const is_data = row.has_number || row.is_quoted || row.matches > 1;
+      if (fits_names(row) && is_data &&
+          is_spaced(row.start, row.is_comment ? row.end : row.start, names.size(), true) &&
+          is_spaced(row.start, row.end, names.size(), true))
+        chosen = std::move(row);
+    }
+    bool const is_short = chosen.fields.size() < names.size() && !options_.short_rows;
+    if (!chosen.fields.empty() && (is_short || chosen.named > names.size())) {
       fail({place(chosen.start), ": expected the ", std::to_string(names.size()),
             " fields of .names, found ", std::to_string(chosen.fields.size()),
-            "; if this line is no data, drop it with .skip"});
+            "; if this line is no data, drop it with .skip",
+            is_short && chosen.fields.size() > 1
+                ? "; if rows may leave out their last fields, set .short_rows = true"
+                : "",
+            advice_for_row(between(chosen.start, chosen.end), with(chosen.separator))});
     }
-    bool is_header = !chosen.fields.empty();
+    bool is_header = chosen.fields.size() >= names.size();
     for (std::size_t i = 0; is_header && i < names.size(); ++i)
       is_header = equal_ignoring_case(chosen.fields[i], names[i]);
-    return accept(chosen, names, is_header ? chosen.end : at);
+    if (!is_header) chosen.end = at;
+    return accept(chosen, names, is_header);
+  }
+
+  /// R writes the name of each row first, and gives that column no name.
+  [[nodiscard, gnu::cold]] bool has_row_names(split_row const& header) const {
+    raw_rows rows(head_, header.end, found_.marks);
+    if (!header.is_quoted || !rows.next()) return false;
+    return found_.marks.is_quoted(rows[0]) && rows.size() == header.fields.size() + 1 &&
+           rows.used() == rows.size();
   }
 
   [[gnu::cold]] bool accept(split_row const& row, std::vector<std::string> const& names,
-                            std::size_t rows_start) {
+                            bool is_header) {
+    found_.marks.separator = row.separator;
+    found_.rows_start = row.end;
+    if (is_header) found_.header = between(row.start, row.end - 1);
+    std::size_t const first = is_header && has_row_names(row) ? 1 : 0;
+    found_.fields = first + std::max(names.size(), row.fields.size());
+    found_.named_fields = first + (options_.names.empty() ? row.named : names.size());
+
     name_matcher matcher(names);
-    fixed_array<bool> taken(names.size());
-    found_.field_of = fixed_array<std::size_t>(wanted_.size());
-    for (std::size_t i = 0; i < wanted_.size(); ++i) {
-      column_spec const& column = wanted_[i];
-      int const match = matcher.find(column.name);
-      auto const field = static_cast<std::size_t>(match);
-      if (match < 0 || taken[field]) refuse_column(row, names, column.name, match);
-      taken[field] = true;
-      found_.field_of[i] = field;
+    found_.columns = fixed_array<field_facts>(found_.fields);
+    found_.keeps_missing_rows = !columns_.empty();
+    fixed_array<std::size_t> const all = fields_of(columns_, matcher, first);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (all[i] == layout::absent) continue;
+      found_.columns[all[i]].type = columns_[i].type;
+      found_.keeps_missing_rows &= columns_[i].optional;
     }
+    found_.field_of = fields_of(wanted_, matcher, first);
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      if (found_.field_of[i] == layout::absent)
+        refuse_column(row, names, wanted_[i].name, matcher.find(wanted_[i].name));
+      found_.keeps_missing_rows &= wanted_[i].optional;
+    }
+    if (options_.skip_bad_rows)
+      found_.judged_field_of = fields_of(options_.skip_bad_rows->columns(), matcher, first);
+
     auto const refuse_if_misspelt = [&](std::string const& column) {
       if (!column.empty() && matcher.find(column) == name_matcher::absent)
         refuse_column(row, names, column, name_matcher::absent);
     };
     for (missing_marker const& marker : options_.missing) refuse_if_misspelt(marker.column);
     for (time_format const& format : options_.time_formats) refuse_if_misspelt(format.column);
-    found_.separator = row.separator;
-    found_.fields = std::max(names.size(), row.fields.size());
-    found_.named_fields = options_.names.empty() ? row.named_fields() : names.size();
-    for (std::size_t const field : found_.field_of)
-      found_.named_fields = std::max(found_.named_fields, field + 1);
-    found_.rows_start = rows_start;
-    found_.shows_decimal_point =
-        row.separator == ';' &&
-        shows_decimal_point(head_.substr(std::min(rows_start, head_.size()), 65536));
-    if (options_.skip_bad_rows) find_judged_columns(matcher);
     return true;
   }
 
-  /// A file may lack some, as one to be transformed lacks the label.
-  [[gnu::cold]] void find_judged_columns(name_matcher& matcher) {
-    std::span<column_spec const> const judged = options_.skip_bad_rows->columns();
-    fixed_array<bool> taken(found_.named_fields);
-    found_.judged_field_of = fixed_array<std::size_t>(judged.size());
-    for (std::size_t i = 0; i < judged.size(); ++i) {
-      auto const field = static_cast<std::size_t>(matcher.find(judged[i].name));
-      bool const is_there = field < found_.named_fields && !taken[field];
-      if (is_there) taken[field] = true;
-      found_.judged_field_of[i] = is_there ? field : layout::absent;
+  /// A file may lack some columns, as one to be transformed lacks the label.
+  [[gnu::cold]] fixed_array<std::size_t> fields_of(std::span<column_spec const> columns,
+                                                   name_matcher& matcher, std::size_t first) {
+    fixed_array<bool> taken(found_.fields);
+    fixed_array<std::size_t> fields(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      int const match = matcher.find(columns[i].name);
+      std::size_t const field = first + static_cast<std::size_t>(match);
+      fields[i] = match < 0 || std::exchange(taken[field], true) ? layout::absent : field;
+      if (match >= 0) found_.named_fields = std::max(found_.named_fields, field + 1);
     }
+    return fields;
   }
 
   [[noreturn, gnu::cold]] void refuse_column(split_row const& row,
@@ -249,32 +368,50 @@ class header_finder {
     std::string shown;
     for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i)
       shown += join({i == 0 ? "" : ", ", excerpt(names[i])});
+    if (names.size() > most_shown) shown += ", ...";
     bool const has_header = options_.names.empty();
-    fail(
-        {has_header ? place(row.start) : found_.path, ": column '", column, "' ",
-         match == name_matcher::absent      ? "is absent"
-         : match == name_matcher::ambiguous ? "matches more than one name"
-                                            : "matches the same name as another column",
-         "; the names are ", shown, names.size() > most_shown ? ", ..." : "",
-         has_header && count_wanted(names) == 0 ? "; if the file has no header, give .names" : ""});
+    if (has_header && row.matches == 0) shown += "; if the file has no header, give .names";
+    if (!arrow_io::is_utf8(found_.header)) shown += join({"; ", not_utf8_cause});
+    if (options_.escape == 0 && contains(head_, "\\\"")) shown += escape_advice;
+    fail({has_header ? place(row.start) : found_.path, ": column '", column, "' ",
+          match == name_matcher::absent      ? "is absent"
+          : match == name_matcher::ambiguous ? "matches more than one name"
+                                             : "matches the same name as another column",
+          "; the names are ", shown});
+  }
+
+  [[gnu::cold]] void refuse_if_too_wide() const {
+    if (too_wide_at_ != nowhere)
+      fail({place(too_wide_at_), ": ", too_many_columns(options_.limits)});
+  }
+
+  [[gnu::cold]] void refuse_if_endless(std::size_t at) const {
+    if (!is_whole_file_) fail({place(at), ": ", row_too_long(options_.limits, true)});
+    if (unfinished_ != nowhere && found_.marks.quote != 0 &&
+        contains(between(at, nowhere), found_.marks.quote))
+      fail({place(at), ": ", unclosed_quote_cause, quote_advice});
   }
 
   [[nodiscard, gnu::cold]] std::string place(std::size_t offset) const {
-    line_counter lines;
-    lines.pass(head_.substr(0, offset));
-    return join({found_.path, ", line ", std::to_string(lines.line)});
+    return join({found_.path, ", line ", std::to_string(line_at(head_, offset))});
   }
 
   std::string_view head_;
   csv_options const& options_;
   std::span<column_spec const> wanted_;
+  std::span<column_spec const> columns_;
   layout& found_;
   input_stream const& input_;
-  field_index index_;
+  bool is_last_try_ = false;
   bool is_whole_file_ = false;
   /// The bytes that have been scanned.
   std::size_t work_ = 0;
-  std::optional<std::size_t> too_wide_at_;
+  /// How far the last search went.
+  int lines_ = 0;
+  std::size_t reached_ = 0;
+  /// The first row that has no end in the head, and the last that had too many fields.
+  std::size_t unfinished_ = nowhere;
+  std::size_t too_wide_at_ = nowhere;
 };
 
 }  // namespace sinter::detail::csv

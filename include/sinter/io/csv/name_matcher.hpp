@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sinter/core/hash_index.hpp>
-#include <sinter/io/csv/fields.hpp>
 #include <sinter/io/csv/words.hpp>
 
 #include <string>
@@ -24,7 +23,7 @@ class name_matcher {
     }
   }
 
-  int find(std::string_view name) {
+  [[gnu::cold]] int find(std::string_view name) {
     int const exact = exact_[fingerprint_of(name)];
     return exact != absent ? exact : loose_[loose_hash(name)];
   }
@@ -33,9 +32,7 @@ class name_matcher {
   [[gnu::cold]] static fingerprint loose_hash(std::string_view name) {
     std::string folded(name);
     for (char& letter : folded) letter = lower(letter);
-    field_text trimmed{folded.data(), folded.data() + folded.size()};
-    trimmed.trim();
-    return fingerprint_of(trimmed.view());
+    return fingerprint_of(trimmed(folded));
   }
 
   hash_index exact_;

@@ -1,113 +1,167 @@
 #pragma once
 
-#include <sinter/io/csv/column_parser.hpp>
-#include <sinter/io/csv/row_splitter.hpp>
+#include <sinter/io/csv/cutter.hpp>
+#include <sinter/io/csv/quoting.hpp>
+#include <sinter/io/csv/row_judge.hpp>
 
-#include <algorithm>
+#include <sys/stat.h>
+
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 namespace sinter::detail::csv {
 
-/// Overwrites the bad rows of a file's chunks with spaces, so that they are read as blank lines and
-/// the other rows keep their line numbers. A chunk's size must be known when it is claimed, so this
-/// runs on one thread at a time.
+/// A chunk's size must be known when it is claimed, and claims do not overlap. So each thread
+/// judges a later chunk before it parses its own, and a claim takes the oldest that has been
+/// judged.
 template <type_set Types>
 class row_screen final : public screen {
  public:
-  /// `options.skip_bad_rows` is set.
-  row_screen(source_file file, csv_options const& options)
-      : file_(std::move(file)),
-        log_(*options.skip_bad_rows),
-        splitter_(copy_, options.limits),
-        columns_(parsers_for(log_.columns(), &column_parser::parser_among<Types>, options,
-                             row_splitter::batch_rows)) {}
+  /// `given.options.skip_bad_rows` is set.
+  row_screen(chunk_source& chunks, job const& given)
+      : chunks_(chunks), job_(given), log_(*given.options.skip_bad_rows->shared_) {
+    std::scoped_lock const lock(log_.mutex);
+    if (!log_.has_begun && !log_.path.empty()) begin_file();
+    log_.has_begun = true;
+  }
 
-  std::size_t apply(text_chunk& chunk, std::size_t rows) override {
-    // Parsing undoes doubled quotes in place, so it can be done only once to the same text.
-    copy_.file = chunk.file;
-    copy_.first_line = chunk.first_line;
-    copy_.text.assign(chunk.text.view());
-    splitter_.restart();
-    std::uint64_t const before = skipped_;
-    for (std::size_t left = rows; left != 0;) left -= screen_batch(chunk, left);
-    if (skipped_ != before) log_.record(file_, skipped_, first_message_);
-    return rows - (skipped_ - before);
+  std::size_t cut(text_chunk& chunk) override {
+    for (;;) {
+      work_ahead(1);
+      std::unique_lock lock(mutex_);
+      judged_.wait(lock, [this] { return waiting_.front()->is_judged; });
+      slot& oldest = *waiting_.front();
+      if (oldest.failure) std::rethrow_exception(oldest.failure);
+      chunk.bytes_cut = oldest.chunk.bytes_cut;
+      if (oldest.rows == 0) return 0;
+      record(oldest);
+      std::swap(chunk, oldest.chunk);
+      unused_.push_back(std::move(waiting_.front()));
+      waiting_.erase(waiting_.begin());
+      if (oldest.rows != oldest.skipped.size()) return oldest.rows - oldest.skipped.size();
+    }
+  }
+
+  void work_ahead(std::size_t ahead) override {
+    while (has_room(ahead)) {
+      std::unique_lock in_order(cut_mutex_);
+      if (!has_room(ahead)) return;
+      slot& next = add_slot();
+      try {
+        next.rows = chunks_.cut(next.chunk);
+        if (next.rows != 0) {
+          in_order.unlock();
+          next.skipped = next.judge.judge();
+        }
+      } catch (...) {
+        next.failure = std::current_exception();
+      }
+      std::scoped_lock const lock(mutex_);
+      has_ended_ = has_ended_ || next.failure || next.rows == 0;
+      next.is_judged = true;
+      judged_.notify_all();
+    }
   }
 
  private:
-  /// Returns how many rows it took.
-  std::size_t screen_batch(text_chunk& chunk, std::size_t most) {
-    layout& file = *chunk.file;
-    field_column const fields = splitter_.split(most);
-    bad_.assign(splitter_.faults().begin(), splitter_.faults().end());
-    for (row_fault const& fault : bad_) refuse_unless_skippable(chunk, fault);
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (file.judged_field_of[i] != layout::absent) find_bad_values(chunk, fields, i);
+  struct slot {
+    explicit slot(csv_options const& options) : judge(chunk, options) {}
+
+    text_chunk chunk;
+    row_judge<Types> judge;
+    /// With the bad ones.
+    std::size_t rows = 0;
+    std::span<skipped_row const> skipped;
+    std::exception_ptr failure;
+    bool is_judged = false;
+  };
+
+  bool has_room(std::size_t ahead) {
+    std::scoped_lock const lock(mutex_);
+    return !has_ended_ && waiting_.size() < ahead;
+  }
+
+  slot& add_slot() {
+    std::scoped_lock const lock(mutex_);
+    if (unused_.empty()) unused_.push_back(std::make_unique<slot>(job_.options));
+    waiting_.push_back(std::move(unused_.back()));
+    unused_.pop_back();
+    waiting_.back()->is_judged = false;
+    return *waiting_.back();
+  }
+
+  /// Counts and writes the rows that no other pass has.
+  void record(slot const& judged) {
+    text_chunk const& chunk = judged.chunk;
+    if (std::exchange(file_index_, chunk.file_index) != chunk.file_index) skipped_in_file_ = 0;
+    if (judged.skipped.empty()) return;
+    std::scoped_lock const lock(log_.mutex);
+    std::uint64_t& counted = log_.by_file[job_.files[chunk.file_index]];
+    std::string lines;
+    for (skipped_row const& row : judged.skipped) {
+      if (++skipped_in_file_ <= counted) continue;
+      ++counted;
+      if (log_.count++ == 0) log_.first_message = chunk.message(row.line, row.column, row.cause);
+      if (!log_.output.is_open()) continue;
+      add_field(lines, chunk.file->path, ',');
+      lines += std::to_string(row.line) + ',';
+      add_field(lines, row.column, ',');
+      add_field(lines, row.cause, ',');
+      add_field(lines, row.text, '\n');
     }
-
-    auto const earlier = [](row_fault const& a, row_fault const& b) { return a.start < b.start; };
-    if (skipped_ == 0 && !bad_.empty())
-      first_message_ = message(chunk, *std::min_element(bad_.begin(), bad_.end(), earlier));
-    for (row_fault const& fault : bad_) blank_out(chunk, fault.start);
-    return fields.rows + splitter_.faults().size();
+    write(lines);
   }
 
-  void find_bad_values(text_chunk const& chunk, field_column const& fields, std::size_t index) {
-    std::size_t const field = chunk.file->judged_field_of[index];
-    column_parser& column = columns_[index];
-    for (std::size_t row = 0; row < fields.rows; ++row) {
-      row += column.parse(fields.field(field).from_row(row), row, *chunk.file);
-      if (row == fields.rows) break;
-      row_fault fault{fields.start(row), column.problem(), field};
-      if (column.blames_file()) fail({message(chunk, fault)});
-      auto const same_row = [&](row_fault const& other) { return other.start == fault.start; };
-      if (std::none_of(bad_.begin(), bad_.end(), same_row)) bad_.push_back(std::move(fault));
+  /// People open this file in a spreadsheet, so no field may be a formula.
+  static void add_field(std::string& lines, std::string_view text, char then) {
+    std::size_t const start = lines.size();
+    lines.resize(start + 2 * text.size() + 3);
+    char const* const end =
+        text.empty() ? &lines[start] : spell_quoted(&lines[start], text, needs_apostrophe(text));
+    lines.resize(static_cast<std::size_t>(end - lines.data()));
+    lines += then;
+  }
+
+  void begin_file() {
+    struct stat output{};
+    bool const exists = ::stat(log_.path.c_str(), &output) == 0;
+    for (source_file const& file : job_.files) {
+      struct stat input{};
+      if (exists && ::stat(file.path().c_str(), &input) == 0 && input.st_dev == output.st_dev &&
+          input.st_ino == output.st_ino)
+        fail({log_.path, ": the skipped rows cannot be written to a file that is being read"});
     }
+    log_.output = file_handle(log_.path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    write("file,line,column,cause,row\n");
   }
 
-  /// A stray quote joins lines into one row. Skipping that would lose good rows without counting
-  /// them.
-  void refuse_unless_skippable(text_chunk const& chunk, row_fault const& fault) {
-    if (fault.is_past_limit) fail({message(chunk, fault)});
-    std::span<char const> const text = row_at(chunk, fault.start);
-    if (std::string_view(text.data(), text.size()).find_first_of("\r\n") == std::string_view::npos)
-      return;
-    fail({message(chunk, fault),
-          "; the row is not skipped, since its quotes may have joined several"});
+  void write(std::string_view bytes) const {
+    if (bytes.empty() || (log_.output.is_open() && log_.output.write(bytes))) return;
+    fail({system_failure(log_.path, "cannot write")});
   }
 
-  void blank_out(text_chunk const& chunk, std::size_t start) {
-    for (char& byte : row_at(chunk, start)) byte = byte == '\r' || byte == '\n' ? byte : ' ';
-    ++skipped_;
-  }
-
-  static std::span<char> row_at(text_chunk const& chunk, std::size_t offset) {
-    char* const start = chunk.text.data() + chunk.row_from(offset);
-    for (scanner marks(start, chunk.file->separator);;) {
-      std::size_t const at = marks.offset();
-      if (std::uint64_t const ends = marks.next_block().row_ends; ends != 0)
-        return {start, at + static_cast<std::size_t>(std::countr_zero(ends))};
-    }
-  }
-
-  [[nodiscard]] std::string message(text_chunk const& chunk, row_fault const& fault) const {
-    return describe(chunk, fault, log_.columns(), chunk.file->judged_field_of);
-  }
-
-  source_file file_;
-  bad_rows const& log_;
-  text_chunk copy_;
-  row_splitter splitter_;
-  fixed_array<column_parser> columns_;
-  std::vector<row_fault> bad_;
-  std::uint64_t skipped_ = 0;
-  std::string first_message_;
+  chunk_source& chunks_;
+  job const& job_;
+  bad_rows::state& log_;
+  /// Held while a chunk is cut, so that `waiting_` is in the order of the files.
+  std::mutex cut_mutex_;
+  std::mutex mutex_;
+  std::condition_variable judged_;
+  std::vector<std::unique_ptr<slot>> waiting_;
+  std::vector<std::unique_ptr<slot>> unused_;
+  /// The last slot that waits holds the end or a failure, and stays.
+  bool has_ended_ = false;
+  std::size_t file_index_ = 0;
+  std::uint64_t skipped_in_file_ = 0;
 };
 
 template <type_set Types>
-std::unique_ptr<screen> make_screen(source_file const& file, csv_options const& options) {
-  return make_as<screen, row_screen<Types>>(file, options);
+std::unique_ptr<screen> make_screen(chunk_source& chunks, job const& given) {
+  return make_as<screen, row_screen<Types>>(chunks, given);
 }
 
 }  // namespace sinter::detail::csv

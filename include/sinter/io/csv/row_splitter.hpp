@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sinter/io/csv/advice.hpp>
+#include <sinter/io/csv/conventions.hpp>
+#include <sinter/io/csv/fields.hpp>
 #include <sinter/io/csv/text_chunk.hpp>
 
 #include <algorithm>
@@ -11,7 +14,7 @@ namespace sinter::detail::csv {
 
 /// One field of each of some rows.
 struct field_column {
-  char* text;
+  char const* text;
   /// The bounds of the first row's field. Each further row's are `stride` later.
   std::uint32_t const* bounds;
   std::size_t stride;
@@ -33,7 +36,8 @@ struct row_fault {
   std::size_t start = 0;
   std::string cause;
   std::size_t field = no_field;
-  bool is_past_limit = false;
+  /// Skipping the row could lose good ones.
+  bool is_fatal = false;
 };
 
 /// Goes through a chunk, a batch of rows at a time.
@@ -42,9 +46,12 @@ class row_splitter {
   /// Rows whose text stays in the first-level cache while each column goes through it.
   static constexpr std::size_t batch_rows = 128;
 
-  row_splitter(text_chunk const& chunk, limits const& most) : chunk_(chunk), limits_(most) {}
+  row_splitter(text_chunk const& chunk, csv_options const& options)
+      : chunk_(chunk), options_(options), limits_(options.limits) {}
 
-  void restart() { offset_ = 0; }
+  /// To the start of a run of rows.
+  void seek(std::size_t offset) { offset_ = offset; }
+  [[nodiscard]] std::size_t offset() const { return offset_; }
 
   /// The first field of the good rows among the next `rows` or fewer. The others are `faults()`.
   field_column split(std::size_t rows) {
@@ -53,7 +60,9 @@ class row_splitter {
     std::size_t const bytes = index_.end() - offset_;
     offset_ = index_.end();
     bool const is_short = bytes <= std::min(limits_.field_bytes, limits_.row_bytes);
-    if (is_short && index_.strays().empty() && is_regular(rows))
+    bool const is_doubted =
+        !index_.strays().empty() || (chunk_.file->doubts_quotes && index_.spans_lines());
+    if (is_short && !is_doubted && is_regular(rows))
       return {chunk_.text.data(), index_.bounds(), chunk_.file->fields, rows};
     return regularize(rows);
   }
@@ -65,9 +74,8 @@ class row_splitter {
   std::size_t index(std::size_t rows) {
     std::size_t const usual = rows * chunk_.file->fields;
     auto const build = [&](std::size_t count) {
-      return index_.build(chunk_.text.data(), offset_, chunk_.text.size() + 1,
-                          chunk_.file->separator, count,
-                          usual + std::min(limits_.columns, chunk_.text.size()));
+      return index_.build(chunk_.text.data(), offset_, chunk_.text.size() + 1, chunk_.file->marks,
+                          count, usual + std::min(limits_.columns, chunk_.text.size()));
     };
     std::size_t const found = build(rows);
     if (found == rows) return rows;
@@ -78,13 +86,13 @@ class row_splitter {
   }
 
   [[nodiscard]] bool ends_row(std::uint32_t bound) const {
-    return chunk_.text.data()[bound] != chunk_.file->separator;
+    return is_line_end(chunk_.text.data()[bound]);
   }
 
   /// Whether every row has just the header's fields, with no row of separators between.
   [[nodiscard]] bool is_regular(std::size_t rows) const {
     std::size_t const fields = chunk_.file->fields;
-    if (index_.fields() != rows * fields) return false;
+    if (index_.fields() != rows * fields || chunk_.file->marks.is_aligned()) return false;
     std::uint32_t const* bounds = index_.bounds();
     for (std::size_t row = 0; row < rows; ++row, bounds += fields) {
       if (!ends_row(bounds[fields]) || first_real_field(bounds) != 0) return false;
@@ -100,7 +108,7 @@ class row_splitter {
       for (std::uint32_t at = bounds[field] + 1; at != bounds[field + 1]; ++at) {
         char const byte = chunk_.text.data()[at];
         if (!is_blank(byte)) return real;
-        if (byte == '\n' || byte == '\r') real = field;
+        if (is_line_end(byte)) real = field;
       }
     }
   }
@@ -114,8 +122,12 @@ class row_splitter {
       bounds += first_real_field(bounds);
       std::size_t count = 1;
       while (!ends_row(bounds[count])) ++count;
-      if (is_within_limits(bounds, count) && is_well_formed(bounds, count))
-        std::copy_n(bounds, stride, regular_.data<std::uint32_t>() + good.rows++ * stride);
+      if (is_within_limits(bounds, count) && is_well_formed(bounds, count)) {
+        std::uint32_t* const copy = regular_.data<std::uint32_t>() + good.rows++ * stride;
+        std::copy_n(bounds, std::min(stride, count + 1), copy);
+        for (std::size_t absent = count + 1; absent < stride; ++absent)
+          copy[absent] = bounds[count];
+      }
       bounds += count;
     }
     return good;
@@ -138,8 +150,7 @@ class row_splitter {
     if (bounds[count] - chunk_.row_from(start) > limits_.row_bytes)
       return refuse(row_too_long(limits_, false));
     for (std::size_t field = 0; field < count; ++field) {
-      if (field_text::between(chunk_.text.data(), bounds + field).size() <= limits_.field_bytes)
-        continue;
+      if (trimmed_field(bounds + field).size() <= limits_.field_bytes) continue;
       return refuse(join({"a field is longer than ", std::to_string(limits_.field_bytes),
                           " bytes; raise .limits.field_bytes"}),
                     field);
@@ -154,25 +165,28 @@ class row_splitter {
         std::lower_bound(index_.strays().begin(), index_.strays().end(), start);
     if (stray != index_.strays().end() && *stray < bounds[count]) {
       auto const field = std::upper_bound(bounds + 1, bounds + count, *stray) - (bounds + 1);
-      return note({start, std::string(stray_text_cause), static_cast<std::size_t>(field)});
+      return note({start, join({stray_text_cause, quote_advice}), static_cast<std::size_t>(field)});
     }
 
+    if (file.doubts_quotes && index_.spans_lines() &&
+        joins_whole_rows(text_of(bounds, count), file))
+      return note({start, std::string(joined_rows_doubt), row_fault::no_field, true});
+
+    // Blanks at the end of an aligned row start no field.
+    if (file.marks.is_aligned() && trimmed_field(bounds + count - 1).empty()) --count;
     std::size_t used = count;
-    while (used > file.fields &&
-           is_void(field_text::between(chunk_.text.data(), bounds + used - 1)))
-      --used;
-    if (count >= file.named_fields && used <= file.fields) return true;
-    return note_field_count(start, count);
+    while (used > file.fields && file.marks.is_void(trimmed_field(bounds + used - 1))) --used;
+    if ((count >= file.named_fields || options_.short_rows) && used <= file.fields) return true;
+    return note({start, field_count_cause(count, file)});
   }
 
-  [[gnu::cold]] bool note_field_count(std::size_t start, std::size_t count) {
-    layout const& file = *chunk_.file;
-    bool const may_be_decimal = count > file.fields && file.fields == 1;
-    return note(
-        {start,
-         join({"expected ", std::to_string(file.fields), " fields, found ", std::to_string(count),
-               count < file.named_fields ? "" : "; quote a field that holds the separator",
-               may_be_decimal ? ", or set .decimal if it is a decimal mark" : ""})});
+  [[nodiscard]] std::string_view trimmed_field(std::uint32_t const* bounds) const {
+    return trimmed(field_between(chunk_.text.data(), bounds));
+  }
+
+  [[nodiscard]] std::string_view text_of(std::uint32_t const* bounds, std::size_t count) const {
+    std::uint32_t const row[] = {bounds[0], bounds[count]};
+    return field_between(chunk_.text.data(), row);
   }
 
   /// Returns that the row is not good.
@@ -181,9 +195,8 @@ class row_splitter {
     return false;
   }
 
-  static bool is_void(field_text field) { return field.empty() || field.view() == "\"\""; }
-
   text_chunk const& chunk_;
+  csv_options const& options_;
   limits const& limits_;
   std::size_t offset_ = 0;
   field_index index_;
@@ -191,14 +204,14 @@ class row_splitter {
   std::vector<row_fault> faults_;
 };
 
-/// The error for a row's fault. `columns` are at the fields `field_of`.
-[[gnu::cold]] inline std::string describe(text_chunk const& chunk, row_fault const& fault,
-                                          std::span<column_spec const> columns,
-                                          fixed_array<std::size_t> const& field_of) {
-  std::string_view name;
-  for (std::size_t i = 0; i < columns.size(); ++i)
-    name = field_of[i] == fault.field ? columns[i].name : name;
-  return chunk.describe(fault.start, name, fault.cause);
+/// The name of the one of `columns`, which are at the fields `field_of`, that has the fault.
+[[gnu::cold]] inline std::string_view culprit_of(row_fault const& fault,
+                                                 std::span<column_spec const> columns,
+                                                 fixed_array<std::size_t> const& field_of) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (field_of[i] == fault.field) return columns[i].name;
+  }
+  return {};
 }
 
 }  // namespace sinter::detail::csv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/simd.hpp>
+#include <sinter/io/csv/dialect.hpp>
 
 #if defined(__PCLMUL__)
 #include <wmmintrin.h>
@@ -14,16 +15,6 @@
 // splitting rows into fields both use it, so they cannot disagree about quotes.
 
 namespace sinter::detail::csv {
-
-inline constexpr std::size_t block_bytes = 64;
-
-/// What surrounds a field without being part of it. Line ends are here because the blank lines
-/// before a row count as the start of its first field.
-[[gnu::always_inline]] inline bool is_blank(char byte) {
-  constexpr std::uint64_t blanks = 1ULL << ' ' | 1ULL << '\t' | 1ULL << '\r' | 1ULL << '\n';
-  auto const code = static_cast<unsigned char>(byte);
-  return code <= ' ' && (blanks >> code & 1U) != 0;
-}
 
 /// Every bit up to and including the `count`th one of `bits`.
 inline std::uint64_t through_nth_bit(std::uint64_t bits, std::size_t count) {
@@ -42,12 +33,21 @@ struct block_marks {
   std::uint64_t feeds;
   /// Text that follows a closing quote. It most often means that the opening one was a stray.
   std::uint64_t strays;
+  /// Every CR and LF outside quotes.
+  std::uint64_t line_ends;
 };
 
 /// It starts at the start of a row.
 class scanner {
  public:
-  scanner(char const* text, char separator) : start_(text), next_(text), separator_(separator) {}
+  /// `marks` outlives it.
+  scanner(char const* text, dialect const& marks)
+      : start_(text),
+        next_(text),
+        dialect_(&marks),
+        separator_(marks.separator),
+        is_usual_(marks.is_usual()),
+        quotes_seen_(is_usual_ ? 0 : 1) {}
 
   /// For text that has moved.
   void rebase(char const* text) {
@@ -55,7 +55,9 @@ class scanner {
     start_ = text;
   }
   [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - start_); }
-  [[nodiscard]] bool in_quotes() const { return inside_ != 0; }
+  [[nodiscard]] bool in_quotes() const { return inside_ != 0 || walk_.in_quotes; }
+  /// Whether a line has ended inside quotes so far.
+  [[nodiscard]] bool has_quoted_line_end() const { return quoted_line_ends_ != 0; }
 
   /// Whether the unfinished row has more than blanks and separators.
   [[nodiscard]] bool has_content() const { return has_content_ != 0; }
@@ -65,17 +67,29 @@ class scanner {
     std::uint64_t const feeds = equal_bits(next_, '\n');
     std::uint64_t separators = equal_bits(next_, separator_);
     std::uint64_t line_ends = returns | feeds;
-    std::uint64_t const content =
+    std::uint64_t content =
         ~(separators | line_ends | equal_bits(next_, ' ') | equal_bits(next_, '\t'));
 
     std::uint64_t strays = 0;
     std::uint64_t quotes = equal_bits(next_, '"');
     quotes_seen_ |= quotes;
     if (quotes_seen_ != 0) {
-      std::uint64_t const quoted = quoted_bytes(quotes, separators | line_ends);
+      std::uint64_t quoted = 0;
+      if (is_usual_) [[likely]] {
+        quoted = quoted_bytes(quotes, separators | line_ends);
+      } else {
+        walked_block const walked =
+            walk_block(*dialect_, start_, offset(), walk_, content, line_ends);
+        walk_ = walked.state;
+        quoted = walked.literal;
+        quotes = walked.quotes;
+        content &= ~walked.comments;
+        separators = walked.separators;
+      }
       std::uint64_t const spaces = ~(content | separators | line_ends);
       strays = next_after(quotes & ~quoted, spaces) & content & ~quotes;
       separators &= ~quoted;
+      quoted_line_ends_ |= line_ends & quoted;
       line_ends &= ~quoted;
     }
 
@@ -85,7 +99,7 @@ class scanner {
     has_content_ =
         std::uint64_t{carries} | std::uint64_t{__builtin_add_overflow(sum, has_content_, &sum)};
     next_ += block_bytes;
-    return {separators, sum & line_ends, returns, feeds, strays};
+    return {separators, sum & line_ends, returns, feeds, strays, line_ends};
   }
 
  private:
@@ -131,16 +145,14 @@ class scanner {
     return quoted;
   }
 
-  [[gnu::noinline]] static bool starts_field(char const* start, char const* at, char separator) {
-    while (at != start && at[-1] != separator && (at[-1] == ' ' || at[-1] == '\t')) --at;
-    return at == start || at[-1] == separator || at[-1] == '\n' || at[-1] == '\r';
-  }
-
   char const* start_;
   char const* next_;
+  dialect const* dialect_;
   char separator_;
+  bool is_usual_;
   /// Once a quote has come, every block is treated as having some: asking each would mispredict.
-  std::uint64_t quotes_seen_ = 0;
+  std::uint64_t quotes_seen_;
+  std::uint64_t quoted_line_ends_ = 0;
   /// All ones inside quotes.
   std::uint64_t inside_ = 0;
   std::uint64_t has_content_ = 0;
@@ -148,6 +160,7 @@ class scanner {
   std::uint64_t is_closed_ = 0;
   /// Where the last block that ended with a closing quote ended.
   std::size_t after_closing_ = 0;
+  walk_state walk_;
 };
 
 /// Counts lines as an editor does: CR, LF and CRLF each end one.
@@ -163,9 +176,9 @@ struct line_counter {
     after_return = (marks.returns & within & ~(within >> 1U)) != 0;
   }
 
-  void pass(std::string_view text) {
+  [[gnu::noinline]] void pass(std::string_view text) {
     for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
-      pass({0, 0, equal_bits(text.data(), '\r'), equal_bits(text.data(), '\n'), 0},
+      pass({0, 0, equal_bits(text.data(), '\r'), equal_bits(text.data(), '\n'), 0, 0},
            ~std::uint64_t{0});
     }
     for (char const byte : text) {

@@ -3,6 +3,7 @@
 #include <sinter/core/choose.hpp>
 #include <sinter/core/element.hpp>
 #include <sinter/core/simd.hpp>
+#include <sinter/io/csv/quoting.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,8 +22,6 @@ namespace sinter::detail::csv {
 
 /// Room enough for any value but text, and for what is written past the end of text.
 inline constexpr std::size_t most_value_bytes = 68;
-
-inline char* spell(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
 
 inline char* spell(char* out, bool value) {
   std::memcpy(out, value ? "true " : "false", 5);  // NOLINT(bugprone-not-null-terminated-result)
@@ -164,37 +163,9 @@ char* spell(char* out, T value) {
                          : spell_digits<places>(out, static_cast<std::uint32_t>(fraction), 'Z');
 }
 
-/// Whether a spreadsheet could take the text for a formula. The apostrophe is here so that dropping
-/// one from the start of any field gives the text back.
-inline bool needs_apostrophe(std::string_view text) {
-  if (text.starts_with('\'')) return true;
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  if (text.empty()) return false;
-  if (static_cast<unsigned char>(text[0]) < ' ' || text[0] == '=' || text[0] == '+' ||
-      text[0] == '-' || text[0] == '@')
-    return true;
-  // The full-width forms of those four, which East Asian versions accept.
-  return text.starts_with("\xEF\xBC") &&
-         (text.substr(2, 1) == "\x9D" || text.substr(2, 1) == "\x8B" ||
-          text.substr(2, 1) == "\x8D" || text.substr(2, 1) == "\xA0");
-}
-
-/// Takes up to twice the text's size, and three bytes.
-inline char* spell_quoted(char* out, std::string_view text, bool with_apostrophe) {
-  *out++ = '"';
-  if (with_apostrophe) *out++ = '\'';
-  for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos;
-       text.remove_prefix(quote + 1)) {
-    out = spell(out, text.substr(0, quote + 1));
-    *out++ = '"';
-  }
-  out = spell(out, text);
-  *out++ = '"';
-  return out;
-}
-
-/// Quotes the text only if it would not read back otherwise: an empty field is missing, and an
-/// unquoted one is trimmed. With `is_padded`, 64 bytes past the text can be read and written.
+/// Quotes the text only if it would not read back otherwise: an empty field or `\N` is missing,
+/// and an unquoted one is trimmed. With `is_padded`, 64 bytes past the text can be read and
+/// written.
 [[gnu::always_inline]] inline char* spell_verbatim(char* out, std::string_view text, char separator,
                                                    bool is_padded = false) {
   std::uint64_t special = 0;
@@ -215,7 +186,7 @@ inline char* spell_quoted(char* out, std::string_view text, bool with_apostrophe
   }
   bool const is_plain = special == 0 && !text.empty() &&
                         static_cast<unsigned char>(text.front()) > ' ' &&
-                        static_cast<unsigned char>(text.back()) > ' ';
+                        static_cast<unsigned char>(text.back()) > ' ' && text != "\\N";
   return is_plain ? out + text.size() : spell_quoted(out, text, false);
 }
 

@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 // Reads one field as a time. `strptime` would not do: it follows the locale, accepts 30 February,
@@ -24,12 +23,10 @@ class time_reader {
   time_reader(std::string_view text, std::int64_t ticks_per_second)
       : at_(text.data()), end_(text.data() + text.size()), ticks_per_second_(ticks_per_second) {}
 
-  /// ISO 8601, or the same with a date that cannot be misread either.
-  [[gnu::always_inline]] reading read_plain(std::int64_t& ticks) {
-    char const* const start = at_;
+  /// The commonest forms of ISO 8601. time_forms.hpp has the rest.
+  [[gnu::always_inline]] reading read_usual(std::int64_t& ticks) {
     bool const has_date =
-        (digits<4>(year_) && take('-') && digits<2>(month_) && take('-') && digits<2>(day_)) ||
-        other_date(start);
+        digits<4>(year_) && take('-') && digits<2>(month_) && take('-') && digits<2>(day_);
     return has_date && after_date() ? finish(ticks) : reading::malformed;
   }
 
@@ -40,7 +37,7 @@ class time_reader {
     return follow(format) ? finish(ticks) : reading::malformed;
   }
 
- private:
+ protected:
   /// Perhaps `T` or a space and a time of day; then perhaps an offset.
   [[gnu::always_inline]] bool after_date() {
     if (at_ == end_) return true;
@@ -50,21 +47,6 @@ class time_reader {
     if (!ok || at_ == end_) return ok;
     take(' ');
     return offset();
-  }
-
-  /// With another reader, so that this one can stay in registers.
-  [[gnu::always_inline]] bool other_date(char const* start) {
-    *this = past_other_date({start, end_}, ticks_per_second_);
-    return month_ != 0;
-  }
-
-  /// Its month is 0 if there is no such date.
-  [[gnu::noinline]] static time_reader past_other_date(std::string_view text, std::int64_t ticks) {
-    for (std::string_view const format :
-         {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"}) {
-      if (time_reader tried(text, ticks); tried.follow(format)) return tried;
-    }
-    return {text, ticks};
   }
 
   [[gnu::always_inline]] bool take(char wanted) {
@@ -100,62 +82,74 @@ class time_reader {
     return true;
   }
 
-  bool word(std::string_view wanted) {
-    bool const found =
-        equal_ignoring_case(std::string_view(at_, end_).substr(0, wanted.size()), wanted);
-    at_ += found ? wanted.size() : 0;
-    return found;
+  /// Takes the first of some words, with bars between them, that comes next.
+  [[gnu::noinline]] bool word(std::string_view words) {
+    std::size_t const size = prefix_among({at_, end_}, words).size();
+    at_ += size;
+    return size != 0;
   }
 
   /// A name in full or as its first three letters. The first is number 1.
-  bool name(std::span<std::string_view const> names, int& number) {
-    for (number = 1; std::string_view const each : names) {
-      if (word(each) || word(each.substr(0, 3))) return true;
-      ++number;
+  [[gnu::noinline]] bool name(std::string_view names, int& number) {
+    for (int count = 1; !names.empty() && at_ != end_; ++count) {
+      std::string_view const each = take_until(names, '|');
+      if (lower(*at_) != each[0] || !(word(each) || word({each.data(), 3}))) continue;
+      number = count;
+      return true;
     }
     return false;
+  }
+
+  bool month_name() {
+    return name(
+        "january|february|march|april|may|june|july|august|september|october|november|december",
+        month_);
+  }
+  bool weekday_name() {
+    return name("monday|tuesday|wednesday|thursday|friday|saturday|sunday", weekday_);
   }
 
   /// `Z`, `UTC`, `GMT`, `+01`, `+0100` or `+01:00`.
   [[gnu::always_inline]] bool offset() {
     if (take('Z') || take('z')) return true;
     int const sign = take('+') ? 1 : take('-') ? -1 : 0;
-    if (sign == 0) return word("UTC") || word("GMT");
+    if (sign == 0) {
+      bool const is_named = is_one_of({at_, std::min(at_ + 3, end_)}, "UTC|GMT");
+      at_ += is_named ? 3 : 0;
+      return is_named;
+    }
     int hours = 0;
     int minutes = 0;
     if (!digits<2>(hours) || ((take(':') || at_digit()) && !digits<2>(minutes))) return false;
-    offset_minutes_ = sign * (60 * hours + minutes);
+    shift_ -= sign * 60 * (60 * hours + minutes);
     return hours < 24 && minutes < 60;
   }
 
-  bool follow(std::string_view format) {
+  [[gnu::noinline]] bool follow(std::string_view format) {
     // In "%Y%m%d", 2024111 could be January or November, so packed numbers have all their digits.
     bool follows_number = false;
     for (std::size_t i = 0; i < format.size(); ++i) {
       if (format[i] != '%') {
         if (!take(format[i])) return false;
-        while (format[i] == ' ' && format.substr(i + 1, 1) != " " && take(' ')) continue;
+        while (format[i] == ' ' && (i + 1 == format.size() || format[i + 1] != ' ') && take(' '))
+          continue;
         follows_number = false;
         continue;
       }
-      std::string_view const rest = format.substr(++i + 1);
-      bool const precedes_number = rest.size() > 1 && rest[0] == '%' && is_number(rest[1]);
+      ++i;
+      std::string_view const rest(format.data() + i + 1, format.size() - i - 1);
+      bool const precedes_number = rest.size() > 1 && rest[0] == '%' && is_number_code(rest[1]);
       if (!part(format[i], follows_number || precedes_number)) return false;
-      follows_number = is_number(format[i]);
+      follows_number = is_number_code(format[i]);
+      // %S has read any fraction, and the value need not have one.
+      if (format[i] == 'S' && (rest.starts_with(".%f") || rest.starts_with(",%f"))) i += 3;
     }
     return true;
   }
 
-  static bool is_number(char code) {
-    return std::string_view("YymdHIMS").find(code) != std::string_view::npos;
-  }
+  static bool is_number_code(char code) { return contains("YymdjHIMSf", code); }
 
   bool part(char code, bool is_packed) {
-    constexpr std::string_view months[] = {"january",   "february", "march",    "april",
-                                           "may",       "june",     "july",     "august",
-                                           "september", "october",  "november", "december"};
-    constexpr std::string_view weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                             "friday", "saturday", "sunday"};
     auto const number = [&](int& value) {
       return digits<2>(value) || (!is_packed && digits<1>(value));
     };
@@ -171,12 +165,23 @@ class time_reader {
         return number(month_);
       case 'b':
       case 'B':
-        return name(months, month_);
+        return month_name();
       case 'a':
       case 'A':
-        return name(weekdays, weekday_);
+        return weekday_name();
       case 'd':
         return number(day_);
+      case 'j': {
+        int day = 0;
+        return digits<3>(day) && move_to_day_of_year(day);
+      }
+      case 'F':
+        return follow("%Y-%m-%d");
+      case 'T':
+        return follow("%H:%M:%S");
+      case 'f':
+        fraction_ = 0;
+        return fraction(true);
       case 'H':
         return number(hour_);
       case 'I': {
@@ -196,6 +201,13 @@ class time_reader {
       default:
         return take('%');
     }
+  }
+
+  /// 1 is the first of January.
+  bool move_to_day_of_year(int day) {
+    month_ = 1;
+    shift_ += 86'400 * (day - 1);
+    return day >= 1 && day <= (std::chrono::year(year_).is_leap() ? 366 : 365);
   }
 
   reading read_unix_seconds(std::int64_t& ticks) {
@@ -221,9 +233,10 @@ class time_reader {
     chrono::sys_days const day(date);
     if (weekday_ != 0 && static_cast<int>(chrono::weekday(day).iso_encoding()) != weekday_)
       return reading::malformed;
-    int const minutes = 60 * (hour_ + (is_afternoon_ ? 12 : 0)) + minute_ - offset_minutes_;
-    return scale(std::int64_t{86'400} * day.time_since_epoch().count() + 60 * minutes + second_,
-                 ticks);
+    int const minutes = 60 * (hour_ + (is_afternoon_ ? 12 : 0)) + minute_;
+    return scale(
+        std::int64_t{86'400} * day.time_since_epoch().count() + 60 * minutes + second_ + shift_,
+        ticks);
   }
 
   [[gnu::always_inline]] reading scale(std::int64_t seconds, std::int64_t& ticks) const {
@@ -244,7 +257,8 @@ class time_reader {
   int hour_ = 0;
   int minute_ = 0;
   int second_ = 0;
-  int offset_minutes_ = 0;
+  /// Seconds to add, such as those that undo an offset.
+  int shift_ = 0;
   std::int64_t fraction_ = 0;
   bool is_afternoon_ = false;
   bool is_too_fine_ = false;
@@ -259,21 +273,30 @@ class time_reader {
   std::string codes;
   for (std::size_t at = format.find('%'); at != std::string_view::npos;
        at = format.find('%', at + 2)) {
-    codes += at + 1 < format.size() ? format[at + 1] : ' ';
+    char const code = at + 1 < format.size() ? format[at + 1] : ' ';
+    codes += code == 'F'   ? "Ymd"
+             : code == 'T' ? "HMS"
+             : code == 'j' ? "md"
+                           : std::string_view(&code, 1);
   }
-  if (codes.find_first_not_of("YymbBaAdHIpMSz%") != std::string::npos)
+  if (codes.find_first_not_of("YymbBaAdHIpMSfz%") != std::string::npos)
     refuse(
-        "has an unknown code; use %Y %y %m %b %B %d %a %A %H %I %p %M %S %z %%, or %s or %Q alone");
+        "has an unknown code; use %Y %y %m %b %B %d %j %F %a %A %H %I %p %M %S %f %T %z %%, or %s "
+        "or %Q alone");
   auto const count = [&](std::string_view any) {
     std::size_t total = 0;
-    for (char const code : codes) total += any.find(code) != std::string_view::npos ? 1U : 0U;
+    for (char const code : any) total += count_of(codes, code);
     return total;
   };
   if (count("Yy") != 1 || count("mbB") != 1)
     refuse("needs one year and one month (%m; %M is minutes)");
-  if (count("d") > 1 || count("HI") > 1 || count("M") > count("HI") || count("S") > count("M"))
+  if (count("d") > 1 || count("HI") > 1 || count("M") > count("HI") || count("S") > count("M") ||
+      count("f") > count("S"))
     refuse("repeats a part of the time, or has one without the next larger");
   if (count("I") != count("p")) refuse("needs %I and %p together; %H is the 24-hour clock");
+  if (contains(codes, 'f') && !contains(codes, "Sf")) refuse("needs %f right after %S");
+  if (contains(format, "%j") && (count("aA") != 0 || codes.find_first_of("Yy") > codes.find('m')))
+    refuse("needs the year before %j, and no weekday");
 }
 
 }  // namespace sinter::detail::csv

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sinter/core/element.hpp>
-#include <sinter/io/csv/fields.hpp>
 #include <sinter/io/csv/words.hpp>
 
 #include <fast_float/fast_float.h>
@@ -16,7 +15,7 @@
 
 namespace sinter::detail::csv {
 
-enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range };
+enum class reading : std::uint8_t { ok, malformed, fractional, out_of_range, rounded };
 
 [[gnu::always_inline]] inline std::uint64_t eight_bytes(char const* text) {
   std::uint64_t bytes = 0;
@@ -81,20 +80,21 @@ template <real T>
   return read.ec == std::errc{} && read.ptr == text.data() + text.size() && std::isfinite(value);
 }
 
+/// The spellings that pandas and pyarrow know, and the question mark.
 inline bool is_missing_word(std::string_view text) {
-  for (std::string_view const word : {"", "na", "n/a", "nan", "null", "?"}) {
-    if (equal_ignoring_case(text, word)) return true;
-  }
-  return false;
+  return text.empty() || is_one_of(text,
+                                   "na|nan|null|n/a|?|none|nat|<na>|#n/a|#na|#n/a "
+                                   "n/a|-nan|1.#ind|-1.#ind|1.#qnan|-1.#qnan");
 }
 
 /// Whether the text is like 1.234, which in much of the world is a whole number.
-inline bool could_group_thousands(std::string_view text) {
+[[gnu::noinline]] inline bool could_group_thousands(std::string_view text, char mark) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  std::size_t const point = text.find_first_not_of("0123456789");
-  return point >= 1 && point <= 3 && text[0] != '0' && text[point] == '.' &&
-         text.size() == point + 4 &&
-         text.find_first_not_of("0123456789", point + 1) == std::string_view::npos;
+  if (text.size() < 5 || text.size() > 7 || text[0] == '0') return false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (i + 4 == text.size() ? text[i] != mark : !is_digit(text[i])) return false;
+  }
+  return true;
 }
 
 inline std::string_view without_plus(std::string_view text) {
@@ -102,7 +102,7 @@ inline std::string_view without_plus(std::string_view text) {
 }
 
 template <real T>
-reading read_value(std::string_view text, char decimal, T& value) {
+[[gnu::noinline]] reading read_value(std::string_view text, char decimal, T& value) {
   text = without_plus(text);
   char const* const end = text.data() + text.size();
   auto const read = fast_float::from_chars_advanced(
@@ -113,76 +113,70 @@ reading read_value(std::string_view text, char decimal, T& value) {
   return std::isinf(value) && !spelt_infinite ? reading::out_of_range : reading::ok;
 }
 
-/// `3`, `3.0` and `3e0` are integers. `3.5` is not.
-template <integer T>
-reading read_value(std::string_view text, char decimal, T& value) {
-  text = without_plus(text);
-  char const* const end = text.data() + text.size();
-  auto const read = std::from_chars(text.data(), end, value);
-  std::string_view const rest(read.ptr, end);
-  bool const only_zeros_follow =
-      rest.empty() ||
-      (rest[0] == decimal && rest.find_first_not_of('0', 1) == std::string_view::npos);
-  if (read.ec != std::errc::invalid_argument && only_zeros_follow) {
-    return read.ec == std::errc{} ? reading::ok : reading::out_of_range;
+/// `3`, `3.0` and `1e+16` are whole. `3.5` is not. It never goes through a float, so it is exact.
+[[gnu::noinline]] inline reading read_whole(std::string_view text, char decimal,
+                                            __int128_t& value) {
+  bool const is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  std::size_t size = 0;
+  std::int64_t digits = 0;
+  std::int64_t point = -1;
+  for (; size < text.size(); ++size) {
+    if (text[size] == decimal && point < 0) {
+      point = digits;
+    } else if (is_digit(text[size])) {
+      ++digits;
+    } else {
+      break;
+    }
   }
+  std::int32_t exponent = 0;
+  if (size != text.size()) {
+    std::string_view const rest = without_plus({text.data() + size + 1, text.size() - size - 1});
+    auto const read = std::from_chars(rest.data(), rest.data() + rest.size(), exponent);
+    if (lower(text[size]) != 'e' || read.ec != std::errc{} || read.ptr != rest.data() + rest.size())
+      return reading::malformed;
+  }
+  if (digits == 0) return reading::malformed;
 
-  double wide = 0;
-  if (reading const status = read_value(text, decimal, wide); status != reading::ok) return status;
-  bool const has_exponent = text.find_first_of("eE") != std::string_view::npos;
-  if (wide != std::trunc(wide) || (!has_exponent && read.ec == std::errc{}))
-    return reading::fractional;
-  if (!(std::abs(wide) < 0x1p53) || !std::in_range<T>(static_cast<std::int64_t>(wide)))
-    return reading::out_of_range;
-  value = static_cast<T>(wide);
+  std::int64_t places = (point < 0 ? digits : point) + exponent;
+  value = 0;
+  for (char const digit : std::string_view(text.data(), size)) {
+    if (digit == decimal) continue;
+    if (--places >= 0) value = 10 * value + (digit - '0');
+    if (places < 0 && digit != '0') return reading::fractional;
+    if (value >> 64U != 0) return reading::out_of_range;
+  }
+  for (; places > 0 && value != 0 && value >> 64U == 0; --places) value *= 10;
+  // A spreadsheet saves a long id as it shows it, such as 1.23457E+17.
+  if (value >> 53U != 0 && (digits == 5 || digits == 6) && contains(text, "E+"))
+    return reading::rounded;
+  value = is_negative ? -value : value;
   return reading::ok;
 }
 
-inline reading read_value(std::string_view text, char /*decimal*/, bool& value) {
-  constexpr std::string_view words[] = {"0", "1", "false", "true", "no", "yes", "f", "t", "n", "y"};
-  for (std::size_t i = 0; i < std::size(words); ++i) {
-    if (!equal_ignoring_case(text, words[i])) continue;
-    value = i % 2 == 1;
-    return reading::ok;
-  }
-  return reading::malformed;
+template <integer T>
+reading read_value(std::string_view text, char decimal, T& value) {
+  __int128_t wide = 0;
+  reading const status = read_whole(text, decimal, wide);
+  value = static_cast<T>(wide);
+  return status == reading::ok && value != wide ? reading::out_of_range : status;
 }
 
-/// Whether some field of semicolon-separated rows is a number whose point cannot group thousands.
-[[gnu::cold]] inline bool shows_decimal_point(std::string_view rows) {
-  constexpr std::string_view around = "; \t\"\r\n";
-  for (std::size_t point = rows.find('.'); point != std::string_view::npos;
-       point = rows.find('.', point)) {
-    std::size_t const begin = rows.find_last_of(around, point) + 1;
-    point = rows.find_first_of(around, point);
-    std::string_view const word = rows.substr(begin, point - begin);
-    bool const is_whole = point != std::string_view::npos;
-    if (float value = 0; is_whole && !word.ends_with('.') && !could_group_thousands(word) &&
-                         read_value(word, '.', value) != reading::malformed)
-      return true;
-  }
-  return false;
+inline reading read_value(std::string_view text, char decimal, bool& value) {
+  value = is_one_of(text, "true|t|yes|y");
+  if (value || is_one_of(text, "false|f|no|n")) return reading::ok;
+  __int128_t whole = 0;
+  if (read_whole(text, decimal, whole) != reading::ok || whole < 0 || whole > 1)
+    return reading::malformed;
+  value = whole == 1;
+  return reading::ok;
 }
 
-/// What to do about a field that is no value of its type.
-[[gnu::cold]] inline std::string_view advice_for(std::string_view text, element_type type,
-                                                 char decimal) {
-  auto const has_any = [&](std::string_view bytes) {
-    return text.find_first_of(bytes) != std::string_view::npos;
-  };
-  bool const has_digit = has_any("0123456789") || text.find("\xEF\xBC") != std::string_view::npos;
-  if (!has_digit || text.starts_with('#'))
-    return "if it stands for a missing value, list it in .missing";
-  if (is_time(type)) {
-    if (text.find_first_not_of("0123456789") >= 5 && text.size() >= 5 &&
-        (text.size() == 5 || text[5] == '.'))
-      return "if it is a spreadsheet's count of days, format the column as dates and save it again";
-    return R"(state any other spelling in .time_formats, such as "%d/%m/%Y", "%m/%d/%Y" or "%s")";
-  }
-  if (type == element_type::boolean) return "write true, yes or 1, or their opposites";
-  if (has_any(decimal == ',' ? "." : ","))
-    return "set .decimal to the file's decimal mark, and save numbers without thousands separators";
-  return "save numbers in ASCII digits with a leading minus sign, and no units, brackets or spaces";
+/// With either decimal mark.
+[[gnu::cold]] inline bool is_number(std::string_view text) {
+  __int128_t ignored = 0;
+  return read_whole(text, contains(text, ',') ? ',' : '.', ignored) != reading::malformed;
 }
 
 }  // namespace sinter::detail::csv

@@ -2,7 +2,7 @@
 
 #include <sinter/core/source.hpp>
 #include <sinter/io/arrow/utf8.hpp>
-#include <sinter/io/csv/times.hpp>
+#include <sinter/io/csv/time_forms.hpp>
 #include <sinter/io/files/partition_path.hpp>
 
 #include <cstdint>
@@ -42,8 +42,8 @@ template <type_set Types>
   constexpr type_set within_int64 = set_of(uint64) - set_of(int8);
   if constexpr ((Types & times) != 0) {
     if (is_time(type)) {
-      csv::time_reader reader(text, csv::ticks_per_second(type));
-      return reader.read_plain(*static_cast<std::int64_t*>(cell)) == csv::reading::ok;
+      std::int64_t& ticks = *static_cast<std::int64_t*>(cell);
+      return csv::read_plain_time(text, csv::ticks_per_second(type), ticks) == csv::reading::ok;
     }
   }
   if constexpr ((Types & within_int64) != 0) {
