@@ -94,13 +94,13 @@ class replacing_file {
   }
 
  private:
-  void require(bool succeeded) const {
+  [[gnu::noinline]] void require(bool succeeded) const {
     if (!succeeded) fail({system_failure(path_, "cannot write")});
   }
 
   /// Finds the folder and name that the path leads to, whether or not a file is there. It stops at
   /// a link that stands for an open file, and opens that.
-  void follow_links() {
+  [[gnu::cold]] void follow_links() {
     std::string target = path_;
     for (int links = 0; links <= most_links; ++links) {
       std::size_t const name_start = target.rfind('/') + 1;
@@ -122,7 +122,7 @@ class replacing_file {
 
   /// False unless the link `name_` is in a folder such as /proc/self/fd. One of this process's own
   /// descriptors is shared, so that what else the program writes there keeps its place.
-  bool open_descriptor(std::string const& folder) {
+  [[gnu::cold]] bool open_descriptor(std::string const& folder) {
     std::string const real = real_path(folder.c_str());
     if (!real.starts_with("/proc/") || !real.ends_with("/fd")) return false;
     if (!real.starts_with(real_path("/proc/self") + '/')) {
@@ -137,18 +137,18 @@ class replacing_file {
     return true;
   }
 
-  static std::string real_path(char const* path) {
+  [[gnu::cold]] static std::string real_path(char const* path) {
     char real[PATH_MAX];
     return ::realpath(path, real) != nullptr ? real : "";
   }
 
-  void open_to_append() {
+  [[gnu::cold]] void open_to_append() {
     file_ = file_handle(path_, O_WRONLY | O_APPEND | O_NOCTTY);
     require(file_.is_open());
   }
 
   /// Its name starts with a dot, so that programs which read the whole folder pass over it.
-  void open_temporary() {
+  [[gnu::cold]] void open_temporary() {
     if (name_.empty()) fail({path_, ": cannot write: the file has no name"});
     // A long name is cut, between two characters, to leave room for the rest.
     std::size_t kept = 100;
@@ -163,7 +163,7 @@ class replacing_file {
   }
 
   /// Only root may give a file away. A group that is not the old one gets no more than anyone had.
-  void copy_access() const {
+  [[gnu::cold]] void copy_access() const {
     int const file = file_.descriptor();
     bool const has_group = ::fchown(file, old_.st_uid, old_.st_gid) == 0 ||
                            ::fchown(file, static_cast<uid_t>(-1), old_.st_gid) == 0;
@@ -180,7 +180,7 @@ class replacing_file {
     ::fchmod(file, old_.st_mode & allowed);
   }
 
-  void pass_on() const {
+  [[gnu::cold]] void pass_on() const {
     std::string piece(std::size_t{1} << 20U, '\0');
     for (std::uint64_t offset = 0;; offset += piece.size()) {
       ssize_t const got = file_.read_at(offset, piece.data(), piece.size());

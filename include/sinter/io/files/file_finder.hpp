@@ -59,7 +59,7 @@ class file_finder {
   enum class kind : std::uint8_t { absent, file, folder };
 
   /// What cannot be looked at, such as a dangling link, counts as a file and fails when it is read.
-  static kind kind_of(std::string const& path) {
+  [[gnu::cold]] static kind kind_of(std::string const& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0)
       return S_ISDIR(status.st_mode) ? kind::folder : kind::file;
@@ -76,7 +76,7 @@ class file_finder {
     return is_dataset_ && name.starts_with('_') && name.find('=') == std::string_view::npos;
   }
 
-  void refuse(std::string const& cause) {
+  [[gnu::cold]] void refuse(std::string const& cause) {
     if (failure_.empty()) failure_ = cause;
   }
 
