@@ -160,6 +160,18 @@ def test_a_new_day_reads_one_file(tmp_path):
     assert_close(fitted.transform(TEST).to_pandas(), expected_census(TEST, TEST))
 
 
+def test_a_folder_is_one_source_with_partition_columns(tmp_path):
+    rows = TEST.sort_values("sex", kind="stable", ignore_index=True)
+    for sex, part in rows.groupby("sex"):
+        (tmp_path / f"all/sex={sex}").mkdir(parents=True)
+        part.drop(columns="sex").to_csv(tmp_path / f"all/sex={sex}/part.csv", index=False)
+    (tmp_path / "all/_SUCCESS").touch()
+    fitted = Census().fit(csv(tmp_path / "all"), cache=tmp_path / "cache")
+    assert fitted.cache_report_.files_read == sorted(map(str, tmp_path.glob("all/*/*")))
+    outputs = fitted.transform(csv(tmp_path / "all/*/*.csv"))
+    assert_close(pa.table(outputs).to_pandas(), expected_census(rows, rows))
+
+
 def test_fit_transform_keeps_a_label_from_its_own_row():
     rows = TRAIN.head(500)
     features = Income(full_time=40, output="pandas")

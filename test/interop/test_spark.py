@@ -116,9 +116,11 @@ def test_tasks_read_files_themselves(spark, tmp_path):
     fitted = Income(full_time=40).fit(files, spark=spark)
     assert_close(local(fitted, rows), expected_income(rows, rows, 40))
 
-    days = [tmp_path / f"{day}.csv" for day in range(3)]
-    for path, day in zip(days, (ROWS[:10], ROWS[:0], ROWS[10:]), strict=True):
-        day.to_csv(path, index=False)
+    # Each task must take the value of a partition from its folder, not the one that is stored.
+    days = tmp_path / "days"
+    for sex, part in (*ROWS.groupby("sex"), ("none", ROWS[:0])):
+        (days / f"sex={sex}").mkdir(parents=True)
+        part.assign(sex="stale").to_csv(days / f"sex={sex}/part.csv", index=False)
     assert_close(local(Census().fit(csv(days), spark=spark), ROWS), expected_census(ROWS, ROWS))
 
     with pytest.raises(TypeError, match="only files can be shared out"):

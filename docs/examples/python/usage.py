@@ -1,7 +1,5 @@
 """The code of python.md. It reads train.parquet, test.parquet and days/*.csv."""
 
-from glob import glob
-
 import pandas as pd
 from census_features import Census, Income, csv
 from sklearn.linear_model import LogisticRegression
@@ -15,7 +13,7 @@ features.save("income.sinter")
 served = Income.load("income.sinter", output="numpy")
 matrix = served.transform(pd.read_parquet("test.parquet"))
 
-features = Census().fit(csv(sorted(glob("days/*.csv"))), cache="sinter-cache")
+features = Census().fit(csv("days/*.csv"), cache="sinter-cache")
 print(features.cache_report_)  # hits, misses, damaged and files_read
 
 rows = pd.read_parquet("train.parquet")

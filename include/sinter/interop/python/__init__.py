@@ -194,10 +194,11 @@ class Estimator:
     def _fit_cached(self, X: Any, folder: bytes) -> None:
         if not isinstance(X, tables.csv):
             raise TypeError("the cache cannot tell when a table changes; pass csv(paths)")
+        found = self._native.list_files(X)
         self._fitted, hits, misses, damaged, read = self._native.fit_cached(
-            X, folder, self._params(), self._threads()
+            tables.with_files(X, found), folder, self._params(), self._threads()
         )
-        files = [os.fsdecode(X.paths[position]) for position in read]
+        files = [os.fsdecode(found[position][0]) for position in read]
         self.cache_report_ = SimpleNamespace(
             hits=hits, misses=misses, damaged=damaged, files_read=files
         )

@@ -15,6 +15,25 @@
 #pragma GCC visibility push(hidden)
 namespace sinter::detail::python {
 
+/// Those that an earlier call found, if the `tables.csv` has kept them.
+inline std::vector<source_file> files_of(py::handle given) {
+  if (given.attr("found").is_none())
+    return find_files(given.attr("paths").cast<std::vector<std::string>>());
+  std::vector<source_file> files;
+  for (py::handle const file : given.attr("found"))
+    files.emplace_back(file[py::int_(0)].cast<std::string>(),
+                       file[py::int_(1)].cast<std::size_t>());
+  return files;
+}
+
+/// The path of each file of a `tables.csv`, and how many of its bytes were spelt out.
+inline py::list list_files(py::handle given) {
+  py::list files;
+  for (source_file const& file : files_of(given))
+    files.append(py::make_tuple(py::bytes(file.path()), file.given_bytes()));
+  return files;
+}
+
 /// The files and options of a `tables.csv`.
 inline csv_source csv_source_of(py::handle given) {
   using by_column = std::vector<std::pair<std::string, std::string>>;
@@ -26,7 +45,7 @@ inline csv_source csv_source_of(py::handle given) {
     options.missing.push_back(missing_in(column, text));
   for (auto const& [column, format] : given.attr("time_formats").cast<by_column>())
     options.time_formats.push_back(time_format_in(column, format));
-  return sinter::csv(given.attr("paths").cast<std::vector<std::string>>(), std::move(options));
+  return {files_of(given), std::move(options)};
 }
 
 /// Runs `work` interruptibly on the rows that Python gave: a `tables.csv` or a `tables.Stream`. A

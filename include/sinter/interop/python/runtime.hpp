@@ -111,6 +111,7 @@ inline void add_pipeline(py::module_ const& runtime) {
              return facts;
            })
       .def_static("before_exit", &before_exit)
+      .def_static("list_files", &list_files)
       .def("steps", &pipeline::steps)
       .def("to_dot", [](pipeline const& self) { return dot_writer(self.graph()).write(); })
       .def("no_outputs",

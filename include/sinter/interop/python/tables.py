@@ -26,7 +26,7 @@ def by_column(setting: Any) -> list[tuple[str, str]]:
 
 
 class csv:
-    """One or several CSV files, which sinter's own reader reads in place of a table.
+    """CSV files, folders or patterns, which sinter's own reader reads in place of a table.
 
     The options are those of C++'s `csv`. `missing` and `time_formats` apply to every column, or map
     columns to what applies to them.
@@ -45,6 +45,7 @@ class csv:
     ) -> None:
         several = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
         self.paths = [os.fsencode(path) for path in several]
+        self.found: list[tuple[bytes, int]] | None = None
         if skip < 0:
             raise ValueError(f"skip is {skip}; give a count of lines")
         for name, mark in {"separator": separator, "decimal": decimal}.items():
@@ -95,12 +96,20 @@ def anchored(fragment: Any) -> Any:
     )
 
 
-def files_of(files: Any) -> list[Any]:
+def with_files(source: csv, found: list[tuple[bytes, int]]) -> csv:
+    """The same options for files that `list_files` has found, which keep their partitions."""
+    narrower = copy.copy(source)
+    narrower.paths, narrower.found = [path for path, _ in found], found
+    return narrower
+
+
+def files_of(files: Any, native: Any) -> list[Any]:
     """One source for each file of a `csv` or a pyarrow dataset, for a process in any folder."""
     if isinstance(files, csv):
-        each = [copy.copy(files) for _ in files.paths]
-        for part, path in zip(each, files.paths, strict=True):
-            part.paths = [os.path.join(os.getcwdb(), path)]
+        each = []
+        for path, given in native.list_files(files):
+            whole = os.path.join(os.getcwdb(), path)
+            each.append(with_files(files, [(whole, given + len(whole) - len(path))]))
         return each
     if is_dataset(files) and hasattr(files, "files"):
         about = (files.schema, files.format, files.filesystem)
