@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 using support::scratch_folder;
 
 constexpr auto x = sn::column<"x", std::int64_t>;
+constexpr auto zone = sn::column<"zone", std::int64_t>;
 constexpr auto copying = sn::pipeline(sn::output<"x">(x));
 struct copier : decltype(copying) {};
 
@@ -90,6 +91,45 @@ void check_partitions(std::string const& suffix, Open open) {
 
 TEST_CASE("the names of folders are columns, of the declared type, in every format") {
   check_partitions(".tfrecord", [](std::string const& path) { return sn::tfrecord(path); });
+  check_partitions(".csv", [](std::string const& path) { return sn::csv(path); });
+}
+
+TEST_CASE("the rows of a CSV file are counted even if none of its columns is read") {
+  for (char const* const text : {"a;b\n1,5;x\n2;y,z\n", "a,b\n\"1\n2\",x\n\n3,y\n",
+                                 "a\tb\r\n1\t2\r\n3\t4", "a,b\n1,x\n2,zone\n"}) {
+    scratch_folder const folder;
+    folder.write("data/zone=7/p.csv", text);
+    CAPTURE(std::string(text));
+    CHECK(cells(folder, sn::csv(folder.path("data")), {{"zone", "int64"}}) == "7 7 ");
+  }
+}
+
+TEST_CASE("partitions are fitted, streamed and cached, and a renamed one is read again") {
+  scratch_folder const folder;
+  write_part(folder, "data/zone=1/p.csv", std::vector<std::int64_t>(sn::chunk_rows + 1, 10));
+  write_part(folder, "data/zone=2/p.csv", {20, 30});
+  constexpr auto total = sn::sum(x * zone);
+  constexpr auto summing = sn::pipeline(sn::keep(total));
+  constexpr std::int64_t of_first = 10 * (sn::chunk_rows + 1);
+  auto const cached = [&](sn::csv_options const& options = {}) {
+    return sn::fit_cached(summing, sn::csv(folder.path("data"), options), folder.path("cache"));
+  };
+  CHECK(cached().fitted.value(total) == of_first + 100);
+  CHECK(cached().report.parts_read.empty());
+  fs::rename(folder.path("data/zone=2"), folder.path("data/zone=3"));
+  auto const [fitted, report] = cached();
+  CHECK(fitted.value(total) == of_first + 150);
+  CHECK((report.parts_read == std::vector<std::size_t>{1}));
+
+  std::int64_t streamed = 0;
+  for (auto const& row : st::rows(sn::csv(folder.path("data")), x, zone))
+    streamed += sn::get<"x">(row) * sn::get<"zone">(row);
+  CHECK(streamed == of_first + 150);
+
+  folder.write("data/zone=4/p.csv", "x\n1\nbad\n");
+  sn::bad_rows const skipped(summing);
+  CHECK(cached({.skip_bad_rows = skipped}).fitted.value(total) == of_first + 154);
+  CHECK(skipped.count() == 1);
 }
 
 TEST_CASE("a target that is an input is refused by any name, and the input is left whole") {

@@ -35,9 +35,10 @@ class csv_source {
       std::span<column_spec const> pipeline_columns = {}) const {
     refuse_sequences(wanted);
     if (job_->options.skip_bad_rows) refuse_sequences(job_->options.skip_bad_rows->columns());
-    return detail::make_as<scan, detail::csv::file_scan>(
-        job_, wanted, pipeline_columns.empty() ? wanted : pipeline_columns,
-        &detail::csv::column_parser::parser_among<Types>);
+    detail::csv::file_columns const stored(job_,
+                                           pipeline_columns.empty() ? wanted : pipeline_columns,
+                                           &detail::csv::column_parser::parser_among<Types>);
+    return detail::partitioned_scan::open(stored, wanted, &detail::parse_partition<Types>);
   }
 
   /// One source for each file.
@@ -77,8 +78,12 @@ class csv_source {
   /// file.
   [[nodiscard]] std::string identity(std::span<column_spec const> pipeline_columns) const {
     std::string bytes = identity();
+    growable<column_spec> const stored =
+        detail::without_partitions(pipeline_columns, job_->files[0]);
     for (detail::source_file const& file : job_->files)
-      bytes += detail::csv::cutter(file, *job_, {}, pipeline_columns, nullptr).settled().identity();
+      bytes += detail::csv::cutter(file, *job_, {}, {stored.begin(), stored.end()}, nullptr)
+                   .settled()
+                   .identity();
     return bytes;
   }
 
@@ -118,7 +123,7 @@ inline csv_source csv(std::initializer_list<std::string> paths, csv_options opti
   return csv(std::vector(paths), std::move(options));
 }
 
-/// A CSV file as a source. docs/csv.md gives the rules.
+/// A CSV file, or a folder or pattern of them, as a source. docs/csv.md gives the rules.
 inline csv_source csv(std::string const& path, csv_options options = {}) {
   return csv(std::vector{path}, std::move(options));
 }

@@ -20,13 +20,21 @@ class multi_file_scan : public scan {
   /// The index of the file that the last claim came from.
   [[nodiscard]] virtual std::size_t current_file() const = 0;
 
-  /// In place of any reading: whether the data starts with the columns asked for. It may also throw
-  /// for no.
-  virtual bool finds_columns() {
-    make_reader()->claim();
-    return true;
-  }
+  /// In place of any reading: whether the data starts with the columns asked for. A format may
+  /// instead throw for no, here or while the scan is made.
+  virtual bool finds_columns() { return true; }
 };
+
+/// The columns but for those that are surely partitions of this file.
+[[gnu::cold]] inline growable<column_spec> without_partitions(std::span<column_spec const> columns,
+                                                              source_file const& file) {
+  growable<column_spec> others;
+  for (column_spec const& spec : columns) {
+    partition_folders folder(file.path());
+    if (!folder.find(spec.name) || folder.offset() < file.given_bytes()) others.push_back(spec);
+  }
+  return others;
+}
 
 /// A format's files, and its way to scan the columns that they store.
 class stored_columns {
