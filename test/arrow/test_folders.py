@@ -75,7 +75,9 @@ class RealData(TestCase):
         table = pyarrow.csv.read_csv(
             self.real_file("census/adult.data"),
             pyarrow.csv.ReadOptions(autogenerate_column_names=True),
-            convert_options=pyarrow.csv.ConvertOptions(null_values=[" ?"], strings_can_be_null=True),
+            convert_options=pyarrow.csv.ConvertOptions(
+                null_values=[" ?"], strings_can_be_null=True
+            ),
         )
         age, work, years, job, country = (f"f{index}" for index in (0, 1, 4, 6, 13))
         self.check_statistics(table, [work, years], [(age, job), (years, work)])

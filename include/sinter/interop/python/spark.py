@@ -194,7 +194,7 @@ def accumulate_file(job: Job, known: bytes, columns: list[str], file: Any) -> An
 
 def fit_files(job: Job, session: Any, files: Any, params: dict[str, Any], threads: int) -> Any:
     """Each task reads one file itself, so no row goes through the JVM."""
-    parts = list(enumerate(tables.files_of(files, pipeline._native)))
+    parts = list(enumerate(tables.files_of(files, job.native)))
 
     def states_of(phase: int, known: bytes, columns: list[str]) -> list[bytes] | str:
         numbered = session.sparkContext.parallelize(parts, max(1, len(parts)))
