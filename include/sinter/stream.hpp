@@ -34,6 +34,7 @@
 #include <sinter/stream/stages/shuffle.hpp>
 #include <sinter/stream/stages/slice.hpp>
 #include <sinter/stream/stages/split.hpp>
+#include <sinter/stream/stages/split_by_key.hpp>
 #include <sinter/stream/stages/unbatch.hpp>
 #include <sinter/stream/stages/unique.hpp>
 #include <sinter/stream/stages/window.hpp>

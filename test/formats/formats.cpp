@@ -1,6 +1,6 @@
 // What needs a pipeline or a stream, in one file because those are slow to compile.
 
-#include <stream/support.hpp>
+#include <stream/released.hpp>
 #include <support/tables.hpp>
 
 #include <sinter/io/arrow.hpp>
@@ -125,6 +125,60 @@ TEST_CASE("a stream parses batches of records into tables") {
         }) ==
         "parse_examples, record 2 of its batch, column 'ids': it has 1 values, but earlier ones "
         "have 3; declare it as a list");
+}
+
+TEST_CASE("a bad record costs only itself, and a misspelt optional column is an error") {
+  std::vector<std::string> const good = st::tfrecords(fixture("tfrecord")) | st::to_vector();
+  auto const parsed = [](std::vector<std::string> records, auto stage, st::error_log const& log) {
+    auto const numbers = [](auto const& table) { return support::to_vector(sn::get<"n">(table)); };
+    return st::from_range(std::move(records)) | st::batch(4) | stage | st::map(numbers) |
+           st::ignore_errors(log);
+  };
+  // The third has one id, where the first has three.
+  std::vector<std::string> const mixed{good[2], "\xFF", good[0], good[0], "\xFF", "\xFF"};
+  st::error_log const log;
+  CHECK(stream_test::show(parsed(mixed, st::parse_examples({.threads = 2}, n, ids), log)) == "[-1,-1]");
+  CHECK(log.count() == 4);
+  CHECK(log.first_message().ends_with("of its batch: the record is not a tf.Example"));
+
+  constexpr auto misspelt = sn::column<"wrod", std::optional<std::string_view>>;
+  auto const outcome = [&](auto stage) {
+    return error_of([&] { static_cast<void>(parsed(good, stage, {}) | st::to_vector()); });
+  };
+  CHECK(outcome(st::parse_examples(n, misspelt))
+            .starts_with("parse_examples: no record has a feature named 'wrod'; found "));
+  CHECK(outcome(st::parse_examples<{.allow_absent_features = true}>(n, misspelt)) == "no error");
+  // Only the last batch lacks the word.
+  stream_test::check_resumes([&] {
+    return parsed({good[0], good[0], good[0], good[0], good[1]}, st::parse_examples(n, word), {});
+  });
+}
+
+TEST_CASE("rows go on past a TFRecord file that is cut short, and one file may lack a feature") {
+  support::scratch_folder const folder;
+  std::string const whole = support::read_file(fixture("tfrecord"));
+  auto const cut = folder.write("cut.tfrecord", whole.substr(0, whole.size() - 3));
+  auto const numbers = [&](std::vector<std::string> const& paths, auto column, st::error_log const& log) {
+    return st::rows(sn::tfrecord(paths), n, column) | st::ignore_errors(log) |
+           st::map([](auto const& row) { return sn::get<"n">(row) % 100; });
+  };
+  st::error_log const log;
+  CHECK(stream_test::show(numbers({cut, folder.path("absent"), fixture("gz")}, word, log)) == "-1 7 -1 7 7");
+  CHECK(log.count() == 2);
+
+  std::vector<std::int64_t> const three{3};
+  auto const wordless = folder.path("wordless.tfrecord");
+  sn::write(sn::fit_transform(sn::pipeline(sn::output<"n">(n)), sn::columns(n = three)).second,
+            sn::to_tfrecord(wordless));
+  CHECK(stream_test::show(numbers({wordless, fixture("gz"), wordless}, word, log)) == "3 -1 7 7 3");
+  CHECK(stream_test::show(numbers({wordless, wordless}, word, log)) == "3 3 E");
+}
+
+TEST_CASE("a version 1 position of parsed records resumes") {
+  auto const first = [](auto const& table) { return sn::get<"n">(table)[0] % 100; };
+  auto const records = st::tfrecords({fixture("tfrecord"), fixture("gz")});
+  stream_test::check_released("examples", records | st::batch(2) | st::parse_examples(n, word) |
+                                              st::prefetch(1) | st::map(first));
 }
 
 TEST_CASE("a stream of records resumes at every cut, in plain and gzip files") {

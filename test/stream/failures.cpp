@@ -140,8 +140,9 @@ TEST_CASE("workers start at the first pull, and stay within their buffer") {
 
 TEST_CASE("take stops threaded stages from reading past its last element") {
   call_count calls = 0;
-  auto const stream = threaded(10, {.calls = &calls}, {.threads = 3}) | st::repeat() | st::skip(1) |
-                      st::batch(4) | st::prefetch(8) | st::take(3);
+  auto const stream = threaded(10, {.calls = &calls}, {.threads = 3}) | st::repeat() |
+                      st::allow_overlap() | st::skip(1) | st::batch(4) | st::prefetch(8) |
+                      st::take(3);
   auto at = stream.begin();
   CHECK(stream_test::advance(at) == "[1,2,3,4] [5,6,7,8] [9,0,1,2] ");
   CHECK(settled(calls, 13) == 13);

@@ -119,6 +119,43 @@ TEST_CASE("a position is refused by another stream, and when it is damaged") {
   }
 }
 
+TEST_CASE("a position is refused by other items, wherever they differ, and behind a cache") {
+  auto const build = [](numbers items) {
+    return st::from_range(std::move(items)) | st::cache() | st::repeat(2);
+  };
+  numbers const items = st::range(5000) | st::to_vector();
+  for (int const cut : {0, 10, 5010}) {
+    auto at = build(items).begin();
+    std::ranges::advance(at, cut);
+    st::position const saved = at.save();
+    CHECK(*build(items).resume(saved) == cut % 5000);
+    for (std::size_t const changed : {0U, 2501U, 4999U}) {
+      numbers others = items;
+      others[changed] = -1;
+      auto const stream = build(others);
+      CHECK(failure_of([&] { return stream.resume(saved); }).ends_with("items have changed since"));
+      CHECK((stream | st::take(5000) | st::to_vector()) == others);
+    }
+  }
+}
+
+TEST_CASE("a position is refused by other options of a stage") {
+  auto const build = [](bool drops, int64_t group, int64_t length, int64_t padding) {
+    return upto(9) | st::batch(2, {.drop_remainder = drops}) |
+           st::padded_batch(2, {.length = length}, padding) |
+           st::group_by_window(std::ranges::size, group);
+  };
+  st::position const saved = build(false, 2, 3, 0).begin().save();
+  auto const refusal = [&](auto const& stream) {
+    return failure_of([&] { return stream.resume(saved); });
+  };
+  CHECK(refusal(build(false, 2, 3, 0)) == "no failure");
+  CHECK(refusal(build(true, 2, 3, 0)).ends_with("another drop_remainder"));
+  CHECK(refusal(build(false, 3, 3, 0)).ends_with("another window size"));
+  CHECK(refusal(build(false, 2, 4, 0)).ends_with("another padded length"));
+  CHECK(refusal(build(false, 2, 3, 1)).ends_with("another padding value"));
+}
+
 TEST_CASE("a position of format version 1 resumes, whichever build saved it") {
   // The file was saved after the first batch.
   auto expected = training(1) | st::to_vector();

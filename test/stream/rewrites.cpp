@@ -164,7 +164,7 @@ TEST_CASE("noop_elimination removes what a constant shows to do nothing") {
   CHECK(show(idle) == "0 1 2");
 
   auto const busy = st::range(3) | st::take(-1) | st::take(0_k) | st::skip(-1_k) | st::repeat(2_k) |
-                    st::prefetch(1_k) | st::shard(2_k, 0) | st::shuffle(1_k);
+                    st::prefetch(1_k) | st::allow_overlap() | st::shard(2_k, 0) | st::shuffle(1_k);
   CHECK(stages_of(sn::plan(busy)) == stages_of(busy));
 }
 

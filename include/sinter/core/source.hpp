@@ -11,6 +11,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace sinter {
 
@@ -47,6 +49,14 @@ inline constexpr std::string_view missing_value_cause =
   return place.empty() ? join({"row ", std::to_string(row_number)}) : place;
 }
 
+/// From the last claim of a scan in which no row has named some optional columns.
+struct absent_columns : error {
+  absent_columns(std::string const& message, std::vector<std::size_t> positions)
+      : error(message), columns(std::move(positions)) {}
+
+  std::vector<std::size_t> columns;
+};
+
 [[noreturn]] inline void fail_for_missing(std::string_view place, std::string_view column) {
   fail({place, ", column '", column, "': ", missing_value_cause});
 }
@@ -82,7 +92,8 @@ class scan {
 
 /// Anything that can be scanned. The specs outlive the scan. Two optional members add checks at
 /// compile time: `static constexpr bool one_shot = true` if a second scan is impossible, and
-/// `static constexpr` `schema`, a range of `column_spec`, if the type fixes the columns.
+/// `static constexpr` `schema`, a range of `column_spec`, if the type fixes the columns. With
+/// `static constexpr bool is_handle = true`, a stream keeps a copy of it and not a reference.
 template <class Source>
 concept scannable = requires(Source const& source, std::span<column_spec const> columns) {
   { source.open(columns) } -> std::same_as<std::unique_ptr<scan>>;

@@ -50,6 +50,9 @@ class csv_source {
     return each;
   }
 
+  /// A hash that a copy of the files shares.
+  [[nodiscard]] std::uint64_t content_stamp() const { return detail::content_stamp(job_->files); }
+
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
     byte_writer out;

@@ -94,7 +94,8 @@ constexpr auto find_value_type() {
 
 }  // namespace detail
 
-/// A fitted pipeline. It is immutable, so any number of threads may use it at once.
+/// A fitted pipeline. It is immutable, so any number of threads may use it at once, and its copies
+/// share its values.
 template <features_like Features>
 class basic_fitted
     : public detail::row_server<basic_fitted<Features>, Features, detail::whole_rows> {

@@ -88,6 +88,7 @@ class column_source {
  public:
   static constexpr std::array<column_spec, sizeof...(Columns)> schema{Columns::spec...};
   static constexpr bool is_columnar = true;
+  static constexpr bool is_handle = true;
 
   explicit column_source(std::vector<detail::bound_column> bound)
       : bound_(std::move(bound)), rows_(detail::common_length(schema, bound_)) {}

@@ -9,6 +9,7 @@
 #include <sinter/runtime/kernel_table.hpp>
 
 #include <limits>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -74,7 +75,8 @@ inline bool follows_version(graph_view const& graph, int node) {
   return graph.op(node).follows_version;
 }
 
-/// The values of a plan's constants, parameters and statistics, by node.
+/// The values of a plan's constants, parameters and statistics, by node. Copies share them, so
+/// only finished ones may be copied.
 class statistics {
  public:
   template <class Plan>
@@ -83,16 +85,12 @@ class statistics {
   }
 
   [[nodiscard]] graph_view const& graph() const { return graph_; }
-  [[nodiscard]] box const& operator[](int node) const {
-    return values_[static_cast<std::size_t>(node)];
-  }
-  box& operator[](int node) { return values_[static_cast<std::size_t>(node)]; }
+  [[nodiscard]] box const& operator[](int node) const { return values_[node]; }
+  box& operator[](int node) { return values_[node]; }
 
   /// What the statistic of an extract node was fitted on.
-  [[nodiscard]] tally const& counted(int node) const {
-    return counted_[static_cast<std::size_t>(node)];
-  }
-  tally& counted(int node) { return counted_[static_cast<std::size_t>(node)]; }
+  [[nodiscard]] tally const& counted(int node) const { return counted_[node]; }
+  tally& counted(int node) { return counted_[node]; }
 
   [[nodiscard]] fit_settings const& settings() const { return sections_.settings; }
   fit_settings& settings() { return sections_.settings; }
@@ -131,13 +129,13 @@ class statistics {
   statistics(graph_view const& graph, statistic_kernel const* kernels)
       : graph_(graph),
         kernels_(kernels),
-        values_(static_cast<std::size_t>(graph.size())),
-        counted_(values_.size()) {}
+        values_(new box[static_cast<std::size_t>(graph.size())]),
+        counted_(new tally[static_cast<std::size_t>(graph.size())]()) {}
 
   graph_view graph_;
   statistic_kernel const* kernels_;
-  fixed_array<box> values_;
-  fixed_array<tally> counted_;
+  std::shared_ptr<box[]> values_;
+  std::shared_ptr<tally[]> counted_;
   file_sections sections_;
   growable<int> file_order_;
   int deriving_ = no_node;

@@ -13,6 +13,7 @@ namespace sinter {
 class arrow_source {
  public:
   static constexpr bool is_columnar = true;
+  static constexpr bool is_handle = true;
 
   arrow_source(detail::arrow_io::owned<ArrowSchema> schema,
                std::vector<detail::arrow_io::batch> batches, arrow_options options)
@@ -46,6 +47,7 @@ class arrow_source {
 class arrow_stream_source {
  public:
   static constexpr bool one_shot = true;
+  static constexpr bool is_handle = true;
 
   arrow_stream_source(ArrowArrayStream* stream, arrow_options options)
       : shared_(std::make_shared<shared>(stream)), options_(options) {}

@@ -133,6 +133,9 @@ class parquet_source {
     return each;
   }
 
+  /// A hash that a copy of the files shares.
+  [[nodiscard]] std::uint64_t content_stamp() const { return detail::content_stamp(files_); }
+
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
     std::string bytes = options_.drop_null_items ? "parquet, dropping" : "parquet, refusing";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/source.hpp>
 #include <sinter/io/common/name_index.hpp>
 #include <sinter/io/tfrecord/framing.hpp>
 #include <sinter/io/tfrecord/wire.hpp>
@@ -25,32 +26,39 @@ class name_watch {
   }
 
   void look_at(record_block const& block) {
-    for (std::size_t i = 0; i < block.size() && awaited_ != 0; ++i) {
-      memory_.clear();
-      try {
-        for_each_feature(block.unchecked_record(i), memory_,
-                         [&](std::string_view name, std::string_view /*feature*/) { meet(name); });
-      } catch (protozero::exception const&) {  // NOLINT(bugprone-empty-catch): the parser tells
-      }
+    for (std::size_t i = 0; i < block.size() && awaited_ != 0; ++i)
+      look_at(block.unchecked_record(i));
+  }
+
+  void look_at(std::string_view record) {
+    memory_.clear();
+    try {
+      for_each_feature(record, memory_,
+                       [&](std::string_view name, std::string_view /*feature*/) { meet(name); });
+    } catch (protozero::exception const&) {  // NOLINT(bugprone-empty-catch): the parser tells
     }
   }
+
+  [[nodiscard]] bool awaits(std::size_t column) const { return is_awaited_[column]; }
 
   [[nodiscard]] bool has_met_all() const { return awaited_ == 0; }
 
   /// After the last record.
   void require_all(std::string_view origin) const {
     if (has_met_all()) return;
-    auto const absent = std::ranges::find(is_awaited_, true) - is_awaited_.begin();
+    std::vector<std::size_t> absent;
+    std::string quoted;
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      if (!is_awaited_[i]) continue;
+      quoted += join({absent.empty() ? "'" : " or '", wanted_[i].name, "'"});
+      absent.push_back(i);
+    }
     name_list names;
     for (std::string const& name : found_) names.add(name);
-    fail({origin, ": no record has a feature named '",
-          wanted_[static_cast<std::size_t>(absent)].name, "'; found ", names.text(),
-          ". If the name is right, set .allow_absent_features"});
+    throw absent_columns(join({origin, ": no record has a feature named ", quoted, "; found ",
+                               names.text(), ". If the name is right, set .allow_absent_features"}),
+                         std::move(absent));
   }
-
- private:
-  static constexpr std::size_t most_names = 1000;
-  static constexpr std::size_t most_name_bytes = 100;
 
   void meet(std::string_view name) {
     if (std::size_t const i = index_.find(name); i != name_index::absent && is_awaited_[i]) {
@@ -60,6 +68,10 @@ class name_watch {
     std::string_view const shown = name.substr(0, most_name_bytes);
     if (found_.size() < most_names && !found_.contains(shown)) found_.emplace(shown);
   }
+
+ private:
+  static constexpr std::size_t most_names = 1000;
+  static constexpr std::size_t most_name_bytes = 100;
 
   std::span<column_spec const> wanted_;
   name_index index_;

@@ -134,6 +134,9 @@ class tfrecord_source {
     return each;
   }
 
+  /// A hash that a copy of the files shares.
+  [[nodiscard]] std::uint64_t content_stamp() const { return detail::content_stamp(files_); }
+
   /// Bytes that differ whenever the rows may.
   [[nodiscard]] std::string identity() const {
     std::string bytes = options_.allow_absent_features ? "tfrecord, allowing" : "tfrecord";

@@ -63,6 +63,11 @@ class archive {
     if (saved != value) fail({"cannot resume: the position was saved with another ", what});
   }
 
+  /// The same for one that version 1 did not save.
+  void expect_since_2(std::uint64_t value, std::string_view what) {
+    if (version_ >= 2) expect(value, what);
+  }
+
   /// The length of a container, which cannot exceed the bytes that are left to fill it.
   [[gnu::noinline]] std::size_t transfer_size(std::uint64_t size) {
     if (loading_) {

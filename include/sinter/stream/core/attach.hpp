@@ -70,6 +70,20 @@ struct attachment<adaptor_pair<First, Second>, Input> {
                                            attachment<Second, between>>::type;
 };
 
+struct overlap_permit {
+  using is_stream_adaptor = void;
+};
+
+/// It changes only what the compiler knows, so it is no node, and no part of a saved position.
+template <any_stream Input>
+struct attachment<overlap_permit, Input> {
+  using known = typename Input::facts;
+  using type = basic_stream<
+      typename Input::shape,
+      facts<typename known::element, (known::all & ~repeats) | may_overlap, typename known::obstacle>,
+      typename Input::value_tuple>;
+};
+
 template <class Adaptor, class... Inputs>
 using attached = typename attachment<Adaptor, Inputs...>::type;
 
@@ -101,6 +115,15 @@ attached<adaptor<Op, Parameters...>, Inputs...> attach(adaptor<Op, Parameters...
   }
 }
 
+template <class Input>
+attached<overlap_permit, Input> attach(overlap_permit /*stage*/, [[maybe_unused]] Input const& input) {
+  if constexpr (any_stream<Input>) {
+    return {input.values(), input.epochs()};
+  } else {
+    return {};
+  }
+}
+
 template <class First, class Second, class Input>
 attached<adaptor_pair<First, Second>, Input> attach(adaptor_pair<First, Second> stages,
                                                     Input const& input) {
@@ -126,6 +149,10 @@ attached<adaptor<Op, Parameters...>> make_source(Parameters... parameters) {
 }  // namespace sinter::stream::detail
 
 namespace sinter::stream {
+
+/// Lets `skip`, `shard` and `split` follow although an element may come more than once, and so may
+/// land in two parts.
+inline detail::overlap_permit allow_overlap() { return {}; }
 
 /// A stage that has been reported spoils the stream in silence.
 template <any_stream Input, reported Stage>

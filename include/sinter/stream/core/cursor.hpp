@@ -3,6 +3,7 @@
 #include <sinter/core/error.hpp>
 #include <sinter/stream/core/archive.hpp>
 #include <sinter/stream/core/cardinality.hpp>
+#include <sinter/stream/core/failures.hpp>
 #include <sinter/stream/core/reuse.hpp>
 
 #include <algorithm>
@@ -19,6 +20,7 @@
 //   element           the type that it yields,
 //   size()            its cardinality, and
 //   open(context)     which makes a `cursor`: the state of one pass.
+// Later stages can ask it more; see upstream.hpp.
 // A cursor is movable, does no work until it is pulled, and has
 //   next()            an element, or nullopt for ever after,
 //   transfer(archive) which saves or loads its state, and perhaps
@@ -29,16 +31,12 @@
 
 namespace sinter::stream::detail {
 
-/// A failure that no element caused, and that pulling again would only repeat.
-class fatal_error : public error {
- public:
-  using error::error;
-};
-
 /// Tells the sources behind a threaded stage that nobody waits for them any more.
 struct stop_flag {
   stop_flag const* outer = nullptr;
   std::atomic<bool> raised{false};
+  /// If it is not null, it counts the sources' looks at the flag: a measure of their work.
+  std::atomic<std::uint64_t>* looks = nullptr;
 };
 
 /// The most elements that a source pushes at once.
@@ -47,6 +45,7 @@ inline constexpr std::uint64_t between_stop_checks = 1024;
 [[gnu::noinline]] inline void throw_if_any_raised(stop_flag const* flag) {
   for (; flag != nullptr; flag = flag->outer) {
     if (flag->raised.load(std::memory_order_relaxed)) throw stopped();
+    if (flag->looks != nullptr) flag->looks->fetch_add(1, std::memory_order_relaxed);
   }
 }
 
@@ -64,9 +63,22 @@ struct context {
   /// The most pulls that will come. Threaded stages read no further ahead.
   std::uint64_t demand = unbounded;
   stop_flag const* stop = nullptr;
+  failure_policy failures{};
+  /// The pass began in a version 1 position, so it goes on with the draws that it had then.
+  bool is_version_1 = false;
 
-  [[nodiscard]] context wanting(std::uint64_t pulls) const { return {epoch, pulls, stop}; }
-  [[nodiscard]] context in_epoch(std::uint64_t other) const { return {other, demand, stop}; }
+  [[nodiscard]] context wanting(std::uint64_t pulls) const {
+    return {epoch, pulls, stop, failures, is_version_1};
+  }
+  [[nodiscard]] context in_epoch(std::uint64_t other) const {
+    return {other, demand, stop, failures, is_version_1};
+  }
+  [[nodiscard]] context stopped_by(stop_flag const* flag) const {
+    return {epoch, demand, flag, failures, is_version_1};
+  }
+  [[nodiscard]] context failing_to(failure_policy policy) const {
+    return {epoch, demand, stop, policy, is_version_1};
+  }
 };
 
 template <class Stage>

@@ -25,6 +25,14 @@ struct split_would_leak {
                 "split before shuffling, or use shuffle<{.reshuffle_each_iteration = false}>");
 };
 
+template <class Stage>
+struct split_of_repeats {
+  static_assert(accepts_type<Stage>,
+                "sinter: after repeat each element comes several times, so this would put it in "
+                "more than one part; put repeat last, use split_by_key, or put allow_overlap() "
+                "before this stage");
+};
+
 }  // namespace sinter::mistakes
 
 namespace sinter::stream::detail {
@@ -41,10 +49,22 @@ inline constexpr properties reorders = 2U;
 inline constexpr properties single_pass = 4U;
 /// Of a stage alone: where an element lands depends on the values before it.
 inline constexpr properties places_by_value = 8U;
+/// An element may come more than once in an epoch.
+inline constexpr properties repeats = 16U;
+/// The user has said that this is no fault.
+inline constexpr properties may_overlap = 32U;
+/// Some stage places by value, so an epoch may be empty although the sources are not.
+inline constexpr properties drops = 64U;
+/// And it does so after a draw.
+inline constexpr properties drops_at_random = 128U;
+/// It may hold rows of a source that trims text.
+inline constexpr properties may_trim = 256U;
 
-constexpr properties settled(properties all) {
-  bool const placed_at_random = (all & places_by_value) != 0 && (all & draws) != 0;
-  return (all & ~places_by_value) | (placed_at_random ? reorders : 0);
+constexpr properties settled(properties own, properties inherited) {
+  properties all = own | inherited;
+  if ((own & places_by_value) != 0) all |= drops;
+  if ((own & places_by_value) != 0 && (all & draws) != 0) all |= reorders | drops_at_random;
+  return all & ~places_by_value;
 }
 
 /// `Obstacle` is what keeps a position from being saved, or void. A stage's type is worked out with
@@ -77,6 +97,11 @@ template <class Stage>
   requires requires { Stage::removes; }
 inline constexpr properties removed_by<Stage> = Stage::removes;
 
+template <class Stage>
+constexpr properties properties_after(properties inherited) {
+  return settled(added_by<Stage>, inherited) & ~removed_by<Stage>;
+}
+
 /// Stands in for a position or an iterator, and allows what would be done with either.
 template <class Reason>
 struct refused_position : mistake<Reason> {
@@ -101,12 +126,13 @@ struct own_obstacle<Op, Stage> : found<obstacle<Op, typename Stage::unsaved>> {}
 
 template <class Op, class Stage, class... Inputs>
 using facts_of_stage =
-    facts<typename Stage::element,
-          settled((added_by<Stage> | ... | Inputs::all)) & ~removed_by<Stage>,
+    facts<typename Stage::element, properties_after<Stage>((0U | ... | Inputs::all)),
           first_mistake<typename Inputs::obstacle..., typename own_obstacle<Op, Stage>::type>>;
 
 /// For stages that drop elements by position.
 template <class Op, class Input>
-using leak_mistake = mistake_if<Input::has(reorders), mistakes::split_would_leak<Op>>;
+using leak_mistake =
+    std::conditional_t<Input::has(reorders), mistake<mistakes::split_would_leak<Op>>,
+                       mistake_if<Input::has(repeats), mistakes::split_of_repeats<Op>>>;
 
 }  // namespace sinter::stream::detail

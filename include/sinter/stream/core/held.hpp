@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -43,6 +44,9 @@ class held<T> {
  private:
   T value_;
 };
+
+/// Tells the data of one source from that of any other that is alive.
+inline std::uint64_t id_of(void const* data) { return reinterpret_cast<std::uintptr_t>(data); }
 
 /// Owns a temporary, but only points to an object that its user keeps.
 template <class T>

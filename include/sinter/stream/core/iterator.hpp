@@ -28,7 +28,7 @@ class iterator {
       : cursor_(stage.open({.epoch = epoch})), epoch_(epoch) {}
 
   /// Goes on from a saved position.
-  iterator(Stage const& stage, archive saved) : iterator(stage, transfer_header(saved, 0)) {
+  iterator(Stage const& stage, archive saved) : iterator(stage, transfer_header(saved, {})) {
     saved(cursor_);
     if (saved.exchange(false)) {
       transfer_peeked(saved);
@@ -65,7 +65,7 @@ class iterator {
   {
     if (state_ == state::failed) fail({"cannot save the position of an iteration that failed"});
     archive saved;
-    transfer_header(saved, epoch_);
+    transfer_header(saved, {.epoch = epoch_, .is_version_1 = is_version_1_});
     saved(cursor_);
     if (saved.exchange(state_ == state::peeked)) transfer_peeked(saved);
     return detail::sealed(saved);
@@ -78,6 +78,9 @@ class iterator {
  private:
   /// `peeked` means pulled only to answer a comparison with the end.
   enum class state : std::uint8_t { due, peeked, seen, ended, failed };
+
+  iterator(Stage const& stage, detail::context from)
+      : cursor_(stage.open(from)), is_version_1_(from.is_version_1), epoch_(from.epoch) {}
 
   /// A loop calls this three times for each element. If one call stayed, as it would in a large
   /// program, the iterator could not live in registers.
@@ -113,9 +116,11 @@ class iterator {
     return false;
   }
 
-  static std::uint64_t transfer_header(archive& saved, std::uint64_t epoch) {
+  static detail::context transfer_header(archive& saved, detail::context pass) {
     saved.expect(Structure, "sequence of stages");
-    return saved.exchange(epoch);
+    saved(pass.epoch);
+    pass.is_version_1 = saved.version() == 1 || saved.exchange(pass.is_version_1);
+    return pass;
   }
 
   void transfer_peeked(archive& saved) const {
@@ -132,6 +137,7 @@ class iterator {
   mutable detail::cursor_of<Stage> cursor_;
   mutable std::optional<value_type> current_;
   mutable state state_ = state::due;
+  bool is_version_1_ = false;
   std::uint64_t epoch_;
 };
 

@@ -60,7 +60,7 @@ class random_draws {
 namespace detail {
 
 /// Keeps different stages with one seed from drawing the same numbers.
-enum class purpose : std::uint8_t { shuffle = 1, sample, element, split };
+enum class purpose : std::uint8_t { shuffle = 1, sample, element, split, inner };
 
 constexpr random_draws draws_for(purpose use, std::uint64_t seed, std::uint64_t epoch,
                                  std::uint64_t index = 0) {

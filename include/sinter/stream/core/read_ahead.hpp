@@ -78,7 +78,10 @@ class read_ahead {
 
   std::optional<element> next() {
     schedule& order = shared_->order;
-    if (!order.await(1)) return std::nullopt;
+    if (!order.await(1)) {
+      for_each_link(shared_->step, finishing{});
+      return std::nullopt;
+    }
     at_exit const make_room([&] { order.release(1); });
     if (std::exception_ptr& failure = order.failure_of(order.head())) {
       std::rethrow_exception(std::exchange(failure, nullptr));
@@ -113,6 +116,7 @@ class read_ahead {
       if (!order.transfer_failure(saved, index)) saved(shared_->results[index]);
     }
     saved(shared_->input);
+    for_each_link(shared_->step, expecting_same{saved});
   }
 
  private:
@@ -122,8 +126,8 @@ class read_ahead {
         : block(size.block),
           results(size.block),
           order(from, size.threads, results.reserve(size.window), &run_worker, this),
-          input(source.open({from.epoch, from.demand, order.stop()})),
-          step(std::move(each)) {}
+          input(source.open(from.stopped_by(order.stop()))),
+          step(detail::opened(std::move(each), from)) {}
     shared(shared const&) = delete;
     shared& operator=(shared const&) = delete;
     ~shared() { order.stop_and_join(); }

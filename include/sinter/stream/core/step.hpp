@@ -9,6 +9,13 @@
 
 // A step is what `map` or `filter` does to one element: `step(element, sink)` gives the sink a
 // result or nothing. Fusing stages chains their steps.
+//
+// A step, or a function of the library's own, may also have
+//   expect_same(archive)  which refuses a position that was saved with other parameters,
+//   transfer_shared(archive)  for what it has learnt in all passes, and
+//   finish()              which, if it `finishes`, is called at the end of the input and may throw.
+// A function that `recovers` has `recover(element, policy)`, which is called in the handler for its
+// failure. That gives a result after all, or throws.
 
 namespace sinter::stream {
 namespace detail {
@@ -31,8 +38,15 @@ concept writes_over = requires(Function const& function, result_of<Function, Ele
                                Element const& element) { function.write_over(spent, element); };
 
 template <class Function>
+concept recovers = Function::recovers;
+
+struct no_policy {};
+
+template <class Function>
 struct mapping {
   held<Function> function;
+  [[no_unique_address]] std::conditional_t<recovers<Function>, failure_policy, no_policy>
+      failures{};
 
   static constexpr bool drops = false;
   template <class Element>
@@ -41,10 +55,25 @@ struct mapping {
   template <class Element, class Sink>
   [[gnu::always_inline]] void operator()(Element&& element, Sink&& sink) const {
     if constexpr (writes_over<Function, Element> && requires { sink.spent; }) {
-      (*function).write_over(sink.spent, element);
+      try {
+        (*function).write_over(sink.spent, element);
+      } catch (...) {
+        sink.spent = (*function).recover(element, failures);
+      }
       sink.is_done = true;
+    } else if constexpr (recovers<Function>) {
+      sink(call_or_recover(element));
     } else {
       sink(result<Element>(detail::call(*function, std::forward<Element>(element))));
+    }
+  }
+
+  template <class Element>
+  [[gnu::always_inline]] result<Element> call_or_recover(Element const& element) const {
+    try {
+      return (*function)(element);
+    } catch (...) {
+      return (*function).recover(element, failures);
     }
   }
 };
@@ -113,6 +142,58 @@ auto chained(First first, Rest... rest) {
   }
 }
 
+/// Visits the steps of a chain in order, and the function of each.
+template <class Step, class Visit>
+[[gnu::always_inline]] inline void for_each_link(Step& step, Visit visit) {
+  if constexpr (requires { step.second; }) {
+    detail::for_each_link(step.first, visit);
+    detail::for_each_link(step.second, visit);
+  } else {
+    visit(step);
+    if constexpr (requires { *step.function; }) visit(*step.function);
+    if constexpr (requires { *step.predicate; }) visit(*step.predicate);
+  }
+}
+
+// These visitors are named types, so that streams with the same step share their code.
+
+struct setting_policy {
+  failure_policy failures;
+
+  template <class Link>
+  [[gnu::always_inline]] void operator()(Link& /*link*/) const {}
+  template <recovers Function>
+  void operator()(mapping<Function>& link) const {
+    link.failures = failures;
+  }
+};
+
+struct expecting_same {
+  archive& saved;
+
+  template <class Link>
+  void operator()([[maybe_unused]] Link const& link) const {
+    if constexpr (requires { link.expect_same(saved); }) {
+      if (saved.version() >= 2) link.expect_same(saved);
+    }
+    if constexpr (requires { link.transfer_shared(saved); }) link.transfer_shared(saved);
+  }
+};
+
+struct finishing {
+  template <class Link>
+  [[gnu::always_inline]] void operator()([[maybe_unused]] Link const& link) const {
+    if constexpr (requires { requires Link::finishes; }) link.finish();
+  }
+};
+
+/// The step for one pass.
+template <class Step>
+[[gnu::always_inline]] inline Step opened(Step step, context const& from) {
+  detail::for_each_link(step, setting_policy{from.failures});
+  return step;
+}
+
 template <class Step, class Element>
 inline constexpr bool reuses_memory = false;
 
@@ -143,8 +224,9 @@ struct step_stage {
       while (auto from = input.next()) {
         step(std::move(*from), [&](element&& value) { result.emplace(std::move(value)); });
         if constexpr (requires { input.recycle(*from); }) input.recycle(*from);
-        if (result) break;
+        if (result) return result;
       }
+      for_each_link(step, finishing{});
       return result;
     }
     /// It needs no optional, which GCC would pass through memory.
@@ -155,7 +237,10 @@ struct step_stage {
       replacing<element> sink{spent};
       while (!sink.is_done) {
         auto from = input.next();
-        if (!from) return false;
+        if (!from) {
+          for_each_link(step, finishing{});
+          return false;
+        }
         step(std::move(*from), sink);
         if constexpr (requires { input.recycle(*from); }) input.recycle(*from);
       }
@@ -163,13 +248,19 @@ struct step_stage {
     }
     template <class Sink>
     bool push(std::uint64_t most, Sink& sink) {
-      return push_from(input, most, [&](yielded<Input>&& from) { step(std::move(from), sink); });
+      auto const apply = [&](yielded<Input>&& from) { step(std::move(from), sink); };
+      bool const more = push_from(input, most, apply);
+      if (!more) for_each_link(step, finishing{});
+      return more;
     }
-    void transfer(archive& saved) { saved(input); }
+    void transfer(archive& saved) {
+      saved(input);
+      for_each_link(step, expecting_same{saved});
+    }
   };
 
   cursor open(context from) const {
-    return {input.open(Step::drops ? from.wanting(unbounded) : from), step};
+    return {input.open(Step::drops ? from.wanting(unbounded) : from), detail::opened(step, from)};
   }
   cardinality size() const { return Step::drops ? unknown : input.size(); }
 };

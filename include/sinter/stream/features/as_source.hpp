@@ -1,14 +1,18 @@
 #pragma once
 
+#include <sinter/core/fixed_array.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/stream/core/cardinality.hpp>
 #include <sinter/stream/core/cursor.hpp>
 #include <sinter/stream/core/facts.hpp>
+#include <sinter/stream/core/upstream.hpp>
 #include <sinter/stream/features/owned_row.hpp>
 #include <sinter/stream/features/row_columns.hpp>
 
+#include <algorithm>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 
 // A stream of rows as the source of `fit`, `analyze` and `transform`.
@@ -21,24 +25,39 @@ class stream_scan final : public scan {
  public:
   stream_scan(Stage const& stage, std::uint64_t epoch, std::uint64_t expected,
               std::span<column_spec const> wanted)
-      : rows_(stage.open({.epoch = epoch})), expected_(expected), wanted_(wanted) {}
+      : stage_(stage), rows_(stage.open({.epoch = epoch})), expected_(expected), wanted_(wanted) {}
 
   std::unique_ptr<chunk_reader> make_reader() override { return std::make_unique<reader>(*this); }
   [[nodiscard]] scan_extent extent() const override { return {.rows = expected_}; }
 
+  [[nodiscard]] bool trims_text() const override {
+    bool trims = false;
+    detail::for_each_stage(stage_, [&]([[maybe_unused]] auto const& stage) {
+      if constexpr (requires { stage.trims_text(); }) trims = trims || stage.trims_text();
+    });
+    return trims;
+  }
+
  private:
+  using row = yielded<Stage>;
+
   class reader final : public chunk_reader {
    public:
     explicit reader(stream_scan& shared) : shared_(shared), columns_(shared.wanted_) {}
 
     std::size_t claim() override {
       std::size_t count = 0;
-      auto const keep = [&count, store = columns_.start()](yielded<Stage> const& row) {
-        store(row, count++);
+      auto const keep = [&count, store = columns_.start(),
+                         places = places_.begin()](row const& each) {
+        if constexpr (placed<row>) places[count] = each.place;
+        store(each, count++);
       };
-      // A failure ends the stream too.
-      while (count < chunk_rows && std::exchange(shared_.has_more_, false))
-        shared_.has_more_ = push_from(shared_.rows_, chunk_rows - count, keep);
+      for (std::size_t goal = 0; count == goal && count < chunk_rows && !columns_.is_full();) {
+        goal = std::min(count + columns_.rows_between_looks(count), chunk_rows);
+        // A failure ends the stream too.
+        while (count < goal && std::exchange(shared_.has_more_, false))
+          shared_.has_more_ = push_from(shared_.rows_, goal - count, keep);
+      }
       first_ = rows_ = 0;
       return count;
     }
@@ -46,14 +65,20 @@ class stream_scan final : public scan {
     tile column(std::size_t index, tile_target /*scratch*/) override {
       return columns_.column(index, first_);
     }
+    [[nodiscard]] std::string locate([[maybe_unused]] std::size_t index) const override {
+      if constexpr (placed<row>) return places_[first_ + index].describe();
+      return {};
+    }
 
    private:
     stream_scan& shared_;
-    row_columns<yielded<Stage>> columns_;
+    row_columns<row> columns_;
+    sinter::detail::fixed_array<row_place> places_{placed<row> ? chunk_rows : 0};
     std::size_t first_ = 0;
     std::size_t rows_ = 0;
   };
 
+  Stage stage_;
   cursor_of<Stage> rows_;
   bool has_more_ = true;
   std::uint64_t expected_;

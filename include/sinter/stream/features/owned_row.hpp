@@ -3,6 +3,7 @@
 #include <sinter/core/schema.hpp>
 #include <sinter/expr/row.hpp>
 #include <sinter/stream/core/reuse.hpp>
+#include <sinter/stream/features/row_place.hpp>
 
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
@@ -19,7 +20,10 @@ namespace sinter::stream {
 /// A row that owns its strings and lists, so it can wait in a buffer or cross to another thread.
 /// Read it with `get<"name">`. It is a Hana struct, which makes a vector of them a source.
 template <class... Fields>
-struct owned_row : row_of<Fields...> {};
+struct owned_row : row_of<Fields...> {
+  /// For messages: where `rows` read it.
+  detail::row_place place{};
+};
 
 namespace detail {
 

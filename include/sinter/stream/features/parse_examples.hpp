@@ -2,12 +2,13 @@
 
 #include <sinter/expr/column.hpp>
 #include <sinter/expr/pipeline.hpp>
-#include <sinter/io/tfrecord/example_parser.hpp>
 #include <sinter/runtime/table.hpp>
+#include <sinter/stream/features/example_batch.hpp>
 #include <sinter/stream/features/rows.hpp>
 #include <sinter/stream/features/transform.hpp>
 #include <sinter/stream/stages/map.hpp>
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,40 +29,14 @@ struct not_a_batch_of_records {
 }  // namespace sinter::mistakes
 
 namespace sinter::stream {
+
+struct example_options {
+  /// Reads an optional column that no record names as missing. Otherwise it is taken for a
+  /// misspelling, which is an error at the end of the input or after 2^20 records.
+  bool allow_absent_features = false;
+};
+
 namespace detail {
-
-[[gnu::cold]] inline std::string place_in_batch(std::size_t row) {
-  return join({"parse_examples, record ", std::to_string(row + 1), " of its batch"});
-}
-
-inline void require_one_width(sinter::detail::column_data const& column, std::size_t rows,
-                              std::string_view name) {
-  auto const* const offsets = column.values<std::uint64_t>();
-  std::uint64_t width = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::uint64_t const size = offsets[row + 1] - offsets[row];
-    if (width == 0) width = size;
-    if (size == width || !column.present(row)) continue;
-    fail({place_in_batch(row), ", column '", name, "': it has ", std::to_string(size),
-          " values, but earlier ones have ", std::to_string(width), "; declare it as a list"});
-  }
-}
-
-inline void parse_into(sinter::detail::table_data& table, std::span<std::string const> records) {
-  namespace tfrecord = sinter::detail::tfrecord;
-  tfrecord::example_parser parser(table.schema(), tfrecord::tile_use::copying);
-  parser.parse_tile(
-      records.size(), [&](std::size_t row) { return std::string_view(records[row]); },
-      place_in_batch);
-  table.clear();
-  for (std::size_t i = 0; i < table.schema().size() && !records.empty(); ++i) {
-    sinter::detail::column_data& column = table.column(static_cast<int>(i));
-    column.reserve(records.size(), 0);
-    column.write(0, parser.column(i), records.size());
-    if (is_vec(column.type())) require_one_width(column, records.size(), table.schema()[i].name);
-  }
-  table.set_rows(records.size());
-}
 
 template <class Holder, std::size_t Index>
 constexpr auto same_column_out() {
@@ -81,11 +56,30 @@ struct passing_through
 
 template <class Columns>
 struct parsing_examples {
-  basic_table<passing_through<Columns>> operator()(std::span<std::string const> records) const {
-    basic_table<passing_through<Columns>> table;
-    parse_into(table.data(), records);
-    return table;
+  using table = basic_table<passing_through<Columns>>;
+  static constexpr bool recovers = true;
+  static constexpr bool finishes = true;
+
+  std::shared_ptr<shared_name_watch> names;
+  bool allows_absent_features;
+
+  table operator()(std::span<std::string const> records) const {
+    if (!allows_absent_features) names->look_at(records);
+    table parsed;
+    parse_into(parsed.data(), {records});
+    require_one_width(parsed.data());
+    return parsed;
   }
+  [[nodiscard]] table recover(std::span<std::string const> records,
+                              failure_policy const& policy) const {
+    if (!policy.may_drop_rows) throw;
+    static_cast<void>(skippable_failure());
+    table parsed;
+    parse_good_records(parsed.data(), records, *policy.log);
+    return parsed;
+  }
+  void finish() const { names->finish(); }
+  void transfer_shared(archive& saved) const { saved(*names); }
 };
 
 template <class Columns, class Element>
@@ -108,11 +102,13 @@ constexpr auto find_example_columns() {
 }
 
 template <class Columns, class... Options>
-auto parse_columns(Options... options) {
+auto parse_columns([[maybe_unused]] example_options given, Options... options) {
   if constexpr (is_mistake<Columns>) {
     return Columns{};
   } else {
-    return stream::map(parsing_examples<Columns>{}, options...);
+    auto names = std::make_shared<shared_name_watch>(Columns::schema);
+    return stream::map(parsing_examples<Columns>{std::move(names), given.allow_absent_features},
+                       options...);
   }
 }
 
@@ -120,17 +116,17 @@ auto parse_columns(Options... options) {
 
 /// A map from a batch of serialised tf.Examples to a table. `wanted` is some columns, or a pipeline
 /// for all the columns that it reads.
-template <class... Wanted>
+template <example_options Options = example_options{}, class... Wanted>
 auto parse_examples(Wanted const&... /*wanted*/) {
-  return detail::parse_columns<
-      typename decltype(detail::find_example_columns<Wanted...>())::type>();
+  return detail::parse_columns<typename decltype(detail::find_example_columns<Wanted...>())::type>(
+      Options);
 }
 
 /// The same on several threads.
-template <class... Wanted>
+template <example_options Options = example_options{}, class... Wanted>
 auto parse_examples(map_options options, Wanted const&... /*wanted*/) {
   using columns = typename decltype(detail::find_example_columns<Wanted...>())::type;
-  return detail::parse_columns<columns>(options);
+  return detail::parse_columns<columns>(Options, options);
 }
 
 }  // namespace sinter::stream

@@ -32,6 +32,7 @@ class row_columns {
       auto const position = static_cast<std::size_t>(given - access::schema.begin());
       targets_[position] = {bytes, given->optional ? flags : nullptr, &memory_};
       positions_.push_back(position);
+      has_views_ = has_views_ || spec.type == element_type::string || is_sequence(spec.type);
     }
   }
 
@@ -39,9 +40,18 @@ class row_columns {
   /// so that a loop can keep that in registers.
   [[nodiscard]] auto start() {
     memory_.clear();
+    memory_.allow(most_chunk_bytes);
     return [targets = targets_](Row const& row, std::size_t index) __attribute__((always_inline)) {
       store_all(access::addresses(row), targets, index, std::make_index_sequence<column_count>{});
     };
+  }
+
+  /// Very long rows end a chunk early, to bound the memory.
+  [[nodiscard]] bool is_full() const { return memory_.is_beyond_allowance(); }
+
+  /// How many more rows to store after `stored`, before asking that again.
+  [[nodiscard]] std::size_t rows_between_looks(std::size_t stored) const {
+    return has_views_ ? std::clamp<std::size_t>(stored / 4, 1, 256) : chunk_rows;
   }
 
   /// The `index`th wanted column, from row `first` on.
@@ -53,6 +63,8 @@ class row_columns {
   }
 
  private:
+  static constexpr std::size_t most_chunk_bytes = std::size_t{32} << 20U;
+
   using target_list = std::array<tile_target, column_count>;
 
   template <std::size_t... Position>
@@ -97,6 +109,7 @@ class row_columns {
   target_list targets_{};
   /// For each wanted column, its place in the row.
   std::vector<std::size_t> positions_;
+  bool has_views_ = false;
   workspace memory_;
 };
 

@@ -3,6 +3,7 @@
 #include <sinter/core/source.hpp>
 #include <sinter/stream/core/attach.hpp>
 #include <sinter/stream/features/owned_row.hpp>
+#include <sinter/stream/features/recovery.hpp>
 #include <sinter/stream/stages/map.hpp>
 
 #include <boost/mp11/algorithm.hpp>
@@ -38,10 +39,9 @@ concept fitted_like = requires { typename std::remove_cvref_t<T>::plan_type; };
 namespace detail {
 
 /// Takes a row through the row path, and a batch of rows or a table through the batch path.
-/// `Fitted` is a reference if the user keeps the pipeline.
 template <class Fitted>
 struct applying {
-  Fitted fitted;
+  std::remove_cvref_t<Fitted> fitted;
 
   template <class Element>
   [[gnu::always_inline]] auto operator()(Element const& element) const {
@@ -64,6 +64,16 @@ struct applying {
     } else {
       detail::overwrite_row(spent, fitted(row));
     }
+    spent.place = detail::place_of(row);
+  }
+
+  static constexpr bool recovers = true;
+  template <class Element>
+  auto recover(Element const& element, failure_policy const& policy) const {
+    return detail::recover_from_transform(*this, element, policy);
+  }
+  void expect_same(archive& saved) const {
+    saved.expect(fingerprint_of(fitted.digest()), "fitted pipeline");
   }
 };
 
@@ -124,7 +134,7 @@ struct codec<basic_table<Features>> {
 };
 
 /// A map that applies a fitted pipeline. A row gives an `owned_row`; a batch of rows gives a table,
-/// with the same values. A temporary pipeline is kept; a named one must outlive the iteration.
+/// with the same values. It keeps a copy of the pipeline, which shares its values.
 /// `parallelism` is nothing, or what `map` takes.
 template <fitted_like Fitted, detail::fixed_count... Threads>
 auto transform(Fitted&& fitted, Threads... parallelism) {

@@ -129,6 +129,11 @@ struct file_source {
       try {
         if (!file_) open_next();
         return file_->read(++records_, record);
+      } catch (stopped const&) {
+        throw;
+      } catch (error const& failure) {
+        file_.reset();
+        throw uncounted_failure(failure.what());
       } catch (...) {
         file_.reset();
         throw;
@@ -150,6 +155,7 @@ struct file_source {
 
   [[nodiscard]] cursor open(context from) const { return {*this, from.stop}; }
   [[nodiscard]] cardinality size() const { return unknown; }
+  [[nodiscard]] std::uint64_t source_id() const { return id_of(&*files); }
 };
 
 inline std::vector<std::string> matching_files(paths const& patterns) {

@@ -70,6 +70,7 @@ struct generator_source {
     return {std::make_unique<Generator>(static_cast<start>(*pristine)), from.stop};
   }
   [[nodiscard]] cardinality size() const { return unknown; }
+  [[nodiscard]] std::uint64_t source_id() const { return id_of(pristine.get()); }
 };
 
 }  // namespace detail

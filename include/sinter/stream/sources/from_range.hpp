@@ -2,6 +2,7 @@
 
 #include <sinter/stream/core/attach.hpp>
 #include <sinter/stream/core/first_use.hpp>
+#include <sinter/stream/core/value_hash.hpp>
 #include <sinter/stream/sources/range.hpp>
 
 #include <cstdint>
@@ -36,7 +37,39 @@ concept gives_up_items =
     !can_copy<item_of<Range>> && std::is_lvalue_reference_v<std::ranges::range_reference_t<Range>>;
 
 template <class Range>
+inline constexpr bool is_counting = false;
+
+template <class Value, class Bound>
+inline constexpr bool is_counting<std::ranges::iota_view<Value, Bound>> = true;
+
+template <class Range>
 concept rereadable = std::ranges::forward_range<Range> && !gives_up_items<Range>;
+
+/// Reading the items computes nothing, and they can be hashed.
+template <class Range>
+concept cheap_to_hash = rereadable<Range> && stably_hashable<item_of<Range>> &&
+                        (std::is_lvalue_reference_v<std::ranges::range_reference_t<Range>> ||
+                         is_counting<std::remove_const_t<Range>>);
+
+/// Refuses a position that was saved on other items. Of a long range, a few megabytes are compared:
+/// from all over it if it can be indexed, and else from its start.
+template <class Range>
+void expect_same_items(archive& saved, [[maybe_unused]] Range& range) {
+  value_hash hash;
+  if constexpr (cheap_to_hash<Range>) {
+    constexpr std::uint64_t most_words = std::uint64_t{1} << 20U;
+    using distance = std::ranges::range_difference_t<Range>;
+    distance stride = 1;
+    if constexpr (sinter::detail::indexable<Range>) stride += std::ranges::distance(range) / 64;
+    auto const end = std::ranges::end(range);
+    for (distance first = 0; first < stride && hash.work() < most_words; ++first) {
+      auto at = std::ranges::next(std::ranges::begin(range), first, end);
+      for (; at != end && hash.work() < most_words; std::ranges::advance(at, stride, end))
+        hash.add(*at);
+    }
+  }
+  saved.expect(hash.value(), "range, or its items have changed since");
+}
 
 template <class Range>
 struct range_source {
@@ -75,6 +108,7 @@ struct range_source {
         saved.expect(static_cast<std::uint64_t>(std::ranges::size(*range)), "size of range");
       }
       saved(index);
+      if (saved.version() >= 2) detail::expect_same_items(saved, *range);
       if (!saved.loading()) return;
       auto const steps = static_cast<std::ranges::range_difference_t<Range>>(index);
       auto& item = at.emplace(std::ranges::begin(*range));
@@ -98,6 +132,7 @@ struct range_source {
       return unknown;
     }
   }
+  [[nodiscard]] std::uint64_t source_id() const { return id_of(range.get()); }
 };
 
 /// The step from an index to the range's item there.
@@ -114,6 +149,7 @@ struct indexing {
   void operator()(std::int64_t index, Sink&& sink) const {
     sink(item_of<Range>(first[static_cast<std::ranges::range_difference_t<Range>>(index)]));
   }
+  void expect_same(archive& saved) const { detail::expect_same_items(saved, *range); }
 };
 
 /// A range that can be indexed is a map over its indices, and so runs as one counted loop.
@@ -132,11 +168,16 @@ struct indexed_source {
   [[nodiscard]] cardinality size() const {
     return cardinality(static_cast<std::uint64_t>(std::ranges::size(*range)));
   }
+  [[nodiscard]] std::uint64_t source_id() const { return id_of(range.get()); }
 };
 
 template <class Range>
 using source_for = std::conditional_t<rereadable<Range> && sinter::detail::indexable<Range>,
                                       indexed_source<Range>, range_source<Range>>;
+
+/// A copy of it is cheap, and has the same items.
+template <class Range>
+concept light_view = std::ranges::view<Range> && std::ranges::forward_range<Range> && std::copy_constructible<Range>;
 
 template <class Range>
 source_for<std::remove_reference_t<Range>> source_of_range(Range&& range) {
@@ -149,13 +190,14 @@ namespace ops {
 struct from_range : detail::source_op<"from_range", "range"> {};
 }  // namespace ops
 
-/// The items of any C++ range. A temporary is kept; a named range is only referred to, and must
-/// outlive the iteration. Items that cannot be copied are moved out, which allows one pass.
+/// The items of any C++ range. A temporary or a view is kept; a named container is only referred to, and must outlive the iteration. Items that cannot be copied are moved out, which allows one pass.
 template <std::ranges::input_range Range>
   requires(!std::is_lvalue_reference_v<Range> || !detail::gives_up_items<Range>)
 auto from_range(Range&& items) {
   if constexpr (std::is_array_v<std::remove_reference_t<Range>>) {
     return stream::from_range(std::span(items));
+  } else if constexpr (std::is_lvalue_reference_v<Range> && detail::light_view<std::remove_cvref_t<Range>>) {
+    return stream::from_range(std::remove_cvref_t<Range>(items));
   } else {
     return detail::make_source<ops::from_range>(
         detail::source_of_range(std::forward<Range>(items)));

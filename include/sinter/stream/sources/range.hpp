@@ -77,6 +77,9 @@ struct progression {
     return {static_cast<std::uint64_t>(start), step, count, from.stop};
   }
   [[nodiscard]] cardinality size() const { return endless ? infinite : cardinality(count); }
+  [[nodiscard]] std::uint64_t source_id() const {
+    return mix(mix(static_cast<std::uint64_t>(start), static_cast<std::uint64_t>(step)), count);
+  }
 };
 
 /// How many steps lead from `start` to `stop` or beyond.

@@ -23,6 +23,7 @@ struct batch_cursor {
   Cursor input;
   std::size_t size;
   bool drop_remainder;
+  bool is_zipped;
   partial_batch<T> partial{};
 
   std::optional<std::vector<T>> next() {
@@ -31,7 +32,7 @@ struct batch_cursor {
         if (auto whole = input.next_block(size)) return whole;
       }
     }
-    partial.fill(input, size);
+    regrouping(is_zipped, [&] { partial.fill(input, size); });
     std::vector<T> items = partial.take();
     if (items.empty() || (drop_remainder && items.size() < size)) return std::nullopt;
     return items;
@@ -44,6 +45,7 @@ struct batch_cursor {
 
   void transfer(archive& saved) {
     saved.expect(size, "batch size");
+    saved.expect_since_2(drop_remainder ? 1 : 0, "drop_remainder");
     saved(input);
     // Only a skipped failure leaves elements here between pulls.
     if (!saved.exchange(partial.size() != 0)) return;
@@ -70,7 +72,8 @@ struct batch_stage {
 
   cursor open(context from) const {
     auto const pulls = saturated_product(from.demand, batch_size);
-    return {{input.open(from.wanting(pulls)), batch_size, drop_remainder}};
+    return {
+        {input.open(from.wanting(pulls)), batch_size, drop_remainder, from.failures.is_zipped()}};
   }
   cardinality size() const {
     return every_nth(without_first(input.size(), drop_remainder ? batch_size - 1 : 0), batch_size);

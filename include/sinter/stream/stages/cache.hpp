@@ -1,9 +1,11 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
+#include <sinter/stream/core/upstream.hpp>
 
 #include <boost/hana/at.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -32,6 +34,20 @@ class cache_store {
   std::shared_ptr<void> contents_;
 };
 
+/// Notices the rows that the stages before a cache drop and log themselves.
+struct failure_relay final : failure_log {
+  explicit failure_relay(failure_log* later) : next(later) {}
+
+  void record(std::exception const& failure) override {
+    has_seen_one = true;
+    next->record(failure);
+  }
+  [[nodiscard]] bool wants_message() const override { return next->wants_message(); }
+
+  failure_log* next;
+  std::atomic<bool> has_seen_one = false;
+};
+
 template <class Input, class Store>
 struct cache_stage {
   using element = yielded<Input>;
@@ -44,7 +60,11 @@ struct cache_stage {
   /// Replays `items` if the store had them at the first pull, and otherwise fills them.
   class cursor {
    public:
-    cursor(cache_stage stage, context from) : stage_(std::move(stage)), from_(from) {}
+    cursor(cache_stage stage, context from) : stage_(std::move(stage)), from_(from) {
+      if (from.failures.log == nullptr) return;
+      relay_ = std::make_unique<failure_relay>(from.failures.log);
+      from_.failures.log = relay_.get();
+    }
 
     std::optional<element> next() { return next_by_push<element>(*this); }
 
@@ -63,21 +83,39 @@ struct cache_stage {
 
     /// The elements go with the position, as the program that resumes has an empty store.
     void transfer(archive& saved) {
+      std::shared_ptr<std::vector<element>> const whole = transfer_items(saved);
+      if (saved.version() >= 2) transfer_checks(saved);
+      if (whole) stage_.store->keep(whole);
+    }
+
+   private:
+    void transfer_checks(archive& saved) {
+      if (relay_ && relay_->has_seen_one) flawless_ = false;
+      saved(flawless_);
+      // The input is not being read, but must still be the one that the position was saved on.
+      if constexpr ((properties_of<Input> & single_pass) == 0) {
+        if (input_) return;
+        cursor_of<Input> unread = stage_.input.open(from_);
+        saved(unread);
+      }
+    }
+
+    /// Returns the items if it has loaded a whole pass.
+    std::shared_ptr<std::vector<element>> transfer_items(archive& saved) {
       bool const started = saved.exchange(items_ != nullptr);
       bool const filling = saved.exchange(input_.has_value());
       auto items = started ? items_ : stage_.store->template contents<element>();
-      if (!saved.exchange(items != nullptr)) return;
+      if (!saved.exchange(items != nullptr)) return nullptr;
       if (saved.loading()) items = std::make_shared<std::vector<element>>();
       saved(*items, index_, flawless_);
       if (saved.loading()) {
         if (started) items_ = items;
         if (filling) input_.emplace(stage_.input.open(from_));
-        if (!filling && flawless_) stage_.store->keep(items);
       }
       if (input_) saved(*input_);
+      return saved.loading() && !filling && flawless_ ? items : nullptr;
     }
 
-   private:
     void start(std::shared_ptr<std::vector<element>> complete) {
       if (!complete) input_.emplace(stage_.input.open(from_));
       items_ = complete ? std::move(complete) : std::make_shared<std::vector<element>>();
@@ -88,7 +126,8 @@ struct cache_stage {
       std::vector<element>& items = *items_;
       bool const keeps = flawless_;
       bool pulling = true;
-      at_exit const note_failure([&] { flawless_ = keeps && !pulling; });
+      bool is_whole = keeps;
+      at_exit const note_failure([&] { flawless_ = is_whole && !pulling; });
       bool const more = push_from(input, most, [&](element&& arrived) {
         if (keeps) items.push_back(arrived);
         pulling = false;
@@ -97,7 +136,8 @@ struct cache_stage {
       });
       pulling = false;
       if (more) return true;
-      if (keeps) stage_.store->keep(items_);
+      is_whole = keeps && !(relay_ && relay_->has_seen_one);
+      if (is_whole) stage_.store->keep(items_);
       index_ = items.size();
       input_.reset();
       return false;
@@ -105,6 +145,7 @@ struct cache_stage {
 
     cache_stage stage_;
     context from_;
+    std::unique_ptr<failure_relay> relay_;
     std::shared_ptr<std::vector<element>> items_;
     std::optional<cursor_of<Input>> input_;
     std::uint64_t index_ = 0;

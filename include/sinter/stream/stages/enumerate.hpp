@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
-#include <sinter/stream/core/random.hpp>
+#include <sinter/stream/core/upstream.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -44,8 +44,9 @@ struct indexed_stage {
     void transfer(archive& saved) { saved(tag, index, input); }
   };
 
-  cursor open(context from) const { return {input.open(from), tag, from.epoch}; }
+  cursor open(context from) const { return {input.open(from), tag.after(input, from), from.epoch}; }
   cardinality size() const { return input.size(); }
+  std::uint64_t salt(purpose use, std::uint64_t seed) const { return tag.draws_like(use, seed) ? 1 : 0; }
 };
 
 struct index_first {
@@ -58,17 +59,32 @@ struct index_first {
     return {static_cast<std::int64_t>(start + index), std::move(element)};
   }
   void transfer(archive& saved) const { saved.expect(start, "start for enumerate"); }
+
+  template <class Input>
+  index_first after(Input const& /*input*/, context const& /*from*/) const {
+    return *this;
+  }
+  static bool draws_like(purpose /*use*/, std::uint64_t /*seed*/) { return false; }
 };
 
 struct draws_second {
   static constexpr properties adds = draws;
   std::uint64_t seed;
+  std::uint64_t salted = seed;
 
   template <class T>
   std::pair<T, random_draws> operator()(T element, std::uint64_t epoch, std::uint64_t index) const {
-    return {std::move(element), draws_for(purpose::element, seed, epoch, index)};
+    return {std::move(element), draws_for(purpose::element, salted, epoch, index)};
   }
   void transfer(archive& saved) const { saved.expect(seed, "seed for with_random"); }
+
+  template <class Input>
+  draws_second after(Input const& input, context const& from) const {
+    return {seed, salted_seed(input, from, purpose::element, seed)};
+  }
+  [[nodiscard]] bool draws_like(purpose use, std::uint64_t other) const {
+    return use == purpose::element && other == seed;
+  }
 };
 
 }  // namespace detail
@@ -85,8 +101,7 @@ inline auto enumerate(std::int64_t start = 0) {
   return detail::adapt<ops::enumerate>(detail::index_first{static_cast<std::uint64_t>(start)});
 }
 
-/// Yields pairs of an element and its own `random_draws`, which depend only on the seed, the epoch
-/// and the element's index. A map that draws from them gives the same on any number of threads.
+/// Yields pairs of an element and its own `random_draws`, which depend on the seed, the epoch, the element's index and the shard or part that it is in. A map that draws from them gives the same on any number of threads.
 inline auto with_random(std::uint64_t seed = 0) {
   return detail::adapt<ops::with_random>(detail::draws_second{seed});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/attach.hpp>
+#include <sinter/stream/core/upstream.hpp>
 #include <sinter/stream/sources/from_range.hpp>
 
 #include <cstdint>
@@ -59,7 +60,8 @@ class expansion {
  public:
   using element = typename inner::element;
   /// An inner stream is made anew for each pass, so it may be one that can be read only once.
-  static constexpr properties adds = (inner::facts::all & ~single_pass) | places_by_value;
+  static constexpr properties adds =
+      (inner::facts::all & ~(single_pass | may_overlap)) | places_by_value;
   using unsaved = first_mistake<std::conditional_t<std::is_reference_v<argument>, void, Outer>,
                                 first_unsavable<Outer>,
                                 std::conditional_t<std::is_void_v<typename inner::facts::obstacle>,
@@ -180,11 +182,13 @@ struct interleave_stage {
     void refill(slot& empty) {
       // Inner streams that shuffle must not all shuffle alike.
       context const inner = from.in_epoch(mix(from.epoch, started++));
-      std::optional<yielded<Input>> outer = input.next();
-      input_ended = !outer;
-      if (input_ended) return;
-      empty.start(*function, std::move(*outer), inner);
-      ++active;
+      regrouping(from.failures.is_zipped(), [&] {
+        std::optional<yielded<Input>> outer = input.next();
+        input_ended = !outer;
+        if (input_ended) return;
+        empty.start(*function, std::move(*outer), inner);
+        ++active;
+      });
     }
 
     void pass_turn() {
@@ -202,9 +206,15 @@ struct interleave_stage {
   };
 
   cursor open(context from) const {
-    return {input.open(from.wanting(unbounded)), function, from, std::vector<slot>(cycle_length),
+    context const inner = from.in_epoch(salted_seed(input, from, purpose::inner, from.epoch));
+    return {input.open(from.wanting(unbounded)), function, inner, std::vector<slot>(cycle_length),
             block_length};
   }
+  static std::uint64_t salt(purpose use, std::uint64_t /*seed*/) {
+    return use == purpose::inner && (adds & draws) != 0 ? 1 : 0;
+  }
+  /// The inner streams do not exist yet, so only their type can tell.
+  static bool trims_text() { return (adds & may_trim) != 0; }
   cardinality size() const { return unknown; }
 };
 

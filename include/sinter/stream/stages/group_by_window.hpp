@@ -63,11 +63,16 @@ struct group_stage {
     cursor_of<Input> input;
     KeyOf key_of;
     SizeOf size_of;
+    bool is_zipped;
     groups open{};
     /// The group that closed last, without its elements.
     typename groups::node_type closed{};
 
     std::optional<element> next() {
+      return regrouping(is_zipped, [&] { return next_group(); });
+    }
+
+    std::optional<element> next_group() {
       while (std::optional<item> arrived = input.next()) {
         auto const home = group_for(key(detail::call(*key_of, std::as_const(*arrived))));
         home->second.items.push_back(std::move(*arrived));
@@ -96,10 +101,15 @@ struct group_stage {
       return {closed.key(), std::move(closed.mapped().items)};
     }
 
-    void transfer(archive& saved) { saved(open, input); }
+    void transfer(archive& saved) {
+      saved(open, input);
+      expecting_same{saved}(*size_of);
+    }
   };
 
-  cursor open(context from) const { return {input.open(from.wanting(unbounded)), key_of, size_of}; }
+  cursor open(context from) const {
+    return {input.open(from.wanting(unbounded)), key_of, size_of, from.failures.is_zipped()};
+  }
   cardinality size() const { return unknown; }
 };
 
@@ -113,6 +123,9 @@ struct same_size {
   template <class Key>
   std::int64_t operator()(Key const& /*key*/) const {
     return size;
+  }
+  void expect_same(archive& saved) const {
+    saved.expect(static_cast<std::uint64_t>(size), "window size");
   }
 };
 

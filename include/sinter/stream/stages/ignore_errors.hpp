@@ -6,7 +6,6 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -26,14 +25,23 @@ class error_log {
     std::scoped_lock const lock(shared_->mutex);
     return shared_->first_message;
   }
-  void record(std::exception const& failure) const {
-    std::scoped_lock const lock(shared_->mutex);
-    if (shared_->count++ == 0) shared_->first_message = failure.what();
-  }
+  void record(std::exception const& failure) const { shared_->record(failure); }
+
+  /// For the stages before `ignore_errors`.
+  [[nodiscard]] detail::failure_log* shared() const { return shared_.get(); }
 
  private:
-  struct entries {
-    std::mutex mutex;
+  struct entries final : detail::failure_log {
+    void record(std::exception const& failure) override {
+      std::scoped_lock const lock(mutex);
+      if (count++ == 0) first_message = failure.what();
+    }
+    [[nodiscard]] bool wants_message() const override {
+      std::scoped_lock const lock(mutex);
+      return count == 0;
+    }
+
+    mutable std::mutex mutex;
     std::uint64_t count = 0;
     std::string first_message;
   };
@@ -52,15 +60,16 @@ struct ignore_errors_stage {
   error_log log;
 
   struct cursor {
-    cursor_of<Input> input;
+    /// First, since the input's workers may use it until they are joined.
     error_log log;
+    cursor_of<Input> input;
 
     std::optional<element> next() {
       for (;;) {
         try {
           return input.next();
         } catch (...) {
-          skip_failure();
+          log.record(skippable_failure());
         }
       }
     }
@@ -75,29 +84,18 @@ struct ignore_errors_stage {
         });
       } catch (...) {
         if (in_sink) throw;
-        skip_failure();
+        log.record(skippable_failure());
         return true;
       }
     }
 
-    /// Logs the exception being handled, or throws it on if no element caused it.
-    void skip_failure() {
-      try {
-        throw;
-      } catch (fatal_error const&) {
-        throw;
-      } catch (stopped const&) {
-        throw;
-      } catch (std::bad_alloc const&) {
-        throw;
-      } catch (std::exception const& failure) {
-        log.record(failure);
-      }
-    }
     void transfer(archive& saved) { saved(input); }
   };
 
-  cursor open(context from) const { return {input.open(from.wanting(unbounded)), log}; }
+  cursor open(context from) const {
+    failure_policy const skipping{log.shared(), !from.is_version_1};
+    return {log, input.open(from.wanting(unbounded).failing_to(skipping))};
+  }
   cardinality size() const { return unknown; }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/attach.hpp>
+#include <sinter/stream/core/upstream.hpp>
 
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
@@ -10,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -72,16 +74,27 @@ using same_element_mistake =
 template <class... Inputs>
 alternatives_of<Inputs...> open_alternatives(boost::hana::basic_tuple<Inputs...> const& inputs,
                                              context from) {
+  // Inputs that number epochs in turn, each with another stride, would meet on the same numbers.
+  bool may_collide = false;
+  detail::for_each_stage(inputs, [&]<class Stage>([[maybe_unused]] Stage const& stage) {
+    if constexpr (requires { Stage::takes_turns; }) may_collide = true;
+    if constexpr (requires { stage.has_rounds(); }) may_collide = may_collide || stage.has_rounds();
+  });
+  std::uint64_t index = 0;
+  auto const next_epoch = [&] {
+    if (may_collide && !from.is_version_1) return mix(from.epoch, ~index++);
+    return from.epoch * sizeof...(Inputs) + index++;
+  };
   return boost::hana::unpack(inputs, [&](Inputs const&... input) {
-    std::uint64_t epoch = from.epoch * sizeof...(Inputs);
     return alternatives_of<Inputs...>{
-        boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(from.in_epoch(epoch++))...}};
+        boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(from.in_epoch(next_epoch()))...}};
   });
 }
 
 template <class... Inputs>
 struct concatenate_stage {
   using element = shared_element<Inputs...>;
+  static constexpr bool takes_turns = true;
 
   boost::hana::basic_tuple<Inputs...> inputs;
 
@@ -113,6 +126,37 @@ struct concatenate_stage {
   }
 };
 
+/// The failures of the inputs for one tuple.
+class zip_failure {
+ public:
+  /// In the handler for each.
+  [[gnu::cold]] void note() {
+    ++count_;
+    try {
+      throw;
+    } catch (uncounted_failure const& failure) {
+      cause_ = failure.what();
+    } catch (...) {
+      static_cast<void>(skippable_failure());
+    }
+  }
+
+  /// Inputs that all fail at once are taken for views of one stream.
+  [[gnu::cold]] void require_aligned(std::size_t inputs) const {
+    if (!cause_ || count_ == inputs) return;
+    throw fatal_error(
+        join({"zip: skipping this failure would put the streams out of step; zip "
+              "single elements before they are batched or shuffled, and files one "
+              "by one: ",
+              *cause_}));
+  }
+
+ private:
+  std::size_t count_ = 0;
+  /// Of a failure that did not cost exactly one element.
+  std::optional<std::string> cause_;
+};
+
 template <class... Inputs>
 struct zip_stage {
   using element = std::tuple<yielded<Inputs>...>;
@@ -121,6 +165,9 @@ struct zip_stage {
 
   struct cursor {
     boost::hana::basic_tuple<cursor_of<Inputs>...> inputs;
+    /// An `ignore_errors` follows, so the tuples after a failure matter.
+    bool goes_on;
+    bool is_version_1;
     bool ended = false;
 
     std::optional<element> next() {
@@ -147,20 +194,25 @@ struct zip_stage {
       try {
         return boost::hana::at_c<Index>(inputs).next();
       } catch (...) {
-        drop_from<Index + 1>();
+        if (!goes_on) throw;
+        zip_failure failure;
+        failure.note();
+        drop_from<Index + 1>(failure);
+        if (!ended && !is_version_1) failure.require_aligned(sizeof...(Inputs));
         throw;
       }
     }
 
     /// After a failure the later inputs lose their element too, so that all stay aligned.
     template <std::size_t Index>
-    void drop_from() {
+    void drop_from([[maybe_unused]] zip_failure& failure) {
       if constexpr (Index < sizeof...(Inputs)) {
         try {
           ended = ended || !boost::hana::at_c<Index>(inputs).next();
-        } catch (...) {  // NOLINT(bugprone-empty-catch): the tuple's first failure stands for it
+        } catch (...) {
+          failure.note();
         }
-        drop_from<Index + 1>();
+        drop_from<Index + 1>(failure);
       }
     }
 
@@ -172,7 +224,10 @@ struct zip_stage {
 
   cursor open(context from) const {
     return boost::hana::unpack(inputs, [&](Inputs const&... input) {
-      return cursor{boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(from)...}};
+      // A batch that lost rows would no longer match its partners.
+      context const whole = from.failing_to({from.failures.log, false});
+      return cursor{boost::hana::basic_tuple<cursor_of<Inputs>...>{input.open(whole)...},
+                    from.failures.log != nullptr, from.is_version_1};
     });
   }
   cardinality size() const {

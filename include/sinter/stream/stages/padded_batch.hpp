@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/padding.hpp>
+#include <sinter/stream/core/value_hash.hpp>
 #include <sinter/stream/stages/batch.hpp>
 #include <sinter/stream/stages/group_by_window.hpp>
 #include <sinter/stream/stages/map.hpp>
@@ -56,6 +57,11 @@ struct padding_step {
     }
     sink(std::forward<Element>(element));
   }
+  void expect_same(archive& saved) const {
+    saved.expect((*rule).length, "padded length");
+    if constexpr (stably_hashable<decltype((*rule).value)>)
+      saved.expect(stable_hash((*rule).value), "padding value");
+  }
 };
 
 template <class Padding>
@@ -69,6 +75,9 @@ struct buckets {
   std::vector<std::int64_t> batch_sizes;
 
   std::int64_t operator()(std::size_t bucket) const { return batch_sizes[bucket]; }
+  void expect_same(archive& saved) const {
+    saved.expect(stable_hash(std::pair(boundaries, batch_sizes)), "boundary or batch size");
+  }
 };
 
 template <class Length>
@@ -99,6 +108,7 @@ struct emptying_bucket {
     if (drop_remainder && std::cmp_less(group.second.size(), (*table)(group.first))) return;
     sink(std::forward<Group>(group).second);
   }
+  void expect_same(archive& saved) const { saved.expect(drop_remainder ? 1 : 0, "drop_remainder"); }
 };
 
 /// A stage made of others, one of which holds `Item`s between pulls.

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
+#include <sinter/stream/core/upstream.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -21,9 +24,52 @@ struct cannot_repeat {
 namespace sinter::stream {
 namespace detail {
 
-template <class Input, class... Parameters>
+/// Counts the rounds in a row that a filter has left empty. One that drops at random will let
+/// something through again, but nothing shows whether it can, so the search has an end.
+class empty_rounds {
+ public:
+  /// Notes one more, and returns whether another is worth trying.
+  bool go_on(stop_flag const* outer) {
+    if (!watch_) {
+      watch_ = std::make_unique<watch>();
+      watch_->flag.outer = outer;
+    }
+    if (count_++ == 0) watch_->looks = 0;
+    return count_ < most_rounds && watch_->looks < most_looks;
+  }
+  void reset() { count_ = 0; }
+
+  /// The flag for the next round's sources.
+  [[nodiscard]] stop_flag const* flag_or(stop_flag const* outer) const {
+    return count_ == 0 ? outer : &watch_->flag;
+  }
+
+ private:
+  static constexpr std::uint64_t most_rounds = std::uint64_t{1} << 18U;
+  static constexpr std::uint64_t most_looks = std::uint64_t{1} << 22U;
+
+  struct watch {
+    std::atomic<std::uint64_t> looks = 0;
+    stop_flag flag{.looks = &looks};
+  };
+
+  std::unique_ptr<watch> watch_;
+  std::uint64_t count_ = 0;
+};
+
+/// Without a filter, an empty round means an empty source.
+struct no_empty_rounds {
+  static bool go_on(stop_flag const* /*outer*/) { return false; }
+  static void reset() {}
+  static stop_flag const* flag_or(stop_flag const* outer) { return outer; }
+};
+
+template <class Input, class Count>
 struct repeat_stage {
   using element = yielded<Input>;
+  static constexpr bool at_most_once =
+      std::same_as<Count, fixed<0>> || std::same_as<Count, fixed<1>>;
+  static constexpr properties adds = at_most_once ? 0 : repeats;
 
   Input input;
   std::int64_t count;
@@ -66,7 +112,12 @@ struct repeat_stage {
     [[nodiscard]] context round_context() const {
       std::uint64_t const stride = rounds_ == unbounded ? std::uint64_t{1} << 40U : rounds_;
       std::uint64_t const pulls_left = from_.demand - std::min(from_.demand, earlier_pulls_);
-      return {from_.epoch * stride + round_, pulls_left, from_.stop};
+      std::uint64_t first = 0;
+      bool const overflows = __builtin_mul_overflow(from_.epoch, stride, &first);
+      if (overflows && !from_.is_version_1) first = mix(from_.epoch, stride);
+      return from_.in_epoch(first + round_)
+          .wanting(pulls_left)
+          .stopped_by(empty_.flag_or(from_.stop));
     }
 
     cursor_of<Input>& current() {
@@ -74,9 +125,14 @@ struct repeat_stage {
     }
 
     void end_round() {
-      // Repeating nothing for ever would never return.
-      bool const barren = !std::exchange(yielded_any_, false) && rounds_ == unbounded;
-      round_ = barren ? rounds_ : round_ + 1;
+      bool const is_empty = !std::exchange(yielded_any_, false);
+      if (!is_empty) empty_.reset();
+      // Repeating nothing for ever would never return. But the next round may differ if the filter
+      // draws, or if an earlier round has shown that rounds differ.
+      bool const may_differ = (properties_of<Input> & drops_at_random) != 0 || round_ != 0;
+      bool const ends =
+          is_empty && rounds_ == unbounded && !(may_differ && empty_.go_on(from_.stop));
+      round_ = ends ? rounds_ : round_ + 1;
       if (round_ == rounds_) return;
       earlier_pulls_ = pulls_;
       if constexpr (reopens) {
@@ -93,6 +149,8 @@ struct repeat_stage {
     Input source_;
     std::uint64_t rounds_;
     context from_;
+    [[no_unique_address]] std::conditional_t<(properties_of<Input> & drops) != 0, empty_rounds,
+                                             no_empty_rounds> empty_;
     std::optional<cursor_of<Input>> current_;
     std::uint64_t round_ = 0;
     std::uint64_t pulls_ = 0;
@@ -102,6 +160,7 @@ struct repeat_stage {
   };
 
   cursor open(context from) const { return {input, limit_of(count), from}; }
+  bool has_rounds() const { return count != 1; }
   cardinality size() const {
     cardinality const once = input.size();
     if (count == 0 || once == 0) return cardinality(0);

@@ -52,7 +52,8 @@ inline sampling sampling_for(sample_options options, std::size_t streams) {
 template <class... Inputs>
 struct sample_stage {
   using element = shared_element<Inputs...>;
-  static constexpr properties adds = draws | reorders;
+  static constexpr properties adds = draws | reorders | places_by_value;
+  static constexpr bool takes_turns = true;
 
   boost::hana::basic_tuple<Inputs...> inputs;
   held<sampling> plan;
@@ -81,14 +82,18 @@ struct sample_stage {
     void transfer(archive& saved) {
       saved.expect((*plan).seed, "seed for sample_from");
       for (std::uint64_t const each : (*plan).tickets) saved.expect(each, "weight");
+      saved.expect_since_2((*plan).stop_on_empty ? 1 : 0, "stop_on_empty");
       saved(random, tickets, inputs);
       archive::require_fit(tickets.size() == sizeof...(Inputs));
     }
   };
 
   cursor open(context from) const {
-    return {open_alternatives(inputs, from), plan,
-            draws_for(purpose::sample, (*plan).seed, from.epoch)};
+    std::uint64_t const seed = salted_seed(inputs, from, purpose::sample, (*plan).seed);
+    return {open_alternatives(inputs, from), plan, draws_for(purpose::sample, seed, from.epoch)};
+  }
+  std::uint64_t salt(purpose use, std::uint64_t seed) const {
+    return use == purpose::sample && seed == (*plan).seed ? 1 : 0;
   }
   cardinality size() const {
     cardinality total(0);

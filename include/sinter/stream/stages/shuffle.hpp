@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
-#include <sinter/stream/core/random.hpp>
+#include <sinter/stream/core/upstream.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -37,14 +37,17 @@ struct shuffle_stage {
     std::uint64_t capacity;
     std::uint64_t seed;
     random_draws random;
+    bool is_zipped;
     std::vector<element> buffer{};
 
     std::optional<element> next() {
-      while (buffer.size() < capacity) {
-        std::optional<element> arrived = input.next();
-        if (!arrived) break;
-        buffer.push_back(std::move(*arrived));
-      }
+      regrouping(is_zipped, [&]() __attribute__((always_inline)) {
+        while (buffer.size() < capacity) {
+          std::optional<element> arrived = input.next();
+          if (!arrived) break;
+          buffer.push_back(std::move(*arrived));
+        }
+      });
       if (buffer.empty()) return std::nullopt;
       std::size_t const chosen = random.below(buffer.size());
       std::optional<element> result(std::in_place, std::move(buffer[chosen]));
@@ -59,11 +62,17 @@ struct shuffle_stage {
     }
   };
 
+  /// An order that is fixed may define a split, so it depends on nothing but the seed.
   cursor open(context from) const {
+    std::uint64_t const own = reshuffles ? salted_seed(input, from, purpose::shuffle, seed) : seed;
     return {input.open(from.wanting(saturated_sum(from.demand, capacity - 1))), capacity, seed,
-            draws_for(purpose::shuffle, seed, reshuffles ? from.epoch : 0)};
+            draws_for(purpose::shuffle, own, reshuffles ? from.epoch : 0),
+            from.failures.is_zipped()};
   }
   cardinality size() const { return input.size(); }
+  std::uint64_t salt(purpose use, std::uint64_t other) const {
+    return use == purpose::shuffle && other == seed ? 1 : 0;
+  }
 };
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/stream/core/op.hpp>
+#include <sinter/stream/core/random.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -110,11 +111,18 @@ struct stride_stage {
     if (first == unbounded) return cardinality(0);
     return every_nth(without_first(input.size(), first), step);
   }
+  /// A stream that is shifted by `skip` and then zipped with itself must still shuffle alike.
+  std::uint64_t salt(purpose use, std::uint64_t /*seed*/) const {
+    bool const keeps_draws = step == 1 && (first == 0 || use == purpose::shuffle);
+    return keeps_draws ? 0 : mix(step, first);
+  }
 };
 
 template <class Input, class Predicate>
 struct take_while_stage {
   using element = yielded<Input>;
+  /// Where it ends decides the positions of a stream that is concatenated to it.
+  static constexpr properties adds = places_by_value;
 
   Input input;
   Predicate predicate;

@@ -32,6 +32,7 @@ struct unbatch_stage {
 
   struct cursor {
     cursor_of<Input> input;
+    bool is_zipped;
     std::vector<element> items{};
     std::uint64_t index = 0;
 
@@ -56,7 +57,7 @@ struct unbatch_stage {
           items.clear();
           index = 0;
         }
-        std::optional<yielded<Input>> batch = input.next();
+        std::optional<yielded<Input>> batch = regrouping(is_zipped, [&] { return input.next(); });
         if (!batch) return false;
         index = 0;
         load(*batch);
@@ -86,7 +87,9 @@ struct unbatch_stage {
     }
   };
 
-  cursor open(context from) const { return {input.open(from.wanting(unbounded))}; }
+  cursor open(context from) const {
+    return {input.open(from.wanting(unbounded)), from.failures.is_zipped()};
+  }
   cardinality size() const { return unknown; }
 };
 

@@ -43,6 +43,7 @@ struct window_stage {
   struct cursor {
     cursor_of<Input> input;
     window_layout layout;
+    bool is_zipped;
     /// Those before `first` have been left behind.
     std::vector<item> ahead{};
     std::size_t first = 0;
@@ -51,7 +52,7 @@ struct window_stage {
     element spare{};
 
     std::optional<element> next() {
-      fill();
+      regrouping(is_zipped, [&] { fill(); });
       std::size_t const size = ahead.size() - first;
       if (size == 0 || (layout.drop_remainder && size < layout.span)) return std::nullopt;
       element window = std::move(spare);
@@ -101,6 +102,7 @@ struct window_stage {
       for (std::uint64_t const each : {layout.span, layout.shift, layout.stride}) {
         saved.expect(each, "window");
       }
+      saved.expect_since_2(layout.drop_remainder ? 1 : 0, "drop_remainder");
       compact();
       saved(ahead, to_drop, input);
       archive::require_fit(ahead.size() <= layout.span);
@@ -110,12 +112,13 @@ struct window_stage {
   cursor open(context from) const {
     std::uint64_t const shifts = from.demand == 0 ? 0 : from.demand - 1;
     auto const pulls = saturated_sum(saturated_product(shifts, layout.shift), layout.span);
-    return {input.open(from.wanting(pulls)), layout};
+    return {input.open(from.wanting(pulls)), layout, from.failures.is_zipped()};
   }
   cardinality size() const {
     return every_nth(without_first(input.size(), layout.drop_remainder ? layout.span - 1 : 0),
                      layout.shift);
   }
+  bool overlaps() const { return layout.shift < layout.span; }
 };
 
 }  // namespace detail
