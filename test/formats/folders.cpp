@@ -165,6 +165,11 @@ TEST_CASE("a target that is an input is refused by any name, and the input is le
   auto const first_only = st::text_lines(folder.path("data")) | st::map(as_row) | st::take(1);
   CHECK(is_refused(first_only, sn::to_csv(input)));
 
+  sn::bad_rows const skipped(x);
+  skipped.write_to(input);
+  auto const parts = sn::csv(folder.path("data"), {.skip_bad_rows = skipped}).parts();
+  CHECK(cells(folder, parts[0], {{"x", "int64"}}).ends_with("a file that is being read"));
+
   fitted.transform(sn::csv(folder.path("data")), sn::to_csv(folder.path("data/c.csv")));
   CHECK(support::read_file(folder.path("data/c.csv")) == "x\n1\n2\n1\n2\n");
 }
@@ -183,6 +188,14 @@ TEST_CASE("every writer gives an open descriptor the bytes that it gives a file"
   check([](std::string const& path) { return sn::to_csv(path); });
   check([](std::string const& path) { return sn::to_npy<float>(path); });
   check([](std::string const& path) { return sn::to_tfrecord(path); });
+
+  sn::detail::file_handle const log(folder.write("log", "old "), O_WRONLY | O_APPEND);
+  sn::bad_rows const skipped(x);
+  skipped.write_to("/dev/fd/" + std::to_string(log.descriptor()));
+  auto const source = sn::csv(folder.write("in.csv", "x\nbad\n1\n"), {.skip_bad_rows = skipped});
+  CHECK(cells(folder, source, {{"x", "int64"}}) == "1 ");
+  CHECK(support::read_file(folder.path("log")).starts_with("old file,line,"));
+  CHECK(support::read_file(folder.path("log")).find("bad") != std::string::npos);
 }
 
 }  // namespace

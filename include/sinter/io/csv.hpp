@@ -45,8 +45,10 @@ class csv_source {
   [[nodiscard]] std::vector<csv_source> parts() const {
     std::vector<csv_source> each;
     each.reserve(job_->files.size());
-    for (detail::source_file const& file : job_->files)
+    for (detail::source_file const& file : job_->files) {
+      if (job_->options.skip_bad_rows) job_->options.skip_bad_rows->note_input(file);
       each.emplace_back(std::vector{file}, job_->options, job_->sizes);
+    }
     return each;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/replacing_file.hpp>
 #include <sinter/expr/columns_of.hpp>
 #include <sinter/io/files/source_file.hpp>
 
@@ -90,6 +91,12 @@ class bad_rows {
     shared_->path = std::move(path);
   }
 
+  /// For a source that is read in parts, so that `write_to` cannot replace a later one.
+  void note_input(detail::source_file const& file) const {
+    std::scoped_lock const lock(shared_->mutex);
+    shared_->by_file.try_emplace(file);
+  }
+
   /// For a source whose options hold this object.
   [[nodiscard]] std::unique_ptr<detail::csv::screen> screen_for(detail::csv::chunk_source& chunks,
                                                                 detail::csv::job const& job) const {
@@ -114,7 +121,7 @@ class bad_rows {
     std::string first_message;
     bool has_begun = false;
     std::string path;
-    detail::file_handle output;
+    std::shared_ptr<detail::replacing_file> output;
   };
 
   std::shared_ptr<state> shared_;

@@ -106,14 +106,14 @@ class row_screen final : public screen {
       if (++skipped_in_file_ <= counted) continue;
       ++counted;
       if (log_.count++ == 0) log_.first_message = chunk.message(row.line, row.column, row.cause);
-      if (!log_.output.is_open()) continue;
+      if (!log_.output) continue;
       add_field(lines, chunk.file->path, ',');
       lines += std::to_string(row.line) + ',';
       add_field(lines, row.column, ',');
       add_field(lines, row.cause, ',');
       add_field(lines, row.text, '\n');
     }
-    write(lines);
+    if (log_.output) log_.output->write(lines);
   }
 
   /// People open this file in a spreadsheet, so no field may be a formula.
@@ -126,22 +126,20 @@ class row_screen final : public screen {
     lines += then;
   }
 
+  /// The file takes its name at once and then grows, since no pass is known to be the last.
   void begin_file() {
-    struct stat output{};
-    bool const exists = ::stat(log_.path.c_str(), &output) == 0;
-    for (source_file const& file : job_.files) {
+    for (source_file const& file : job_.files) log_.by_file.try_emplace(file);
+    auto output = std::make_shared<replacing_file>(log_.path);
+    struct stat const* const old = output->old_file();
+    for (auto const& [file, count] : log_.by_file) {
       struct stat input{};
-      if (exists && ::stat(file.path().c_str(), &input) == 0 && input.st_dev == output.st_dev &&
-          input.st_ino == output.st_ino)
+      if (old != nullptr && ::stat(file.path().c_str(), &input) == 0 &&
+          input.st_dev == old->st_dev && input.st_ino == old->st_ino)
         fail({log_.path, ": the skipped rows cannot be written to a file that is being read"});
     }
-    log_.output = file_handle(log_.path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    write("file,line,column,cause,row\n");
-  }
-
-  void write(std::string_view bytes) const {
-    if (bytes.empty() || (log_.output.is_open() && log_.output.write(bytes))) return;
-    fail({system_failure(log_.path, "cannot write")});
+    output->write("file,line,column,cause,row\n");
+    output->commit();
+    log_.output = std::move(output);
   }
 
   chunk_source& chunks_;
