@@ -66,7 +66,7 @@ endforeach()
 foreach(folder mappers text version_1)
   add_test_folder(${folder} test_main ${FARMHASH_LIBRARY})
 endforeach()
-foreach(folder io formats real_data)
+foreach(folder io formats real_data promise)
   add_test_folder(${folder} test_main ${ISAL_LIBRARY})
 endforeach()
 

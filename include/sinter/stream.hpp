@@ -8,6 +8,7 @@
 #include <sinter/graph/dot.hpp>
 #include <sinter/graph/node.hpp>
 #include <sinter/graph/tree.hpp>
+#include <sinter/stream/features/fitted_rows.hpp>
 #include <sinter/stream/features/rows.hpp>
 #include <sinter/stream/features/transform.hpp>
 #include <sinter/stream/sources/files.hpp>

@@ -97,11 +97,10 @@ TEST_CASE("operators, by hand") {
       sn::output<"undecided">(sn::where(gap > 0_k, 1_k, 0_k)),
       sn::output<"text">(sn::where(word < "b"_k, "early"_k, word)),
       sn::output<"cut">(sn::cast<std::int8_t>(f * -1.9_k)),
-      sn::output<"least">(sn::minimum(gap, f)), sn::output<"most">(sn::maximum(n, 0_k)),
+      sn::output<"least">(sn::minimum(sn::sqrt(gap), f)), sn::output<"most">(sn::maximum(n, 0_k)),
       sn::output<"everywhere">(sn::max(f) * 2_k));
-  float const nan = std::numeric_limits<float>::quiet_NaN();
   std::vector<record> const rows{
-      {1, 2, -7, 0, {}, "a"}, {2, 4, 16777217, ~0ULL, {}, {}}, {3, 8, 5, 5, nan, "c"}};
+      {1, 2, -7, 0, {}, "a"}, {2, 4, 16777217, ~0ULL, {}, {}}, {3, 8, 5, 5, -1, "c"}};
   auto const table = support::transform_both_ways(sn::fit(features, rows), rows);
 
   CHECK(to_vector(sn::get<"real">(table)) == std::vector{-1.5, -1.25, -0.875});
@@ -276,21 +275,21 @@ TEST_CASE("a power of floats has the C library's signs and special cases") {
   for (float const base : values) {
     for (float const exponent : values) {
       for (float const sign : {1.0F, -1.0F}) {
-        rows.push_back({sign * base, 0, 0, 0, exponent, {}});
-        rows.push_back({sign * base, 0, 0, 0, -exponent, {}});
+        rows.push_back({sign * base, exponent, 0, 0, {}, {}});
+        rows.push_back({sign * base, -exponent, 0, 0, {}, {}});
       }
     }
   }
-  constexpr auto power = sn::pipeline(sn::output<"pow">(sn::pow(f, gap)));
+  constexpr auto power = sn::pipeline(sn::output<"pow">(sn::pow(f, sn::cast<float>(d))));
   auto const table = support::transform_both_ways(sn::fit(power, rows), rows);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    auto const wanted = static_cast<float>(::powl(rows[i].f, *rows[i].gap));
-    float const got = *sn::get<"pow">(table)[i];
+    auto const wanted = static_cast<float>(::powl(rows[i].f, rows[i].d));
+    float const got = sn::get<"pow">(table)[i];
     bool const is_exact =
         !std::isfinite(wanted) || (wanted == std::round(wanted) && std::abs(wanted) < 1e4);
     if (support::identical(got, wanted) || (!is_exact && std::nextafter(got, wanted) == wanted))
       continue;
-    FAIL_CHECK("pow(", rows[i].f, ", ", *rows[i].gap, ") is ", got, ", not ", wanted);
+    FAIL_CHECK("pow(", rows[i].f, ", ", rows[i].d, ") is ", got, ", not ", wanted);
   }
 }
 

@@ -139,37 +139,4 @@ TEST_CASE("ranks, bins and weights") {
   CHECK(sn::get<"share">(not_a_number) == 0);
 }
 
-constexpr auto tags = sn::column<"tags", sn::list<std::int32_t>>;
-constexpr auto encoded = sn::pipeline(
-    sn::output<"key">(sn::target_encode<{.folds = 2, .smoothing = 1}>(w, sn::labels(x))),
-    sn::output<"tags">(sn::target_encode<{.folds = 2, .smoothing = 1}>(tags, sn::labels(x))));
-
-TEST_CASE("fit_transform encodes a row without its own fold, and transform with all") {
-  std::vector<std::int32_t> const ids{7, 7, 7, 8};
-  floats labels{2, 4, 12, 6};
-  auto const source = sn::columns(w = ids, x = labels, tags = sn::matrix(ids, 1));
-  auto const [fitted, table] = sn::fit_transform(encoded, source);
-  // The even rows' labels have mean 7, and the odd rows' 5.
-  CHECK(to_vector(sn::get<"key">(table)) == floats{4.5F, 7, 4.5F, 7});
-  CHECK(sn::get<"tags">(table)[0][0] == 4.5F);
-
-  std::vector<std::int32_t> const asked{7, 8, 9};
-  labels = {2, 4, 12, 10};
-  auto const later =
-      sn::fit(encoded, source).transform(sn::columns(w = asked, tags = sn::matrix(asked, 1)));
-  CHECK(to_vector(sn::get<"key">(later)) == floats{6.25F, 8.5F, 7});
-  static_assert(sn::inputs_of<"key">(encoded) == std::array<std::string_view, 1>{"w"});
-}
-
-TEST_CASE("no row's label reaches its own encoding, in any chunk") {
-  std::vector<std::int32_t> ids(40'001);
-  floats labels(ids.size());
-  for (std::size_t row = 0; row < ids.size(); ++row) ids[row] = static_cast<std::int32_t>(row % 11);
-  auto const source = sn::columns(w = ids, x = labels, tags = sn::matrix(ids, 1));
-  labels[24'577] = 1000;
-  auto const [fitted, table] = sn::fit_transform(encoded, source, {.threads = 3});
-  CHECK(sn::get<"key">(table)[24'577] == 0);
-  CHECK(sn::get<"key">(table)[24'577 + 11] > 0.5);
-}
-
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/token_index.hpp>
+#include <sinter/core/padding.hpp>
 
 #include <span>
 #include <tuple>
@@ -35,6 +36,15 @@ class by_key {
 
   [[nodiscard, gnu::always_inline]] T const& operator[](Key key) const {
     return values_[static_cast<std::size_t>(keys_.find(key) + 1)].value;
+  }
+
+  /// The index of a key as row work finds it, which may be without its padding; or -1.
+  [[nodiscard, gnu::always_inline]] std::int64_t find(Key key, fit_settings settings) const {
+    return detail::or_without_padding(keys_.find(key), key, settings,
+                                      [this](Key bare) { return keys_.find(bare); });
+  }
+  [[nodiscard, gnu::always_inline]] T const& look_up(Key key, fit_settings settings) const {
+    return values_[static_cast<std::size_t>(find(key, settings) + 1)].value;
   }
 
   [[nodiscard]] detail::token_index<Key> const& keys() const { return keys_; }

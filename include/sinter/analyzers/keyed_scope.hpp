@@ -42,7 +42,7 @@ struct with_key
   [[gnu::always_inline]] static typename Function::result eval(call_site const& at, X const& x,
                                                                Key key,
                                                                by_key<Key, Terms> const& table) {
-    return detail::caller<Function>::eval(at, x, table[key]);
+    return detail::caller<Function>::eval(at, x, table.look_up(key, at.settings));
   }
 };
 

@@ -17,6 +17,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace sinter {
 
@@ -122,10 +123,15 @@ class byte_writer {
   }
   [[nodiscard]] std::string const& bytes() const { return bytes_; }
 
+  /// Floats go to `reals` and not among the bytes, for a comparison that allows for rounding.
+  void set_reals_aside(std::vector<double>& reals) { reals_ = &reals; }
+
  private:
   template <class T>
   void write(T const& value) {
-    if constexpr (detail::plain_scalar<T>) {
+    if constexpr (std::floating_point<T>) {
+      reals_ != nullptr ? set_aside(&value, 1) : raw(&value, sizeof value);
+    } else if constexpr (detail::plain_scalar<T>) {
       raw(&value, sizeof value);
     } else if constexpr (detail::self_serializing<T>) {
       value.write(*this);
@@ -133,6 +139,9 @@ class byte_writer {
       detail::with_members(value, [this](auto const&... members) { (*this)(members...); });
     } else if constexpr (detail::flat_container<T> || std::same_as<T, std::string_view>) {
       write(std::uint64_t{value.size()});
+      if constexpr (std::floating_point<typename T::value_type>) {
+        if (reals_ != nullptr) return set_aside(value.data(), value.size());
+      }
       raw(value.data(), value.size() * sizeof(typename T::value_type));
     } else if constexpr (detail::container<T>) {
       write(std::uint64_t{value.size()});
@@ -142,7 +151,13 @@ class byte_writer {
     }
   }
 
+  template <class T>
+  [[gnu::noinline]] void set_aside(T const* values, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) reals_->push_back(static_cast<double>(values[i]));
+  }
+
   std::string bytes_;
+  std::vector<double>* reals_ = nullptr;
 };
 
 /// Reads what a `byte_writer` wrote. Once anything is amiss, `ok()` is false and values read are

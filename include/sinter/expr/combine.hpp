@@ -34,7 +34,17 @@ template <class Combiner>
 using result_of_combiner = std::remove_cvref_t<decltype(Combiner::extract(
     std::declval<typename Combiner::State const&>()))>;
 
+namespace combiners {
+
+/// Argument-dependent look-up finds this only for the library's own combiners.
+void is_built_in(void const* combiner);
+
+}  // namespace combiners
+
 namespace detail {
+
+template <class Combiner>
+concept built_in_combiner = requires(Combiner const* combiner) { is_built_in(combiner); };
 
 template <class Combiner>
 concept skips_nan = Combiner::skips_nan;
@@ -68,6 +78,7 @@ constexpr op_info combiner_info(op_kind kind, widths inputs, fingerprint signatu
                .input_types = input_types,
                .result_type = result_type,
                .worker_type = type_code<Combiner>,
+               .is_users = kind == op_kind::accumulate && !built_in_combiner<Combiner>,
                .packed_by_tft = true};
   if constexpr (requires { Combiner::attributes; }) info.attributes = Combiner::attributes;
   if constexpr (requires { Combiner::packed_by_tft; }) info.packed_by_tft = Combiner::packed_by_tft;

@@ -19,6 +19,7 @@ inline constexpr evaluation evaluation_for =
 template <text Name, class Relation, class T>
 struct compare : row_function<bool(T, T), evaluation_for<T>> {
   static constexpr std::string_view name = label_of<Name>.text;
+  static constexpr bool takes_tokens = std::same_as<T, std::string_view>;
   static bool eval(T a, T b) { return Relation{}(a, b); }
 };
 

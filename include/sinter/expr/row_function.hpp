@@ -1,7 +1,8 @@
 #pragma once
 
-#include <sinter/core/fit_settings.hpp>
 #include <sinter/core/mistake.hpp>
+#include <sinter/core/padding.hpp>
+#include <sinter/core/training_rows.hpp>
 #include <sinter/core/workspace.hpp>
 #include <sinter/expr/undone_by.hpp>
 #include <sinter/expr/value.hpp>
@@ -35,14 +36,20 @@ struct checked {
   std::string_view cause{};
 };
 
+namespace detail {
+class input_observer;
+}  // namespace detail
+
 /// Where a row function is called.
 struct call_site {
   workspace* memory = nullptr;
   /// The row's number in its source. The row path has none.
   std::uint64_t row = 0;
-  /// `fit_transform` is transforming the rows that it was fitted on.
-  bool is_training = false;
+  /// Null unless these are the rows that were fitted.
+  training_rows const* training = nullptr;
   fit_settings settings{};
+  /// Set while witnesses are being taken.
+  detail::input_observer* observer = nullptr;
 };
 
 /// How a function may be run over a block of rows.
@@ -85,7 +92,9 @@ struct row_function<Result(Parameters...), How> {
   static constexpr bool uses_settings = false;
   /// It looks at the settings' `version` or `unicode`.
   static constexpr bool follows_version = false;
-  /// It looks at the site's `is_training`.
+  /// Its text arguments are tokens. They lose their padding first if that of the training data did.
+  static constexpr bool takes_tokens = false;
+  /// It looks at the site's `training`.
   static constexpr bool differs_in_training = false;
   /// It is done for each row even if no input has rows.
   static constexpr bool always_per_row = false;
@@ -238,6 +247,8 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
                                 (real<item_of<typename wrapping<Parameters>::inner>> || ...);
     if constexpr (has_floats && !Function::has_no_products && is_foreign_function<Function>()) {
       return eval_apart(at, each...);
+    } else if constexpr (Function::takes_tokens) {
+      return eval_here(at, as_fitted(each, at.settings)...);
     } else {
       return eval_here(at, each...);
     }
@@ -285,6 +296,9 @@ constexpr unknown_ids unknown_ids_of() {
   }
 }
 
+template <class Function>
+concept looks_up_text = std::same_as<typename Function::token, std::string_view>;
+
 template <class Function, class Value, class... Inputs>
 constexpr op_info function_info(op_kind kind) {
   return {.name = Function::name,
@@ -304,6 +318,7 @@ constexpr op_info function_info(op_kind kind) {
           .can_fail = can_fail<Function>(),
           .is_users = is_users_function<Function>(),
           .copies_inputs = Function::copies_inputs,
+          .takes_tokens = Function::takes_tokens || looks_up_text<Function>,
           .follows_version = Function::follows_version,
           .differs_in_training = Function::differs_in_training,
           .reads_only_size = Function::reads_only_size,

@@ -125,9 +125,11 @@ struct op_info {
   bool is_users = false;
   /// Its result never points into an input.
   bool copies_inputs = false;
+  /// It looks text up, hashes it or compares it, so it minds whether the training data was trimmed.
+  bool takes_tokens = false;
   /// It has other rules for a pipeline that an earlier release fitted.
   bool follows_version = false;
-  /// `fit_transform` gives other results than `transform`, which depend on the rows' numbers.
+  /// It gives the rows that were fitted other results than new rows, which depend on their numbers.
   bool differs_in_training = false;
   /// It looks at how many items a list has, and not at them.
   bool reads_only_size = false;

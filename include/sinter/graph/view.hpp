@@ -87,6 +87,20 @@ class graph_view : public graph_table {
   [[nodiscard]] constexpr int member(int node, int index) const {
     return members[nodes[node].first_member + index];
   }
+  /// Whether the node's operation, or one of its members, has a property such as `can_fail`.
+  [[nodiscard]] constexpr bool has_property(int node, bool op_info::* property) const {
+    for (int i = 0; i < nodes[node].members; ++i) {
+      if (member(node, i) != no_op && ops[member(node, i)].*property) return true;
+    }
+    return op(node).*property;
+  }
+  /// Whether any operation in the `op_list` has it, in use or not.
+  [[nodiscard]] constexpr bool any_op(bool op_info::* property) const {
+    for (int i = 0; i < op_count; ++i) {
+      if (ops[i].*property) return true;
+    }
+    return false;
+  }
   /// The operation whose result leaves by `output`: the node's own, or one of its members.
   [[nodiscard]] constexpr int producing_op(port output) const {
     return nodes[output.node].members == 0 ? nodes[output.node].op

@@ -77,6 +77,7 @@ class writer final : public file_writer {
     if (!has_begun_) begin();
     file_writer::finish();
   }
+  [[nodiscard]] bool keeps_names() const override { return options_.header; }
 
  private:
   struct field;

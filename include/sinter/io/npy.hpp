@@ -55,6 +55,7 @@ class writer final : public file_writer {
     file().overwrite(0, current_header());
     file_writer::finish();
   }
+  [[nodiscard]] bool keeps_names() const override { return false; }
 
  private:
   [[nodiscard]] std::string current_header() const {

@@ -118,6 +118,7 @@ struct cross
   static constexpr bool uses_workspace = true;
   static constexpr bool copies_inputs = true;
   static constexpr bool may_be_unknown = false;
+  static constexpr bool takes_tokens = true;
 
   static detail::cross_result<Crosser, Cells...> eval(workspace& memory, Cells const&... cells) {
     if constexpr ((sequence<Cells> || ...)) {

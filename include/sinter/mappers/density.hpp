@@ -44,7 +44,10 @@ struct prepare_shares : row_function<by_key<Key, float>(by_key<Key, std::int64_t
 template <class Key>
 struct key_share : row_function<float(Key, by_key<Key, float>), evaluation::guarded> {
   static constexpr std::string_view name = "share";
-  static float eval(Key key, by_key<Key, float> const& shares) { return shares[key]; }
+  static constexpr bool uses_settings = true;
+  static float eval(call_site const& at, Key key, by_key<Key, float> const& shares) {
+    return shares.look_up(key, at.settings);
+  }
 };
 
 }  // namespace functions

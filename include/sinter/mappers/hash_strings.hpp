@@ -39,6 +39,7 @@ struct hash_strings : row_function<detail::hashed_id<Buckets>(T), evaluation::gu
   static constexpr std::span<attribute const> attributes =
       std::span(options).first(Hash == hash::siphash ? 3 : 2);
   static constexpr bool may_be_unknown = false;
+  static constexpr bool takes_tokens = true;
 
   static constexpr std::int64_t cardinality() { return Buckets; }
 

@@ -59,14 +59,22 @@ struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_t
       std::span(options).first(Buckets == 0 ? 1 : 3).subspan(Default == -1 ? 1 : 0);
   static constexpr bool may_be_unknown = Buckets == 0 && Default < 0;
 
-  [[gnu::always_inline]] static std::int32_t eval(T given, token_list<T> const& tokens) {
-    return id_at(tokens.id_of(given), given, gap_in(tokens));
+  static constexpr bool uses_settings = true;
+
+  [[gnu::always_inline]] static std::int32_t eval(call_site const& at, T given,
+                                                  token_list<T> const& tokens) {
+    return id_at(second_try(tokens.id_of(given), given, tokens, at), given, gap_in(tokens), at);
   }
 
-  static void eval_tile(std::span<T const> rows, token_list<T> const& tokens, std::int32_t* ids) {
+  static void eval_tile(call_site const& at, std::span<T const> rows, token_list<T> const& tokens,
+                        std::int32_t* ids) {
     tokens.ids_of(rows, ids);
+    if (!integer<T> && at.settings.trims) {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        ids[i] = second_try(ids[i], rows[i], tokens, at);
+    }
     gap const unknown = gap_in(tokens);
-    for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = id_at(ids[i], rows[i], unknown);
+    for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = id_at(ids[i], rows[i], unknown, at);
   }
 
   static std::int64_t cardinality(token_list<T> const& tokens) {
@@ -98,12 +106,21 @@ struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_t
     return Default >= 0 && Default >= original ? gap{Default, 1} : gap{0, 0};
   }
 
+  [[gnu::always_inline]] static std::int32_t second_try(std::int32_t place, T given,
+                                                        token_list<T> const& tokens,
+                                                        call_site const& at) {
+    return detail::or_without_padding(place, given, at.settings,
+                                      [&tokens](T bare) { return tokens.id_of(bare); });
+  }
+
   [[gnu::always_inline]] static std::int32_t id_at(std::int32_t place, [[maybe_unused]] T given,
-                                                   gap unknown) {
+                                                   gap unknown,
+                                                   [[maybe_unused]] call_site const& at) {
     if constexpr (Buckets == 0) {
       if (Default != -1 && place < 0) return Default;
     } else if (place < 0) {
-      auto const bucket = detail::hash_token<Hash>(given) % std::uint64_t{Buckets};
+      auto const bucket =
+          detail::hash_token<Hash>(detail::as_fitted(given, at.settings)) % std::uint64_t{Buckets};
       return unknown.first + static_cast<std::int32_t>(bucket);
     }
     return place >= unknown.first ? place + unknown.size : place;
@@ -115,12 +132,13 @@ template <class Lookup, class Cell,
           class Ids = std::conditional_t<vec_cell<Cell>, vec<std::int32_t>, list<std::int32_t>>>
 struct lookup_items : detail::wrapper_of<Lookup, Ids(Cell, token_list<item_of<Cell>>)> {
   static constexpr bool uses_workspace = true;
+  static constexpr bool uses_settings = true;
   static constexpr bool maps_items = true;
   static constexpr bool copies_inputs = true;
 
-  static Ids eval(workspace& memory, Cell row, token_list<item_of<Cell>> const& tokens) {
-    auto* const ids = memory.allocate<std::int32_t>(row.size());
-    Lookup::eval_tile({row.data(), row.size()}, tokens, ids);
+  static Ids eval(call_site const& at, Cell row, token_list<item_of<Cell>> const& tokens) {
+    auto* const ids = at.memory->allocate<std::int32_t>(row.size());
+    Lookup::eval_tile(at, {row.data(), row.size()}, tokens, ids);
     return {ids, row.size()};
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/analyzers/per_key.hpp>
+#include <sinter/core/fitted_parts.hpp>
 #include <sinter/expr/cast.hpp>
 #include <sinter/expr/roles.hpp>
 
@@ -11,27 +12,50 @@
 namespace sinter {
 
 struct target_options {
-  /// Row n is in fold n % folds. From 2 to 100.
+  /// From 2 to 100.
   int folds = 5;
   /// A key's mean is pulled towards that of all labels, as if by this many further rows.
   double smoothing = 10;
 };
 
-/// The mean label of each key. Only the fit that made it knows the means without each fold, which
-/// are of no use later and are not saved.
+/// The mean label of each key, and what it takes to encode the fitted rows without their own
+/// labels.
 template <class Key>
 struct target_means {
   by_key<Key, double> means;
-  /// For each fold: that of a key that was not seen, then those of the keys in order.
-  std::vector<std::vector<double>> without_fold;
+  /// For each fold: that of a key that was not seen, then those of the keys in order. A version 1
+  /// file has neither these nor `parts`.
+  std::vector<std::vector<float>> without_fold;
+  detail::fitted_parts parts;
 
   template <class Fields>
   void summarize(Fields& fields) const {
     fields("means", means);
   }
-  void write(byte_writer& out) const { out(means); }
-  void read(byte_reader& in) { in(means); }
+  void write(byte_writer& out) const {
+    out(means);
+    if (!without_fold.empty()) out(without_fold, parts);
+  }
+  void read(byte_reader& in) {
+    in(means);
+    if (in.at_end()) return;
+    in(without_fold, parts);
+    auto const is_whole = [&](auto const& fold) { return fold.size() == means.size() + 1; };
+    if (without_fold.empty() || !std::all_of(without_fold.begin(), without_fold.end(), is_whole))
+      in.reject();
+  }
 };
+
+namespace detail {
+
+/// Each run of `folds` rows has one row in every fold, starting at a fold that a hash chooses. So
+/// the folds have one size, and no period in the data lines up with them.
+[[gnu::always_inline]] inline std::size_t fold_of(std::uint64_t row, std::size_t folds) {
+  constexpr std::uint64_t seed = 0x666F6C6473U;
+  return (row + (mix(mix(seed, row / folds), 0) >> 32U)) % folds;
+}
+
+}  // namespace detail
 
 namespace combiners {
 
@@ -50,11 +74,25 @@ struct label_sum {
 template <class Key, int Folds, double Smoothing>
 struct fit_target_means {
   using sums = std::array<label_sum, Folds>;
-  using State = detail::keyed_states<Key, sums>;
+  struct State : detail::keyed_states<Key, sums> {
+    /// A version 1 state has none.
+    detail::fitted_parts parts;
+
+    void write(byte_writer& out) const {
+      State::keyed_states::write(out);
+      out(parts);
+    }
+    void read(byte_reader& in) {
+      State::keyed_states::read(in);
+      if (!in.at_end()) in(parts);
+    }
+  };
+
   static constexpr std::string_view name = "target_means";
   static constexpr int version = 1;
   static constexpr attribute attributes[] = {{"folds", Folds}, {"smoothing", Smoothing}};
   static constexpr bool packed_by_tft = false;
+  static constexpr bool remembers_rows = true;
 
   static void add(State& state, std::span<Key const> keys, std::span<double const> labels,
                   std::span<std::uint8_t const> folds) {
@@ -63,7 +101,10 @@ struct fit_target_means {
       state.states[numbers[i]][folds[i]] += {1, labels[i]};
   }
 
-  static void merge(State& into, State&& from) { into.merge(std::move(from), add_to); }
+  static void merge(State& into, State&& from) {
+    into.parts.merge(from.parts);
+    into.merge(std::move(from), add_to);
+  }
 
   static target_means<Key> extract(State const& state) {
     std::vector<std::size_t> const order = state.keys.sorted();
@@ -77,11 +118,12 @@ struct fit_target_means {
     made.means = {state.keys, overall, [&](std::size_t number) {
                     return mean_of(state.states[number], no_fold, overall, Smoothing);
                   }};
-    for (std::size_t fold = 0; fold < Folds; ++fold) {
+    made.parts = state.parts;
+    for (std::size_t fold = 0; fold < Folds && !made.parts.all().empty(); ++fold) {
       double const prior = mean_of(all, fold, std::numeric_limits<double>::quiet_NaN(), 0);
-      std::vector<double>& means = made.without_fold.emplace_back(1, prior);
+      std::vector<float>& means = made.without_fold.emplace_back(1, static_cast<float>(prior));
       for (std::size_t const number : order)
-        means.push_back(mean_of(state.states[number], fold, prior, Smoothing));
+        means.push_back(static_cast<float>(mean_of(state.states[number], fold, prior, Smoothing)));
     }
     return made;
   }
@@ -115,7 +157,7 @@ struct fold_of_row : row_function<std::uint8_t(double)> {
   static constexpr attribute attributes[] = {{"folds", Folds}};
   static constexpr bool uses_site = true;
   static std::uint8_t eval(call_site const& at, double /*label*/) {
-    return static_cast<std::uint8_t>(at.row % Folds);
+    return static_cast<std::uint8_t>(detail::fold_of(at.row, Folds));
   }
 };
 
@@ -126,9 +168,11 @@ struct encode_target : row_function<float(Key, target_means<Key>), evaluation::g
   static constexpr bool differs_in_training = true;
 
   static float eval(call_site const& at, Key key, target_means<Key> const& fitted) {
-    if (!at.is_training) return static_cast<float>(fitted.means[key]);
-    std::vector<double> const& means = fitted.without_fold.at(at.row % fitted.without_fold.size());
-    return static_cast<float>(means.data()[fitted.means.keys().find(key) + 1]);
+    if (at.training == nullptr || fitted.without_fold.empty())
+      return static_cast<float>(fitted.means.look_up(key, at.settings));
+    std::size_t const fold =
+        detail::fold_of(at.training->number_of(at.row), fitted.without_fold.size());
+    return fitted.without_fold[fold].data()[fitted.means.find(key, at.settings) + 1];
   }
 };
 
@@ -163,7 +207,7 @@ inline constexpr bool is_numeric_labels<labels_t<Y>> =
 }  // namespace detail
 
 /// The smoothed mean label of each row's key, as a float; that of all labels for a key that was not
-/// seen. `fit_transform` gives each row the mean of the other folds, so that its label cannot leak.
+/// seen. A row that was fitted gets the mean of the other folds, which leaves its own label out.
 template <target_options Options = target_options{}, class Key, class Labels>
 constexpr auto target_encode(Key /*key*/, Labels /*labels*/) {
   if constexpr (!key_expression<Key>) {

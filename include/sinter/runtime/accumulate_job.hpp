@@ -44,7 +44,9 @@ class accumulate_job final : public schedule_job {
         combiners_(std::move(combiners)),
         lanes_(runner().slots()),
         states_(static_cast<std::size_t>(combiners_.size()) * (lanes_ + 1)),
-        scratch_(runner().workers()) {}
+        scratch_(runner().workers()) {
+    facts().settings.trims = facts().settings.trims || trims_text();
+  }
 
   /// What is left to merge for a sink.
   lanes take_states(int sink) {
@@ -62,12 +64,29 @@ class accumulate_job final : public schedule_job {
 
   void deliver(int sink, tile const* inputs, tile_position const& at) override {
     combiner_kernel const& combiner = combiners_[sink];
+    if (facts().observer != nullptr && graph().ops[sinks_[sink].op].is_users)
+      show(sinks_[sink], inputs, at);
     box& mine = state(sink, combiner.order_free ? at.within.worker : at.within.slot);
     if (mine.empty()) mine = combiner.create();
-    naming_inputs(graph(), sinks_[sink].node, sinks_[sink].inputs,
-                  [&] { combiner.add(mine, inputs, at.rows, scratch_[at.within.worker]); });
+    naming_inputs(graph(), sinks_[sink].node, sinks_[sink].inputs, [&] {
+      combiner.add(mine, inputs, at.rows, at.within.first_row + at.offset,
+                   scratch_[at.within.worker]);
+    });
     bool const ends_chunk = at.offset + at.rows == at.within.rows;
     if (ends_chunk && combiner.seal != nullptr) combiner.seal(mine);
+  }
+
+  [[gnu::cold]] void show(tile_sink const& sink, tile const* inputs, tile_position const& at) {
+    std::size_t const rows = input_observer::rows_wanted(at.within.first_row + at.offset, at.rows);
+    if (rows == 0 || inputs[0].values == nullptr) return;
+    growable<observed_input> all;
+    for (int i = 0; i < sink.inputs.count; ++i) {
+      port const input = graph().regular_fanin({sink.node, sink.inputs.first + i});
+      op_info const& producer = graph().ops[graph().producing_op(input)];
+      all.push_back({inputs[i].values, producer.optional ? inputs[i].present : nullptr,
+                     producer.element, true});
+    }
+    facts().observer->observe(graph().ops[sink.op], {all.begin(), all.end()}, rows);
   }
 
   void commit(chunk const& processed) override {

@@ -7,6 +7,9 @@ namespace sinter::detail {
 template <class Source>
 concept in_memory = columnar<Source> || Source::is_in_memory;
 
+template <class Source>
+concept read_once = Source::one_shot;
+
 /// A source with its type erased.
 struct any_source {
   void const* source;
@@ -15,6 +18,7 @@ struct any_source {
   bool is_columnar = false;
   /// Reading it again costs little, and its extent is exact.
   bool is_in_memory = false;
+  bool is_read_once = false;
 
   /// 0 if the source is not in memory, where opening it only to ask may cost much.
   [[nodiscard]] std::uint64_t rows_in_memory() const {
@@ -25,9 +29,10 @@ struct any_source {
   template <type_set Types = all_types, scannable Source>
   static any_source of(Source const& given) {
     if constexpr (opens_by_type<Source>) {
-      return {&given, &open_only<Source, Types>, columnar<Source>, in_memory<Source>};
+      return {&given, &open_only<Source, Types>, columnar<Source>, in_memory<Source>,
+              read_once<Source>};
     } else {
-      return {&given, &open_any<Source>, columnar<Source>, in_memory<Source>};
+      return {&given, &open_any<Source>, columnar<Source>, in_memory<Source>, read_once<Source>};
     }
   }
 

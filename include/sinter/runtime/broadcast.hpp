@@ -148,6 +148,9 @@ class broadcast_of : public detail::row_server<broadcast_of<Features, Request>, 
       failure_ = row_error(&plan_type::table, frame.failed_node, frame.failure, std::move(thrown));
   }
 
+  /// The untyped values, for the library's other headers.
+  [[nodiscard]] detail::statistics const& statistics() const { return fitted_; }
+
  private:
   friend typename broadcast_of::row_server;
   using layout = detail::row_layout<plan_type>;

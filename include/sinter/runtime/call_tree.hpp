@@ -35,7 +35,8 @@ template <class Tree>
 using root_op = boost::mp11::mp_front<Tree>;
 
 /// `Value` is the `per_row` or `per_dataset` type that the subtree gives. A context has
-/// `input<Value, Index>()` and `apply<Function, Value>(arguments...)`.
+/// `input<Value, Index>()` and `apply<Function, Value>(arguments...)`. One that `is_observed` also
+/// has `apply_observed<Op, Value>(arguments...)`, for the user's functions.
 template <class Value, int Index, class Context>
 [[gnu::always_inline]] inline auto evaluate(ops::input<Index> /*leaf*/, Context& context) {
   return context.template input<Value, Index>();
@@ -45,7 +46,12 @@ template <class Value, class Function, class... Inputs, class... Arguments, clas
           template <class...> class Kind>
 [[gnu::always_inline]] inline auto evaluate(
     ops::call<Kind<Function, Inputs...>, Arguments...> /*call*/, Context& context) {
-  return context.template apply<Function, Value>(evaluate<Inputs>(Arguments{}, context)...);
+  if constexpr (is_users_function<Function>() && Context::is_observed) {
+    return context.template apply_observed<Kind<Function, Inputs...>, Value>(
+        evaluate<Inputs>(Arguments{}, context)...);
+  } else {
+    return context.template apply<Function, Value>(evaluate<Inputs>(Arguments{}, context)...);
+  }
 }
 
 /// Why row work failed; no failure if `cause` is empty.

@@ -3,6 +3,7 @@
 #include <sinter/runtime/box.hpp>
 #include <sinter/runtime/combiner_input.hpp>
 #include <sinter/runtime/kept/code_counts.hpp>
+#include <sinter/runtime/row_hashes.hpp>
 
 #include <utility>
 
@@ -25,7 +26,8 @@ concept counts_codes =
 struct combiner_kernel {
   /// `create` and `merge` are there for an accumulate and for a merge.
   box (*create)() = nullptr;
-  void (*add)(box const& state, tile const* inputs, std::size_t rows, buffer& scratch) = nullptr;
+  void (*add)(box const& state, tile const* inputs, std::size_t rows, std::uint64_t first_row,
+              buffer& scratch) = nullptr;
   void (*seal)(box const& state) = nullptr;
   void (*merge)(box const& into, box const& from) = nullptr;
   box (*extract)(box const& state, tally& counted) = nullptr;
@@ -71,9 +73,17 @@ struct combiner_kernel {
   }
 
   template <class Combiner, class... Inputs>
-  static void add_tile(box const& state, tile const* inputs, std::size_t rows, buffer& scratch) {
+  static void add_tile(box const& state, tile const* inputs, std::size_t rows,
+                       [[maybe_unused]] std::uint64_t first_row, buffer& scratch) {
     using adder = tile_adder<Combiner, std::index_sequence_for<Inputs...>, Inputs...>;
     auto& both = state.as<held<Combiner>>();
+    if constexpr (remembers_rows<Combiner>) {
+      scratch.reserve(rows * sizeof(std::uint64_t));
+      std::span const hashes(scratch.data<std::uint64_t>(), rows);
+      std::fill(hashes.begin(), hashes.end(), 0);
+      add_row_hashes<Inputs...>(inputs, hashes);
+      both.state.parts.add(hashes, first_row);
+    }
     if constexpr (counts_codes<Combiner, Inputs...>) {
       if (inputs[0].codes != nullptr) {
         code_counts const found(inputs[0], rows, scratch);

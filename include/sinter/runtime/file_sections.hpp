@@ -16,15 +16,20 @@ namespace sinter::detail {
 /// What the sections of a fitted pipeline or of a state hold.
 struct file_sections {
   fit_settings settings;
+  /// A list of `witness`. It stays as bytes, so that only a pipeline that has some compiles their
+  /// code.
+  std::string witnesses{};
 };
 
 inline constexpr std::string_view settings_section = "settings";
+inline constexpr std::string_view witnesses_section = "witnesses";
 
 inline void write_sections(file_sections const& contents, byte_writer& payload) {
   byte_writer settings;
   settings(contents.settings.version, contents.settings.unicode, contents.settings.trims);
-  payload(std::uint64_t{1});
+  payload(std::uint64_t{contents.witnesses.empty() ? 1U : 2U});
   payload(settings_section, true, settings.bytes());
+  if (!contents.witnesses.empty()) payload(witnesses_section, false, contents.witnesses);
 }
 
 /// Returns why the file cannot be used, or nothing. A malformed one spoils the reader instead.
@@ -43,6 +48,8 @@ inline void write_sections(file_sections const& contents, byte_writer& payload) 
       section(contents.settings.version, contents.settings.unicode, contents.settings.trims);
       if (contents.settings.version > fit_settings::latest_version)
         return "the file was fitted under the rules of a later release of sinter";
+    } else if (name == witnesses_section) {
+      contents.witnesses = section.raw(size);
     } else if (is_needed) {
       return join({"the file has a section '", name, "' that needs a later release of sinter"});
     } else {

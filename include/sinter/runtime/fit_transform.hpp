@@ -50,7 +50,7 @@ constexpr code_function coder_for() {
   if (!specs.empty() && options.kept_bytes != 0) source = kept.erased();
   fit_whole(values, kernels, source, options);
   kept.expect_last_pass();
-  transform_into(values, kernels.rows, source, table, options, true);
+  transform_into(values, kernels.rows, source, table, options, batch_origin::kind::just_fitted);
 }
 
 template <class Fitted>
@@ -63,7 +63,6 @@ struct with_table<basic_fitted<Features>>
 }  // namespace detail
 
 /// `fit`, then `transform` of the same source: `auto [fitted, table] = fit_transform(...)`.
-/// Only `target_encode` tells the two apart: here it keeps each row's own label from it.
 /// It reads a file only once if the parsed columns fit in `options.kept_bytes`.
 template <class Features, class Source, class... Params>
 [[nodiscard]] auto fit_transform(Features const& /*features*/, Source const& source,

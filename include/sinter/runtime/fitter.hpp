@@ -2,8 +2,10 @@
 
 #include <sinter/graph/count.hpp>
 #include <sinter/runtime/accumulate_job.hpp>
+#include <sinter/runtime/accumulators.hpp>
 #include <sinter/runtime/column_groups.hpp>
 #include <sinter/runtime/earlier_fit.hpp>
+#include <sinter/runtime/witnesses/taker.hpp>
 
 #include <optional>
 
@@ -15,29 +17,8 @@ namespace sinter::detail {
 struct fit_kernels {
   tile_kernels rows;
   combiner_kernel const* combiners;
+  witness_taker_maker make_witness_taker;
 };
-
-/// An accumulate node, or one member of a packed one.
-struct accumulator {
-  port output;
-  port_range inputs;
-  int op;
-};
-
-/// In the order of the nodes, and of each node's members.
-[[gnu::noinline]] inline growable<accumulator> accumulators_in(graph_view const& graph, int phase) {
-  growable<accumulator> all;
-  for (int const node : graph.find_all(op_kind::accumulate)) {
-    port_range inputs{0, 0};
-    for (int member = 0; graph.phase(node) == phase && member < graph.output_count(node);
-         ++member) {
-      int const op = graph.producing_op({node, member});
-      inputs = {inputs.first + inputs.count, graph.ops[op].inputs.ports()};
-      all.push_back({{node, member}, inputs, op});
-    }
-  }
-  return all;
-}
 
 /// Computes the constants, and the work on statistics, that a phase needs.
 inline void derive_for(statistics& values, int phase) {
@@ -80,9 +61,32 @@ class scanner {
         graph_(known.graph()),
         kernels_(kernels),
         source_(source),
-        options_(options) {}
+        options_(options),
+        settings_(known.settings()) {
+    if (options.witnesses && kernels.make_witness_taker != nullptr)
+      taker_ = kernels.make_witness_taker(known);
+  }
 
   [[nodiscard]] std::uint64_t rows() const { return rows_.value_or(0); }
+  /// The settings that the scans so far have run under.
+  [[nodiscard]] fit_settings settings() const { return settings_; }
+
+  /// Looks at the source for what the scans have not shown: the inputs of the user's functions that
+  /// only outputs need, up to `phase`, and without any scan whether it trims text.
+  void observe_rest(int phase, std::string_view known_witnesses) {
+    if (taker_) taker_->observe_outputs(source_, phase, known_witnesses, options_);
+    if (count_phases(graph_) != 0 || source_.is_in_memory || source_.is_read_once) return;
+    if (!graph_.any_op(&op_info::takes_tokens)) return;
+    growable<column_spec> const all = source_specs(graph_);
+    try_side_scan({}, [&](run_options const& /*options*/) {
+      settings_.trims = source_.open(source_.source, {}, {all.begin(), all.end()})->trims_text();
+    });
+  }
+
+  /// What is to be saved beside the values.
+  [[nodiscard]] file_sections sections(std::string known_witnesses) const {
+    return {settings_, taker_ ? taker_->take(known_witnesses) : std::move(known_witnesses)};
+  }
 
   /// Fills accumulators of one phase, in the scans that the plan gives them.
   fixed_array<lanes> accumulate(growable<accumulator> const& wanted) {
@@ -104,8 +108,8 @@ class scanner {
                               fixed_array<lanes>& states) {
     growable<tile_sink> sinks;
     for (int const i : chosen) {
-      sinks.push_back(
-          {wanted[i].output.node, wanted[i].inputs, kernels_.combiners[wanted[i].op].takes_codes});
+      sinks.push_back({wanted[i].output.node, wanted[i].inputs,
+                       kernels_.combiners[wanted[i].op].takes_codes, wanted[i].op});
     }
     progress const position{.phase = graph_.phase(sinks[0].node), .phases = count_phases(graph_)};
 
@@ -120,6 +124,7 @@ class scanner {
       }
       jobs[job] = make_as<schedule_job, accumulate_job>(
           known_, kernels_.rows, own_sinks, std::move(combiners), source_, options_, position);
+      jobs[job]->set_observer(taker_.get());
     }
     std::uint64_t const rows = run_together(jobs, options_);
     if (rows != rows_.value_or(rows)) {
@@ -127,6 +132,7 @@ class scanner {
             " rows, and then ", std::to_string(rows)});
     }
     rows_ = rows;
+    settings_.trims = settings_.trims || jobs[0]->trims_text();
     for (std::size_t job = 0; job < jobs.size(); ++job) {
       auto& done = static_cast<accumulate_job&>(*jobs[job]);
       for (int i = 0; i < groups[job].size(); ++i)
@@ -140,6 +146,8 @@ class scanner {
   any_source source_;
   run_options const& options_;
   std::optional<std::uint64_t> rows_;
+  fit_settings settings_;
+  std::unique_ptr<witness_taker> taker_;
 };
 
 /// Turns the states of a phase into its statistics.
@@ -205,9 +213,12 @@ inline void fit_whole(statistics& values, fit_kernels const& kernels, any_source
   for (int phase = 0; phase < phases; ++phase) {
     derive_for(values, phase);
     fixed_array<lanes> states = scans.accumulate(accumulators_in(values.graph(), phase));
+    values.settings() = scans.settings();
     finisher(values, kernels, options, earlier).finish(phase, std::move(states), scans.rows());
   }
   derive_for(values, phases);
+  scans.observe_rest(phases, {});
+  values.sections() = scans.sections({});
 }
 
 }  // namespace sinter::detail

@@ -15,8 +15,8 @@ struct op_flags {
 };
 
 /// The operations that run by themselves or in a pack. Passes leave others behind in the list, and
-/// no code is made for those.
-template <class Plan>
+/// no code is made for those. `WithFused` adds those that run inside a fused node.
+template <class Plan, bool WithFused>
 inline constexpr auto ops_in_use = [] {
   constexpr graph_view graph = Plan::table;
   op_flags<graph.op_count> flags{};
@@ -24,13 +24,18 @@ inline constexpr auto ops_in_use = [] {
     node_entry const& entry = graph.nodes[node];
     if (entry.members == 0) {
       flags.used[entry.op] = true;
-    } else if (graph.is_pack(node)) {
-      for (int i = 0; i < entry.members; ++i)
-        flags.used[graph.members[entry.first_member + i]] = true;
+    } else if (WithFused || graph.is_pack(node)) {
+      for (int i = 0; i < entry.members; ++i) {
+        if (int const op = graph.members[entry.first_member + i]; op != no_op)
+          flags.used[op] = true;
+      }
     }
   }
   return flags;
 }();
+
+template <class Kernel>
+concept includes_fused = Kernel::includes_fused;
 
 template <class Kernel, class Op, bool Used>
 constexpr Kernel kernel_if_used() {
@@ -46,7 +51,8 @@ struct kernel_table;
 template <class Kernel, class Plan, class... Ops, int... Position>
 struct kernel_table<Kernel, Plan, op_list<Ops...>, std::integer_sequence<int, Position...>> {
   static constexpr Kernel kernels[] = {
-      kernel_if_used<Kernel, Ops, ops_in_use<Plan>.used[Position]>()..., Kernel{}};
+      kernel_if_used<Kernel, Ops, ops_in_use<Plan, includes_fused<Kernel>>.used[Position]>()...,
+      Kernel{}};
 };
 
 }  // namespace sinter::detail

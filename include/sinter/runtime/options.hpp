@@ -39,6 +39,9 @@ struct run_options {
   /// The most memory in which `fit_transform` keeps parsed columns. If they need more, it reads the
   /// source again.
   std::size_t kept_bytes = std::size_t{1} << 30U;
+  /// Whether a fit keeps a few inputs and results of each function and combiner of yours, by which
+  /// loading and the cache notice that it has been edited.
+  bool witnesses = true;
 };
 
 }  // namespace sinter

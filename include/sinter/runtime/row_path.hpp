@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/expr/columns_of.hpp>
+#include <sinter/runtime/row_origin.hpp>
 #include <sinter/runtime/row_steps.hpp>
 #include <sinter/runtime/schema_match.hpp>
 
@@ -68,7 +69,7 @@ struct row_layout {
     } else if constexpr (Position == step_shared) {
       return reuse_cell{};
     } else if constexpr (graph.nodes[Node].kind == op_kind::source) {
-      return load_cell<Given, only_sizes_are_read(graph, Node)>{};
+      return load_cell<Given, only_sizes_are_read(graph, Node), graph.op(Node).optional>{};
     } else {
       return decltype(compute_step<Node>(inputs_of_node<Node>{})){};
     }
@@ -199,6 +200,11 @@ template <class Plan, class Schedule, class Result, class Row, class OnFailure>
   row_cell cells[layout::served.count + 1]{};
   caught_exception thrown;
   row_frame frame{given.data(), cells, fitted, memory, shared, thrown};
+  if constexpr (has_fitted_rows<row_access<Row>>) {
+    frame.training = &rows_in_fitted_order;
+    frame.row = *static_cast<std::uint64_t const*>(
+        given[column_position<row_access<Row>, fitted_row_column>]);
+  }
   run_steps<Plan, Schedule, Row>(frame, typename layout::all_steps{});
   if (frame.failed_node != no_node) [[unlikely]] {
     return on_failure(row_error(&Plan::table, frame.failed_node, frame.failure, std::move(thrown)));

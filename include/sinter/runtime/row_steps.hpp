@@ -43,6 +43,9 @@ struct row_frame {
   row_cell const* shared;
   /// For what a user's function throws. Held here, it would keep the frame out of registers.
   caught_exception& thrown;
+  /// Only for a row that says which of the fitted rows it is.
+  training_rows const* training = nullptr;
+  std::uint64_t row = 0;
   row_failure failure{};
   int failed_node = no_node;
 };
@@ -83,6 +86,8 @@ template <class Function, class Argument>
 /// `Constants` has, for each input port, the operation of a constant or else void.
 template <class Places, class... Constants>
 struct row_context {
+  static constexpr bool is_observed = false;
+
   row_frame& frame;
   Places at;
 
@@ -122,8 +127,9 @@ struct row_context {
 
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] maybe<typename Value::type> invoke(Arguments const&... arguments) const {
-    auto got = caller<Function>::call({.memory = frame.memory, .settings = frame.fitted.settings()},
-                                      shown_to<Function>(arguments)...);
+    auto got =
+        caller<Function>::call({frame.memory, frame.row, frame.training, frame.fitted.settings()},
+                               shown_to<Function>(arguments)...);
     if (!got.ok) [[unlikely]]
       frame.failure = {Function::name, got.cause};
     return {got.value, got.present};
@@ -142,8 +148,9 @@ struct compute_cell {
   }
 };
 
-/// With `OnlySize`, nothing looks at the items of the list, so they need not be converted.
-template <class Given, bool OnlySize, class T = cell_of<Given>>
+/// With `OnlySize`, nothing looks at the items of the list, so they need not be converted. NaN
+/// in an `Optional` column is missing.
+template <class Given, bool OnlySize, bool Optional, class T = cell_of<Given>>
 struct load_cell {
   template <class Value>
   [[gnu::always_inline]] static T cell_from(Value const& value,
@@ -159,7 +166,10 @@ struct load_cell {
   [[gnu::always_inline]] static void run(row_frame& frame, Places at) {
     auto const& given = *static_cast<Given const*>(frame.given[at.inputs[0]]);
     if constexpr (is_optional<decltype(given)> && number<T>) {
-      frame.cells[at.cell].set(static_cast<T>(value_or_zero(given)), given.has_value());
+      auto const value = static_cast<T>(value_or_zero(given));
+      frame.cells[at.cell].set(value, (int{given.has_value()} & int{!is_nan(value)}) != 0);
+    } else if constexpr (Optional && real<T>) {
+      frame.cells[at.cell].set(static_cast<T>(given), !is_nan(given));
     } else if constexpr (is_optional<decltype(given)>) {
       frame.cells[at.cell].set(given.has_value() ? cell_from(*given, frame.memory) : T{},
                                given.has_value());

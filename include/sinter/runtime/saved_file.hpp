@@ -4,6 +4,7 @@
 #include <sinter/core/sealed.hpp>
 #include <sinter/expr/record.hpp>
 #include <sinter/runtime/value_codec.hpp>
+#include <sinter/runtime/witnesses/replay.hpp>
 
 #include <algorithm>
 #include <cinttypes>
@@ -105,7 +106,7 @@ inline byte_writer payload_of(statistics const& fitted, value_writer const* writ
   write_outputs_and_values(fitted, writers, covered);
   bool has_rules = false;
   for (int node = 0; node < fitted.graph().size(); ++node)
-    has_rules = has_rules || follows_version(fitted.graph(), node);
+    has_rules = has_rules || fitted.graph().has_property(node, &op_info::follows_version);
   fit_settings const settings = fitted.settings();
   if (has_rules && settings.version != 1) covered(settings.version, settings.unicode);
 
@@ -147,7 +148,8 @@ class file_loader {
                               target_.file_order());
     }
     if (cause.empty()) cause = read_values(reader, phase);
-    return cause.empty() ? target_.derive(phase) : cause;
+    if (cause.empty()) cause = target_.derive(phase);
+    return cause.empty() ? target_.check(target_.sections().witnesses) : cause;
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/runtime/any_source.hpp>
 #include <sinter/runtime/borrowed_outputs.hpp>
 #include <sinter/runtime/memory_source.hpp>
 #include <sinter/runtime/schema_match.hpp>
@@ -68,7 +69,7 @@ constexpr auto find_source_mistake() {
     return found<invalid>{};
   } else if constexpr (!source_like<Source>) {
     return found<mistake<mistakes::not_a_source<Source>>>{};
-  } else if constexpr (Scans > 1 && requires { requires Source::one_shot; }) {
+  } else if constexpr (Scans > 1 && read_once<Source>) {
     return found<mistake<mistakes::one_shot_source<Source, Scans>>>{};
   } else if constexpr (constexpr int gone = first_temporary_column<Source, Needed>(); gone >= 0) {
     return found<mistake<mistakes::source_of_temporaries<column_name<Needed, gone>>>>{};

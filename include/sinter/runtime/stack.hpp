@@ -223,6 +223,10 @@ constexpr auto find_stack_mistake() {
   }
 }
 
+[[gnu::cold]] inline row_error order_error(statistics const& fitted) {
+  return {&fitted.graph(), fitted.file_order()[0], {"stack", reordered_outputs}};
+}
+
 template <class Extra>
 concept stack_option = std::same_as<Extra, workspace&> ||
                        std::same_as<std::remove_cvref_t<Extra>, allow_unknown_ids_t>;
@@ -252,6 +256,8 @@ template <number T, text... Names, class Server, class Input, detail::stack_opti
                                               boost::mp11::mp_list<Options...>, Names...>>) {
     return {};
   } else {
+    if (sizeof...(Names) == 0 && !server.statistics().file_order().empty()) [[unlikely]]
+      return {std::nullopt, detail::order_error(server.statistics())};
     detail::local_workspace local;
     constexpr std::size_t given =
         boost::mp11::mp_find<boost::mp11::mp_list<Options...>, workspace&>::value;

@@ -66,14 +66,16 @@ constexpr int find_by_hash(graph_view const& graph, fingerprint hash) {
   return node < graph.node_count ? node : no_node;
 }
 
-/// Whether a node's operation, or one that is fused into it, has other rules for older files.
-inline bool follows_version(graph_view const& graph, int node) {
-  for (int i = 0; i < graph.member_total(node); ++i) {
-    int const op = graph.member(node, i);
-    if (op != no_op && graph.ops[op].follows_version) return true;
-  }
-  return graph.op(node).follows_version;
-}
+inline constexpr std::string_view reordered_outputs =
+    "the pipeline has its outputs in another order than the file that it loaded, so a matrix "
+    "without names would have a trained model's columns swapped; define them in the file's order, "
+    "or name them in stack";
+
+class statistics;
+
+/// In witnesses/replay.hpp: which of the user's functions has changed, or nothing.
+template <class Plan>
+std::string check_witnesses(std::string_view section, statistics const& fitted);
 
 /// The values of a plan's constants, parameters and statistics, by node. Copies share them, so
 /// only finished ones may be copied.
@@ -81,7 +83,9 @@ class statistics {
  public:
   template <class Plan>
   static statistics for_plan() {
-    return {Plan::table, kernel_table<statistic_kernel, Plan>::kernels};
+    statistics values(Plan::table, kernel_table<statistic_kernel, Plan>::kernels);
+    if constexpr (Plan::table.any_op(&op_info::is_users)) values.check_ = &check_witnesses<Plan>;
+    return values;
   }
 
   [[nodiscard]] graph_view const& graph() const { return graph_; }
@@ -100,6 +104,12 @@ class statistics {
   /// The output nodes in the order of the file that was loaded. It is empty if that is their own.
   [[nodiscard]] growable<int> const& file_order() const { return file_order_; }
   growable<int>& file_order() { return file_order_; }
+
+  /// Why the user's code is no longer what gave these witnesses, or nothing. Those that need a
+  /// value which is not here yet are passed over.
+  [[nodiscard]] std::string check(std::string_view witnesses) const {
+    return check_ == nullptr || witnesses.empty() ? std::string() : check_(witnesses, *this);
+  }
 
   /// Computes all that follows from the phases before `phase`. Returns a failure, or nothing.
   [[nodiscard, gnu::noinline]] std::string derive(int phase = std::numeric_limits<int>::max()) {
@@ -139,6 +149,7 @@ class statistics {
   file_sections sections_;
   growable<int> file_order_;
   int deriving_ = no_node;
+  std::string (*check_)(std::string_view section, statistics const& fitted) = nullptr;
 };
 
 }  // namespace sinter::detail

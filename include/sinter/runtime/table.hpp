@@ -4,6 +4,7 @@
 #include <sinter/passes/plan.hpp>
 #include <sinter/runtime/column_data.hpp>
 #include <sinter/runtime/memory_source.hpp>
+#include <sinter/runtime/statistics.hpp>
 
 #include <ranges>
 #include <span>
@@ -20,11 +21,13 @@ class table_data {
       : schema_(other.schema_),
         pool_(std::move(other.pool_)),
         columns_(std::move(other.columns_)),
-        rows_(std::exchange(other.rows_, 0)) {}
+        rows_(std::exchange(other.rows_, 0)),
+        is_reordered_(other.is_reordered_) {}
   table_data& operator=(table_data&& other) noexcept {
     std::swap(pool_, other.pool_);
     columns_.swap(other.columns_);
     std::swap(rows_, other.rows_);
+    std::swap(is_reordered_, other.is_reordered_);
     return *this;
   }
   table_data(table_data const&) = delete;
@@ -34,6 +37,13 @@ class table_data {
   [[nodiscard]] std::span<column_spec const> schema() const { return schema_; }
   [[nodiscard]] std::size_t rows() const { return rows_; }
   void set_rows(std::size_t rows) { rows_ = rows; }
+
+  /// The pipeline that filled it has its outputs in another order than the file that it loaded.
+  void set_reordered(bool is_reordered) { is_reordered_ = is_reordered; }
+  /// For whatever makes a matrix of it without names.
+  void require_file_order() const {
+    if (is_reordered_) fail({reordered_outputs});
+  }
 
   /// Empties the table but keeps its memory. Columns exist once this has been called.
   void clear() {
@@ -95,6 +105,7 @@ class table_data {
   buffer pool_;
   std::vector<column_data> columns_;
   std::size_t rows_ = 0;
+  bool is_reordered_ = false;
 };
 
 template <class T, bool Optional>

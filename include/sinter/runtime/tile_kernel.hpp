@@ -6,9 +6,13 @@
 #include <sinter/expr/columns_of.hpp>
 #include <sinter/runtime/call_tree.hpp>
 #include <sinter/runtime/kernel_table.hpp>
+#include <sinter/runtime/options.hpp>
+#include <sinter/runtime/row_origin.hpp>
+#include <sinter/runtime/witnesses/observer.hpp>
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 // The loop of a row node over a tile. It goes a block at a time: each call in the node's tree takes
 // blocks and returns one. Blocks have a fixed size and are local, so compilers vectorise the loops
@@ -76,7 +80,27 @@ concept takes_full_blocks = requires(Out& out, Arguments const&... arguments) {
 /// The rows before the one that is named are done, and there is at least one.
 inline constexpr std::string_view allowance_spent = "the allowance is spent";
 
+/// Shows the observer the rows from `first` on that it wants.
+template <class Op, class... Inputs>
+void show_inputs(call_site const& site, std::size_t first, std::size_t rows, Inputs... inputs) {
+  rows = input_observer::rows_wanted(site.row + first, rows);
+  observed_input const all[] = {inputs..., {}};
+  if (rows != 0) site.observer->observe(info_of<Op>, {all, sizeof...(Inputs)}, rows);
+}
+
+template <class T, bool Optional, template <class, bool> class Block>
+observed_input as_observed(Block<T, Optional> const& block) {
+  return {block.values, Optional ? block.present : nullptr, element_type_of<T>, true};
+}
+
+template <class T>
+observed_input as_observed(block_constant<T> const& statistic) {
+  return {&statistic.value, nullptr, element_type::none, false};
+}
+
 struct block_context {
+  static constexpr bool is_observed = true;
+
   tile const* inputs;
   std::size_t first;
   /// The rows of the block that exist. A failure cuts it short.
@@ -98,6 +122,13 @@ struct block_context {
     }
   }
 
+  template <class Op, class Value, class... Arguments>
+  [[gnu::always_inline]] auto apply_observed(Arguments const&... arguments) {
+    if (site.observer != nullptr) [[unlikely]]
+      show_inputs<Op>(site, first, rows, as_observed(arguments)...);
+    return apply<typename Op::function, Value>(arguments...);
+  }
+
   template <class Function, class Value, class... Arguments>
   [[gnu::always_inline]] auto apply(Arguments const&... arguments) {
     block_values<typename Value::type, Value::optional> out;
@@ -113,6 +144,10 @@ struct block_context {
           apply_guarded<Function>(out, arguments...);
       }
     } else if constexpr (takes_blocks<Function, decltype(out), Arguments...>) {
+      if (Function::takes_tokens && site.settings.trims && (has_padding(arguments) || ...)) {
+        apply_guarded<Function>(out, arguments...);
+        return out;
+      }
       Function::eval_block(out.values, arguments.values...);
       if constexpr (Value::optional) all_present(out.present, arguments...);
     } else if constexpr (!Value::optional &&
@@ -137,6 +172,17 @@ struct block_context {
     }
   }
 
+  template <class Argument>
+  [[nodiscard]] bool has_padding([[maybe_unused]] Argument const& argument) const {
+    if constexpr (std::is_same_v<std::remove_cvref_t<decltype(argument[0].value)>,
+                                 std::string_view>) {
+      for (std::size_t i = 0; i < rows; ++i) {
+        if (is_padded(argument[i].value)) return true;
+      }
+    }
+    return false;
+  }
+
   template <class... Arguments>
   [[gnu::always_inline]] static void all_present(flag* out, Arguments const&... arguments) {
     for (std::size_t i = 0; i < block_rows; ++i)
@@ -147,7 +193,7 @@ struct block_context {
   [[gnu::always_inline]] auto apply_to_row(block_values<T, Optional>& out, std::size_t i,
                                            Arguments const&... arguments) const {
     // Not const: GCC keeps a const aggregate in memory, and then does not vectorise.
-    call_site at{site.memory, site.row + first + i, site.is_training, site.settings};
+    call_site at{site.memory, site.row + first + i, site.training, site.settings};
     auto got = caller<Function>::call(at, arguments[i]...);
     out.values[i] = got.value;
     if constexpr (Optional) out.present[i] = got.present;
@@ -223,11 +269,19 @@ row_failure run_tree(tile const* inputs, std::size_t rows, tile_target target,
 template <class Op, class Rows = boost::mp11::mp_first<typename Op::inputs>,
           class Statistic = boost::mp11::mp_second<typename Op::inputs>>
 row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target target,
-                           call_site const& /*site*/) {
+                           [[maybe_unused]] call_site const& site) {
   using row_type = typename Rows::type;
   using result = typename Op::value::type;
   auto const& statistic = *static_cast<typename Statistic::type const*>(inputs[1].values);
   auto* const results = static_cast<result*>(target.values);
+  if constexpr (Op::info.is_users) {
+    if (site.observer != nullptr && inputs[0].values != nullptr) {
+      show_inputs<Op>(site, 0, rows,
+                      observed_input{inputs[0].values, Rows::optional ? inputs[0].present : nullptr,
+                                     element_type_of<row_type>, true},
+                      observed_input{&statistic, nullptr, element_type::none, false});
+    }
+  }
   std::size_t const padded = padded_to_blocks(rows);
   std::span given(static_cast<row_type const*>(inputs[0].values), padded);
   text_codes const* codes = nullptr;
@@ -236,7 +290,11 @@ row_failure run_whole_tile(tile const* inputs, std::size_t rows, tile_target tar
     if (codes != nullptr) given = codes->distinct;
   }
   result* const found = codes == nullptr ? results : target.memory->allocate<result>(given.size());
-  Op::function::eval_tile(given, statistic, found);
+  if constexpr (Op::function::uses_settings) {
+    Op::function::eval_tile(site, given, statistic, found);
+  } else {
+    Op::function::eval_tile(given, statistic, found);
+  }
   if (codes != nullptr) {
     std::uint16_t const* const of_row = codes->of_row;
 #pragma GCC unroll 8
@@ -290,6 +348,15 @@ constexpr growable<int> fused_examples(graph_view const& graph) {
   return examples;
 }
 
+class statistics;
+struct any_source;
+
+/// In recognise.hpp: the number of each row if they are numbered, or else where each fitted part
+/// starts. It is empty for new rows.
+template <class Plan>
+std::vector<std::uint64_t> recognise_rows(statistics const& fitted, any_source source,
+                                          bool is_numbered, run_options const& options);
+
 /// The kernels of a plan's row nodes.
 struct tile_kernels {
   struct fused {
@@ -299,6 +366,9 @@ struct tile_kernels {
 
   tile_kernel const* by_op;
   fused const* by_shape;
+  /// Null unless the rows that were fitted get other outputs than new ones.
+  std::vector<std::uint64_t> (*recognise)(statistics const& fitted, any_source source,
+                                          bool is_numbered, run_options const& options);
 
   [[nodiscard]] tile_kernel find(graph_view const& graph, int node) const {
     if (graph.member_total(node) == 0) return by_op[graph.nodes[node].op];
@@ -320,7 +390,12 @@ struct tile_kernels_of<Plan, std::integer_sequence<int, Shape...>> {
       {shape_of(Plan::table, examples.node[Shape]),
        tile_kernel::of<op_t<Plan, examples.node[Shape]>>()}...,
       {}};
-  static constexpr tile_kernels value{kernel_table<tile_kernel, Plan>::kernels, fused};
+  static constexpr decltype(tile_kernels::recognise) recogniser() {
+    if constexpr (differs_in_training<Plan>) return &recognise_rows<Plan>;
+    return nullptr;
+  }
+  static constexpr tile_kernels value{kernel_table<tile_kernel, Plan>::kernels, fused,
+                                      recogniser()};
 };
 
 }  // namespace sinter::detail

@@ -33,8 +33,9 @@ class tile_consumer {
 
 /// What the threads of one scan have in common.
 struct scan_facts {
-  bool is_training = false;
+  training_rows const* training = nullptr;
   fit_settings settings;
+  input_observer* observer = nullptr;
   /// For each vec column, its width plus 1 once a row has shown it.
   mutable fixed_array<std::atomic<std::size_t>> widths;
 };
@@ -128,8 +129,8 @@ class tile_runner {
       consumer.deliver(step.index, arguments_.data(), at);
     } else {
       tile_target const target = target_for(step, rows);
-      call_site const site{&values.memory, at.within.first_row + at.offset, facts_.is_training,
-                           facts_.settings};
+      call_site const site{&values.memory, at.within.first_row + at.offset, facts_.training,
+                           facts_.settings, facts_.observer};
       values.memory.allow(step_bytes);
       row_failure const failure = step.kernel.run(arguments_.data(), at.rows, target, site);
       values.tiles[step.node] = {target.values, target.present};
@@ -234,11 +235,32 @@ class tile_runner {
       }
     }
     if (is_vec(spec.type)) check_width(step.index, column, reader, at);
-    if (at.rows % block_rows == 0) return column;
-    pad(space.values, column.values, at.rows, size_of(spec.type));
-    if (!spec.optional) return {space.values, all_present.data()};
-    pad(space.present, column.present, at.rows, 1);
-    return {space.values, space.present};
+    if (at.rows % block_rows != 0) {
+      pad(space.values, column.values, at.rows, size_of(spec.type));
+      if (spec.optional) pad(space.present, column.present, at.rows, 1);
+      column = {space.values, spec.optional ? space.present : all_present.data()};
+    }
+    // Combiners pass over NaN themselves.
+    if (!spec.optional || step.only_combined) return column;
+    if (spec.type == element_type::float32)
+      return without_nan<float>(column, at.rows, space.present);
+    if (spec.type == element_type::float64)
+      return without_nan<double>(column, at.rows, space.present);
+    return column;
+  }
+
+  /// NaN in an optional column is missing, whatever the source: many formats cannot tell the two
+  /// apart.
+  template <class T>
+  static tile without_nan(tile const& column, std::size_t rows, bool* present) {
+    for (std::size_t first = 0; first < rows; first += block_rows) {
+      T const* const values = static_cast<T const*>(column.values) + first;
+      flag block[block_rows];
+      std::memcpy(block, column.present + first, block_rows);
+      for (std::size_t i = 0; i < block_rows; ++i) block[i] &= flag{!is_nan(values[i])};
+      std::memcpy(present + first, block, block_rows);
+    }
+    return {column.values, present};
   }
 
   void check_width(int index, tile const& column, chunk_reader const& reader,
@@ -295,9 +317,11 @@ class schedule_job : public chunk_job, public tile_consumer {
   }
 
   [[nodiscard]] chunk_runner& runner() { return runner_; }
+  [[nodiscard]] bool trims_text() const { return scan_->trims_text(); }
 
-  /// The rows are those that were fitted, in the same order.
-  void mark_as_training() { facts_.is_training = true; }
+  /// Null for new rows.
+  void set_training(training_rows const* training) { facts_.training = training; }
+  void set_observer(input_observer* observer) { facts_.observer = observer; }
 
   void process(chunk const& claimed, chunk_reader& reader) override {
     box& mine = workers_[claimed.worker];
@@ -308,6 +332,7 @@ class schedule_job : public chunk_job, public tile_consumer {
  protected:
   [[nodiscard]] graph_view const& graph() const { return fitted_.graph(); }
 
+  [[nodiscard]] scan_facts& facts() { return facts_; }
   [[nodiscard]] scan_extent extent() const { return scan_->extent(); }
 
  private:

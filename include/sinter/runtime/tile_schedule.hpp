@@ -11,6 +11,8 @@ struct tile_sink {
   int node;
   port_range inputs;
   bool takes_codes = false;
+  /// The operation of an accumulate.
+  int op = no_op;
 };
 
 /// When the sinks get their rows.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/graph/count.hpp>
+#include <sinter/runtime/batch_origin.hpp>
 #include <sinter/runtime/column_groups.hpp>
 #include <sinter/runtime/fitted.hpp>
 #include <sinter/runtime/source_check.hpp>
@@ -166,11 +167,12 @@ class transform_job final : public schedule_job {
   std::mutex widths_mutex_;
 };
 
-/// `is_training`: the rows are those that were just fitted.
-[[gnu::noinline]] inline void transform_into(statistics const& fitted, tile_kernels const& kernels,
-                                             any_source source, table_data& table,
-                                             run_options const& options, bool is_training = false) {
+[[gnu::noinline]] inline void transform_into(
+    statistics const& fitted, tile_kernels const& kernels, any_source source, table_data& table,
+    run_options const& options, batch_origin::kind known = batch_origin::kind::unknown) {
   table.clear();
+  table.set_reordered(!fitted.file_order().empty());
+  batch_origin const origin(known, fitted, kernels, source, options);
   growable<tile_sink> const sinks = output_sinks(fitted.graph());
   int const phases = count_phases(fitted.graph());
   fixed_array<growable<int>> const groups = sink_groups(fitted.graph(), sinks, source, options);
@@ -180,7 +182,7 @@ class transform_job final : public schedule_job {
     for (int const sink : groups[job]) own_sinks.push_back(sinks[sink]);
     jobs[job] = make_as<schedule_job, transform_job>(fitted, kernels, own_sinks, groups[job],
                                                      source, table, options, phases);
-    if (is_training) jobs[job]->mark_as_training();
+    jobs[job]->set_training(origin.training());
   }
   table.set_rows(run_together(jobs, options));
 }
@@ -189,12 +191,19 @@ template <features_like Features, class Source>
 struct batch_path<Features, Source> {
   using options_type = run_options;
   using plan = plan_for<Features>;
-  using mistake = source_mistake<Source, columns_by<plan, columns_to_transform>, 1>;
+  using given = unwrapped<Source>;
+  static constexpr batch_origin::kind origin = origin_of<plan, Source>();
+  /// Rows are recognised by reading them twice, in the order in which they were fitted.
+  static constexpr bool is_unrecognisable =
+      origin == batch_origin::kind::unknown && (stream_like<Source> || read_once<Source>);
+  using mistake =
+      first_mistake<source_mistake<typename given::type, columns_by<plan, columns_to_transform>, 1>,
+                    std::conditional_t<is_unrecognisable, origin_mistake<plan>, void>>;
 
   static void run(statistics const& fitted, Source const& source, basic_table<Features>& table,
                   run_options const& options) {
-    if constexpr (std::is_same_v<Source, basic_table<Features>>) {
-      if (&source == &table) {
+    if constexpr (std::is_same_v<typename given::type, basic_table<Features>>) {
+      if (&given::from(source) == &table) {
         // Only a finished result may replace the table that is being read.
         basic_table<Features> fresh;
         run(fitted, source, fresh, options);
@@ -202,9 +211,25 @@ struct batch_path<Features, Source> {
         return;
       }
     }
-    auto const& scanned = as_scannable(source);
+    auto const& scanned = as_scannable(given::from(source));
     transform_into(fitted, tile_kernels_of<plan>::value,
-                   any_source::of<column_types_of<plan>>(scanned), table.data(), options);
+                   any_source::of<column_types_of<plan>>(scanned), table.data(), options, origin);
+  }
+
+  /// For `stream::fitted_rows`: where each fitted part starts in a source that must consist of
+  /// such.
+  static std::vector<std::uint64_t> fitted_part_starts(statistics const& fitted,
+                                                       Source const& source) {
+    if constexpr (differs_in_training<plan>) {
+      std::vector<std::uint64_t> starts =
+          recognise_rows<plan>(fitted, any_source::of(source), false, {});
+      if (!starts.empty()) return starts;
+      fail(
+          {"fitted_rows: these are not the keys and labels that the pipeline was fitted on, in the "
+           "same order; give it the stream that was fitted, before any shuffle. A pipeline from a "
+           "version 1 file has to be fitted again"});
+    }
+    return {};
   }
 };
 

@@ -199,16 +199,22 @@ struct writer_path<Features, Source, Target> {
   static void run(statistics const& fitted, Source const& source, Target const& target,
                   run_options const& options) {
     std::span<column_spec const> const schema = basic_table<Features>::schema;
-    auto const& scanned = as_scannable(source);
+    using path = batch_path<Features, Source>;
+    auto const& scanned = as_scannable(path::given::from(source));
+    any_source const erased = any_source::of<column_types_of<plan>>(scanned);
+    tile_kernels const& kernels = tile_kernels_of<plan>::value;
     std::unique_ptr<table_writer> const output = target.open_writer(schema);
-    write_job(fitted, tile_kernels_of<plan>::value, any_source::of<column_types_of<plan>>(scanned),
-              schema, *output, options, count_phases(fitted.graph()))
-        .run();
+    if (!output->keeps_names() && !fitted.file_order().empty()) fail({reordered_outputs});
+    batch_origin const origin(path::origin, fitted, kernels, erased, options);
+    write_job job(fitted, kernels, erased, schema, *output, options, count_phases(fitted.graph()));
+    job.set_training(origin.training());
+    job.run();
     output->finish();
   }
 };
 
 inline void write_table(table_data const& table, table_writer& output, run_options const& options) {
+  if (!output.keeps_names()) table.require_file_order();
   table_write_job(table, output, options).run();
   output.finish();
 }

@@ -48,6 +48,9 @@ class table_writer {
 
   /// Called after the last chunk, or after none if there are no rows.
   virtual void finish() = 0;
+
+  /// If not, a reader knows the outputs only by their order, which must then be the fitted one.
+  [[nodiscard]] virtual bool keeps_names() const { return true; }
 };
 
 /// Anything that can be written to. The specs outlive the writer. An optional member adds a check

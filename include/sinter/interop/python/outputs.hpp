@@ -44,6 +44,7 @@ class outputs {
   /// How many columns of a matrix each output takes.
   [[nodiscard]] std::vector<std::size_t> widths() const {
     table_data const& table = *table_;
+    table.require_file_order();
     for (column_spec const& spec : table.schema()) {
       if (!npy::is_refused(spec.type)) continue;
       fail({"output '", spec.name, "' is ", name_of(spec.type),

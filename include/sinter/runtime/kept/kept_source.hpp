@@ -45,6 +45,7 @@ class keeping_scan final : public scan {
   void interrupt() noexcept override {
     if (inner_) inner_->interrupt();
   }
+  [[nodiscard]] bool trims_text() const override { return inner_ && inner_->trims_text(); }
 
  private:
   static constexpr std::size_t not_read = ~std::size_t{0};

@@ -14,7 +14,7 @@
 
 namespace sinter::detail {
 
-inline constexpr sealed_format cache_format{"SINCACHE", 1, "cache entry"};
+inline constexpr sealed_format cache_format{"SINCACHE", 2, "cache entry"};
 
 /// Says what a cached state is of, apart from the rows.
 struct cache_key {
@@ -35,12 +35,15 @@ class cache_shelf {
     lookup status = lookup::absent;
     std::uint64_t rows = 0;
     std::string_view state;
+    file_sections sections;
     /// Owns the bytes.
     unsealer frame{cache_format, no_saved_limits};
   };
 
-  cache_shelf(std::string folder, std::string identity)
-      : folder_(std::move(folder)),
+  /// `known` replays the witnesses of entries.
+  cache_shelf(std::string folder, std::string identity, statistics const& known)
+      : known_(&known),
+        folder_(std::move(folder)),
         identity_(std::move(identity)),
         shelf_(join({folder_, "/", in_hex(xxh3(identity_))})) {}
 
@@ -53,14 +56,17 @@ class cache_shelf {
       result.status = lookup::damaged;
       return;
     }
+    if (result.frame.version() != cache_format.version) return;
     std::string_view identity;
     cache_key key;
     byte_reader reader(result.frame.payload(), no_saved_limits);
+    if (!read_sections(reader, cache_format.version, result.sections).empty()) return;
     reader(identity, key.name, key.statistics, result.rows, result.state);
     if (!reader.ok() || !reader.at_end() || identity != identity_ || key.name != wanted.name) {
       result.status = lookup::damaged;
-    } else {
-      result.status = key.statistics == wanted.statistics ? lookup::found : lookup::absent;
+    } else if (key.statistics == wanted.statistics &&
+               known_->check(result.sections.witnesses).empty()) {
+      result.status = lookup::found;
     }
   }
 
@@ -70,8 +76,10 @@ class cache_shelf {
     make_folder(shelf_, 0777);
   }
 
-  void store(cache_key key, std::uint64_t rows, std::string_view state) const {
+  void store(cache_key key, std::uint64_t rows, std::string_view state,
+             file_sections const& sections) const {
     byte_writer payload;
+    write_sections(sections, payload);
     payload(identity_, key.name, key.statistics, rows, state);
     replacing_file file(path_of(key));
     file.write(sealed_bytes(cache_format, payload.bytes()));
@@ -100,6 +108,7 @@ class cache_shelf {
     return join({shelf_, "/", in_hex(key.name), ".state"});
   }
 
+  statistics const* known_;
   std::string folder_;
   std::string identity_;
   std::string shelf_;

@@ -28,6 +28,7 @@ class cached_counts {
   void find(std::size_t part, cache_shelf::entry& result) const {
     result.status = entries_[part].status;
     result.rows = entries_[part].rows;
+    result.sections = entries_[part].sections;
   }
 
   /// The state of a part that was found. The first stands for all of them, and the rest are empty.
@@ -39,6 +40,7 @@ class cached_counts {
   struct noted_entry {
     lookup status = lookup::absent;
     std::uint64_t rows = 0;
+    file_sections sections;
   };
 
   [[nodiscard]] box fresh_state() const { return plan_.kernels.combiners[which_.op].create(); }
@@ -65,7 +67,7 @@ class cached_counts {
     shelf.find(key_, entry);
     bool const is_sound =
         entry.status != lookup::found || plan_.codecs[which_.op].add_bytes(total, entry.state);
-    noted = {is_sound ? entry.status : lookup::damaged, entry.rows};
+    noted = {is_sound ? entry.status : lookup::damaged, entry.rows, std::move(entry.sections)};
     return is_sound;
   }
 

@@ -87,6 +87,7 @@ class cached_fitter {
 
   statistics fit(earlier_fit const& earlier) {
     while (!known_.is_complete()) known_.finish_phase(gather_phase(), options_, earlier);
+    if (!parts_.empty()) known_.observe_outputs(parts_[0].source, options_);
     return std::move(known_).take_statistics();
   }
 
@@ -104,17 +105,23 @@ class cached_fitter {
     std::vector<box> states;
     std::optional<std::uint64_t> rows;
     std::size_t bytes = 0;
+    file_sections sections;
   };
 
   phase_state gather_phase() {
     accumulators_ = accumulators_in(known_.graph(), known_.phase());
     keys_.clear();
     cache_keys maker(known_);
-    for (accumulator const& each : accumulators_) keys_.push_back(maker.of(each));
+    for (accumulator const& each : accumulators_) {
+      keys_.push_back(maker.of(each));
+      // An entry without witnesses is of no use to a fit that wants them.
+      if (!options_.witnesses && !users_ops_behind(each).empty()) ++keys_.back().name;
+    }
 
     std::vector<cache_shelf> shelves;
     shelves.reserve(parts_.size());
-    for (std::string const& identity : identities_) shelves.emplace_back(folder_, identity);
+    for (std::string const& identity : identities_)
+      shelves.emplace_back(folder_, identity, known_.values());
     counts_.clear();
     for (accumulator const& each : accumulators_) {
       cache_key const key = keys_[counts_.size()];
@@ -127,7 +134,7 @@ class cached_fitter {
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       gathered part = look_up(index, shelves[index]);
       fill_gaps(index, shelves[index], part);
-      whole.merge({known_.plan(), known_.phase(), known_.basis(), known_.values().sections(),
+      whole.merge({known_.plan(), known_.phase(), known_.basis(), std::move(part.sections),
                    part.rows.value_or(0), std::move(part.states)},
                   options_for(part.bytes));
     }
@@ -144,7 +151,7 @@ class cached_fitter {
   }
 
   gathered look_up(std::size_t index, cache_shelf const& shelf) {
-    gathered part{std::vector<box>(keys_.size()), {}, 0};
+    gathered part{std::vector<box>(keys_.size()), {}, 0, {known_.values().settings()}};
     std::vector<cache_shelf::entry> entries(keys_.size());
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       std::optional<cached_counts> const& counts = counts_[i];
@@ -161,6 +168,7 @@ class cached_fitter {
       if (!part.states[i].empty()) {
         ++report_.hits;
         agree_on_rows(part, entries[i].rows);
+        merge_sections(part.sections, entries[i].sections);
       } else {
         ++report_.misses;
         report_.damaged += entries[i].status == cache_shelf::lookup::absent ? 0U : 1U;
@@ -182,20 +190,47 @@ class cached_fitter {
 
     shelf.make_room();
     report_.parts_read.push_back(index);
-    auto scanned = known_.accumulate(wanted, parts_[index].source, options_);
+    auto scanned = known_.accumulate(wanted, parts_[index].source, options_, false);
     if (parts_[index].identity() != identities_[index])
       fail({"part ", std::to_string(index), " of the source changed while it was being fitted"});
-    agree_on_rows(part, scanned.second);
+    agree_on_rows(part, scanned.rows);
+
+    std::vector<file_sections> own;
+    for (accumulator const& each : wanted)
+      merge_sections(part.sections, own.emplace_back(sections_for(each, scanned.sections)));
 
     std::atomic<std::size_t> bytes = part.bytes;
-    for_each_index(options_, threads_to_merge(options_, scanned.second, gaps.size()), gaps.size(),
+    for_each_index(options_, threads_to_merge(options_, scanned.rows, gaps.size()), gaps.size(),
                    [&](std::size_t i) {
-                     std::string const state = codec(gaps[i]).to_bytes(scanned.first[i]);
-                     shelf.store(keys_[gaps[i]], scanned.second, state);
-                     part.states[gaps[i]] = std::move(scanned.first[i]);
+                     std::string const state = codec(gaps[i]).to_bytes(scanned.states[i]);
+                     shelf.store(keys_[gaps[i]], scanned.rows, state, own[i]);
+                     part.states[gaps[i]] = std::move(scanned.states[i]);
                      bytes += state.size();
                    });
     part.bytes = bytes;
+  }
+
+  /// The definitions of the user's code that a state depends on.
+  [[nodiscard]] growable<fingerprint> users_ops_behind(accumulator const& which) const {
+    graph_view const& graph = known_.graph();
+    growable<fingerprint> definitions;
+    if (graph.ops[which.op].is_users) definitions.push_back(graph.ops[which.op].definition);
+    growable<int> inputs;
+    for (int i = 0; i < which.inputs.count; ++i)
+      inputs.push_back(graph.regular_fanin({which.output.node, which.inputs.first + i}).node);
+    for_each_users_op(graph, inputs,
+                      [&](int op) { definitions.push_back(graph.ops[op].definition); });
+    return definitions;
+  }
+
+  /// An entry has only its own witnesses, so that an edit elsewhere leaves it a hit.
+  [[nodiscard]] file_sections sections_for(accumulator const& which,
+                                           file_sections const& all) const {
+    if (all.witnesses.empty()) return all;
+    growable<fingerprint> const own = users_ops_behind(which);
+    std::vector<witness> witnesses = witnesses_in(all.witnesses);
+    std::erase_if(witnesses, [&](witness const& each) { return !own.contains(each.op); });
+    return {all.settings, as_section(witnesses)};
   }
 
   void agree_on_rows(gathered& part, std::uint64_t rows) const {

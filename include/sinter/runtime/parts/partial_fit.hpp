@@ -56,9 +56,16 @@ class partial_fit {
   [[nodiscard]] statistics const& values() const { return values_; }
   [[nodiscard]] statistics take_statistics() && { return std::move(values_); }
 
-  /// One state for each of `wanted`, and the number of rows. It reads only their columns.
-  [[nodiscard]] std::pair<std::vector<box>, std::uint64_t> accumulate(
-      growable<accumulator> const& wanted, any_source part, run_options const& options) const {
+  struct accumulated {
+    std::vector<box> states;
+    std::uint64_t rows;
+    file_sections sections;
+  };
+
+  /// One state for each of `wanted`. It reads only their columns, unless it also
+  /// `observes_outputs`.
+  [[nodiscard]] accumulated accumulate(growable<accumulator> const& wanted, any_source part,
+                                       run_options const& options, bool observes_outputs) const {
     scanner scans(values_, plan_->kernels, part, options);
     fixed_array<lanes> scanned = scans.accumulate(wanted);
     std::vector<box> states(scanned.size());
@@ -68,12 +75,20 @@ class partial_fit {
                          merged(graph(), plan_->kernels, wanted[static_cast<int>(index)],
                                 std::move(scanned[index]));
                    });
-    return {std::move(states), scans.rows()};
+    if (observes_outputs) scans.observe_rest(phase_, values_.sections().witnesses);
+    return {std::move(states), scans.rows(), scans.sections({})};
   }
 
   [[nodiscard]] phase_state accumulate(any_source part, run_options const& options) const {
-    auto [states, rows] = accumulate(accumulators_in(graph(), phase_), part, options);
-    return {*plan_, phase_, basis_, {values_.settings()}, rows, std::move(states)};
+    accumulated done = accumulate(accumulators_in(graph(), phase_), part, options, true);
+    return {*plan_, phase_, basis_, std::move(done.sections), done.rows, std::move(done.states)};
+  }
+
+  /// For a fit that is complete, and whose scans have not observed the outputs.
+  void observe_outputs(any_source part, run_options const& options) {
+    scanner scans(values_, plan_->kernels, part, options);
+    scans.observe_rest(phase_, values_.sections().witnesses);
+    values_.sections() = scans.sections(values_.sections().witnesses);
   }
 
   /// Extracts the phase's statistics from the state of all the parts.
@@ -81,6 +96,9 @@ class partial_fit {
                     earlier_fit const& earlier = {}) {
     whole.require_basis(basis_, "the state was accumulated with another value of ");
     whole.require_same_rules(values_.settings());
+    file_sections const seen = whole.sections();
+    if (std::string const changed = values_.check(seen.witnesses); !changed.empty())
+      fail({changed});
     if (phase_ > 0 && whole.rows() != rows_) {
       fail({"phase ", std::to_string(phase_), " saw ", std::to_string(whole.rows()),
             " rows, but the one before it saw ", std::to_string(rows_),
@@ -96,6 +114,10 @@ class partial_fit {
         .finish(phase_, std::move(states), whole.rows());
     rows_ = whole.rows();
     derive_for(values_, ++phase_);
+    file_sections& own = values_.sections();
+    merge_sections(own, seen);
+    if (options.witnesses && plan_->kernels.make_witness_taker != nullptr)
+      own.witnesses = plan_->kernels.make_witness_taker(values_)->take(own.witnesses);
     extend_basis();
   }
 

@@ -78,7 +78,7 @@ class phase_state {
     for (accumulator const& each : accumulators()) sinks.push_back(each.output.node);
     growable<bool> const feeds = reached_from(graph(), sinks, {.through_statistics = false});
     for (int node = 0; node < graph().size(); ++node) {
-      if (!feeds[node] || !follows_version(graph(), node)) continue;
+      if (!feeds[node] || !graph().has_property(node, &op_info::follows_version)) continue;
       fail({"the states are from releases of sinter that compute ", describe(graph(), {node, 0}),
             " by different rules; accumulate the older part again or, for lower, strip and split, "
             "keep the older rule with {.ascii = true}"});
@@ -95,8 +95,9 @@ class phase_state {
     fit_settings const theirs = other.held_->sections.settings;
     require_same_rules(theirs);
     fit_settings& own = held_->sections.settings;
-    own = {std::max(own.version, theirs.version), own.unicode || theirs.unicode,
-           own.trims || theirs.trims};
+    own.version = std::max(own.version, theirs.version);
+    own.unicode = own.unicode || theirs.unicode;
+    merge_sections(held_->sections, other.held_->sections);
     growable<accumulator> const all = accumulators();
     std::size_t const count = states().size();
     for_each_index(

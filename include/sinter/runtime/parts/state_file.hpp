@@ -79,6 +79,7 @@ class parts_loader {
     refuse_if(read_sections(reader_, frame.version(), sections_));
     growable<int> order;
     refuse_if(compare_outputs(plan_.graph, reader_, sections_.settings, false, limits_, order));
+    refuse_if(plan_.make_statistics().check(sections_.witnesses));
     std::uint64_t rows = 0;
     bool is_blank = false;
     read_phase(phase);

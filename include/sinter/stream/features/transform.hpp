@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/source.hpp>
+#include <sinter/runtime/row_origin.hpp>
 #include <sinter/stream/core/attach.hpp>
 #include <sinter/stream/features/owned_row.hpp>
 #include <sinter/stream/features/recovery.hpp>
@@ -39,7 +40,8 @@ concept fitted_like = requires { typename std::remove_cvref_t<T>::plan_type; };
 namespace detail {
 
 /// Takes a row through the row path, and a batch of rows or a table through the batch path.
-template <class Fitted>
+/// With `AreNew`, the program has said that the rows were not fitted.
+template <class Fitted, bool AreNew>
 struct applying {
   std::remove_cvref_t<Fitted> fitted;
 
@@ -50,6 +52,8 @@ struct applying {
       owned_row_for<lent> result{};
       write_over(result, element);
       return result;
+    } else if constexpr (AreNew) {
+      return fitted.transform(new_rows(element), {.threads = 1});
     } else {
       return fitted.transform(element, {.threads = 1});
     }
@@ -86,11 +90,20 @@ struct transform_result<Fitted, Element>
     : found<decltype(std::declval<Fitted const&>()(std::declval<Element const&>(),
                                                    std::declval<workspace&>()))> {};
 
+/// A row, or a batch of rows, that `fitted_rows` has numbered.
+template <class Element>
+concept numbered =
+    sinter::detail::has_fitted_rows<sinter::detail::row_access<Element>> ||
+    sinter::detail::has_fitted_rows<sinter::detail::row_access<typename Element::value_type>>;
+
 /// The pipeline's own report of what the element lacks.
-template <class Fitted, class Element>
-struct step_check<mapping<applying<Fitted>>, Element> {
+template <class Fitted, bool AreNew, class Element>
+struct step_check<mapping<applying<Fitted, AreNew>>, Element> {
   using result = typename transform_result<Fitted, Element>::type;
-  using type = std::conditional_t<is_mistake<result>, result, void>;
+  using plan = typename std::remove_cvref_t<Fitted>::plan_type;
+  using origin =
+      std::conditional_t<AreNew != numbered<Element>, void, sinter::detail::origin_mistake<plan>>;
+  using type = std::conditional_t<is_mistake<result>, result, origin>;
 };
 
 }  // namespace detail
@@ -138,12 +151,23 @@ struct codec<basic_table<Features>> {
 /// `parallelism` is nothing, or what `map` takes.
 template <fitted_like Fitted, detail::fixed_count... Threads>
 auto transform(Fitted&& fitted, Threads... parallelism) {
-  return stream::map(detail::applying<Fitted>{std::forward<Fitted>(fitted)}, parallelism...);
+  return stream::map(detail::applying<Fitted, false>{std::forward<Fitted>(fitted)}, parallelism...);
 }
 
 template <fitted_like Fitted>
 auto transform(Fitted&& fitted, map_options options) {
-  return stream::map(detail::applying<Fitted>{std::forward<Fitted>(fitted)}, options);
+  return stream::map(detail::applying<Fitted, false>{std::forward<Fitted>(fitted)}, options);
+}
+
+/// The same for rows that were not fitted, which a pipeline with `target_encode` has to be told.
+template <fitted_like Fitted, detail::fixed_count... Threads>
+auto transform(Fitted&& fitted, new_rows_t /*origin*/, Threads... parallelism) {
+  return stream::map(detail::applying<Fitted, true>{std::forward<Fitted>(fitted)}, parallelism...);
+}
+
+template <fitted_like Fitted>
+auto transform(Fitted&& fitted, new_rows_t /*origin*/, map_options options) {
+  return stream::map(detail::applying<Fitted, true>{std::forward<Fitted>(fitted)}, options);
 }
 
 template <class Given>
