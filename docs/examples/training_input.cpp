@@ -49,6 +49,18 @@ struct model {
   }
 };
 
+inline constexpr auto encoded =
+    sn::pipeline(sn::output<"job">(sn::target_encode(job, sn::labels(senior))));
+
+/// Whether both inputs of a target-encoded pipeline have a batch.
+bool encodes_targets(auto const& train, auto const& validation) {
+  auto const fitted = sn::fit(encoded, train);
+  auto const training =
+      st::fitted_rows(train, fitted) | st::shuffle(1000) | st::batch(32) | st::transform(fitted);
+  auto const held_out = validation | st::batch(32) | st::transform(fitted, sn::new_rows);
+  return (*training.begin()).size() == 32 && (*held_out.begin()).size() == 32;
+}
+
 }  // namespace
 
 int main() {
@@ -84,6 +96,7 @@ int main() {
     ++total;
   }
   std::printf("%d of %d held-out rows are right\n", right, total);
+  bool const encodes = encodes_targets(train, validation);
   std::remove("people.csv");
-  return right > total * 9 / 10 ? 0 : 1;
+  return encodes && right > total * 9 / 10 ? 0 : 1;
 }
