@@ -19,6 +19,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -128,14 +129,15 @@ inline void finish_streaming() {
 #endif
 }
 
-/// One bit for each of 64 bytes: whether it equals `wanted`. xsimd 8 cannot give a mask as bits.
-[[gnu::always_inline]] inline std::uint64_t equal_bits(char const* bytes, char wanted) {
+/// One bit for each of 64 bytes: whether it is one of `wanted`. xsimd 8 cannot give a mask as bits.
+template <std::integral... Bytes>
+[[gnu::always_inline]] inline std::uint64_t equal_bits(char const* bytes, Bytes... wanted) {
   using vector = simd<std::uint8_t>;
   std::uint64_t bits = 0;
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < 64; at += vector::size) {
-    auto const equal = vector::load_unaligned(reinterpret_cast<std::uint8_t const*>(bytes + at)) ==
-                       vector(static_cast<std::uint8_t>(wanted));
+    auto const loaded = vector::load_unaligned(reinterpret_cast<std::uint8_t const*>(bytes + at));
+    auto const equal = ((loaded == vector(static_cast<std::uint8_t>(wanted))) | ...);
 #if XSIMD_WITH_AVX512F
     bits = equal.data;
 #elif XSIMD_WITH_AVX2

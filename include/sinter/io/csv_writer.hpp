@@ -70,7 +70,7 @@ class writer final : public file_writer {
     if (options_.header && is_all_scalars) header_ = header_line();
     std::string marker = options_.missing;
     std::replace(marker.begin(), marker.end(), options_.decimal, '.');
-    if (double value = 0; read_value(marker, '.', value) == reading::ok) missing_number_ = value;
+    if (double value = 0; read_double(marker, value)) missing_number_ = value;
   }
 
   void finish() override {

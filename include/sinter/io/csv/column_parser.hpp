@@ -42,14 +42,14 @@ class column_parser {
     return nullptr;
   }
 
-  column_parser() = default;
-  [[gnu::noinline]] column_parser(column_spec const& spec, finder parser_for,
-                                  csv_options const& options, std::size_t most_rows)
-      : spec_(spec),
-        options_(&options),
-        values_(most_rows * size_of(spec.type)),
-        present_(spec.optional ? most_rows : 0),
-        parse_(parser_for(spec.type)) {
+  /// Before anything else.
+  [[gnu::noinline]] void set_up(column_spec const& spec, finder parser_for,
+                                csv_options const& options, std::size_t most_rows) {
+    spec_ = spec;
+    options_ = &options;
+    values_.reserve(most_rows * size_of(spec.type));
+    present_.reserve(spec.optional ? most_rows : 0);
+    parse_ = parser_for(spec.type);
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
         add_marker(marker.text);
@@ -135,8 +135,10 @@ class column_parser {
       outcome got = outcome::missing;
       if (!text.empty() || present == nullptr || !is_plain) {
         std::string_view const bare = without_quotes(text, quote);
-        bool const is_usual =
-            read_usual(bare, mark, value) && !(has_markers && is_marker(bare, value));
+        bool const may_be_usual =
+            !std::is_same_v<T, std::string_view> || bare.size() != text.size();
+        bool const is_usual = may_be_usual && read_usual(bare, mark, value) &&
+                              !(has_markers && is_marker(bare, value));
         got = is_usual ? outcome::value : read_any(field_between(fields.text, bounds), value);
       }
       if (got == outcome::bad) return row;
@@ -218,7 +220,8 @@ class column_parser {
     return is_quoted ? std::string_view(text.data() + 1, text.size() - 2) : text;
   }
 
-  /// Most of the other cases: a value with no blanks around it, in its commonest spelling.
+  /// Most of the other cases: a value with no blanks around it, in its commonest spelling. Text
+  /// comes here from between quotes.
   template <class T>
   [[gnu::always_inline]] bool read_usual(std::string_view text, char mark, T& value) const {
     if constexpr (real<T>) {
@@ -230,6 +233,10 @@ class column_parser {
     } else if constexpr (std::is_same_v<T, bool>) {
       value = text == "true";
       return value || text == "false";
+    } else if constexpr (std::is_same_v<T, std::string_view>) {
+      value = text;
+      return !text.empty() && file_->marks.escape == 0 &&
+             std::memchr(text.data(), file_->marks.quote, text.size()) == nullptr;
     } else {
       return false;
     }
@@ -256,7 +263,7 @@ class column_parser {
     marker_value value{};
     __int128_t whole = 0;
     bool const is_whole = read_whole(plain_, '.', whole) == reading::ok;
-    if (read_value(plain_, '.', value.real) != reading::ok) return;
+    if (!read_double(plain_, value.real)) return;
     marker_reals_.push_back(value.real);
     if (spec_.type == element_type::float32) value.real = static_cast<float>(value.real);
     value.whole = static_cast<std::uint64_t>(whole);
@@ -346,21 +353,22 @@ class column_parser {
         status = reading::out_of_range;
     }
     if (status != reading::ok)
-      return is_missing_word(text) ? missing() : refuse_number(text, plain, mark, status);
+      return is_missing_word(text) ? missing() : refuse_number(text, status);
     return is_marker(text, value) ? missing() : note_mark(text, plain, mark);
   }
 
   outcome read_trimmed(std::string_view text, instant& value) {
     reading const status = read_time(text, value);
     if (status == reading::ok) return outcome::value;
-    if (is_missing_word(text) || is_marker_by_value(text, '.')) return missing();
+    if (is_missing_word(text) || is_marker_by_value(text)) return missing();
     return refuse({bad_time_cause(text, status, spec_, time_format_)});
   }
 
   /// For a number that the column cannot hold, such as -1.0 where there is no sign.
-  [[nodiscard, gnu::cold]] bool is_marker_by_value(std::string_view plain, char mark) const {
+  [[nodiscard, gnu::cold]] bool is_marker_by_value(std::string_view text) {
     double value = 0;
-    return read_value(plain, mark, value) == reading::ok && marker_reals_.contains(value);
+    return read_as_stated(text, *options_, plain_) && read_double(plain_, value) &&
+           marker_reals_.contains(value);
   }
 
   /// 25.000 is 25,000 in much of the world. A float is taken by the custom that goes with the
@@ -394,9 +402,8 @@ class column_parser {
     return refuse({missing_value_cause});
   }
 
-  [[gnu::cold]] outcome refuse_number(std::string_view text, std::string_view plain, char mark,
-                                      reading status) {
-    if (is_marker_by_value(plain, mark)) return missing();
+  [[gnu::cold]] outcome refuse_number(std::string_view text, reading status) {
+    if (is_marker_by_value(text)) return missing();
     return refuse({bad_number_cause(text, status, spec_, *options_)});
   }
 
@@ -435,7 +442,7 @@ class column_parser {
     csv_options const& options, std::size_t most_rows) {
   fixed_array<column_parser> parsers(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i)
-    parsers[i] = column_parser(columns[i], parser_for, options, most_rows);
+    parsers[i].set_up(columns[i], parser_for, options, most_rows);
   return parsers;
 }
 

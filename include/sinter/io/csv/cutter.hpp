@@ -123,10 +123,7 @@ class cutter {
                                   walk_goal const goal, line_counter lines) {
     scanner marks(chunk.text.data() + from, layout_->marks);
     std::uint64_t const watched = found.watches_blank_lines() ? ~std::uint64_t{0} : 0;
-    std::size_t const distance = header_distance_;
-    char const header_byte = distance <= layout_->header.size()
-                                 ? layout_->header[layout_->header.size() - distance]
-                                 : '\n';
+    std::string_view const header = layout_->header;
     // A block that holds the end of the last whole row.
     std::size_t last_block = from;
     std::uint64_t last_ends = 0;
@@ -144,25 +141,30 @@ class cutter {
       std::size_t const readable =
           std::min(chunk.text.size() + (more ? 0 : block_bytes + 1), at + 4096);
       std::size_t rows = found.rows;
+      // Only a row with the header's byte at one distance from its end can repeat it.
+      char const* const probed = text - header_distance_;
+      char const header_byte = header.empty() ? '\n' : header[header.size() - header_distance_];
+      // Once enough bytes have passed, the next row is the last.
+      std::size_t const most =
+          at < goal.bytes ? goal.most_rows : std::max(rows, goal.least_rows) + 1;
+      bool has_probe_hit = false;
       for (; at + block_bytes < readable; at += block_bytes) {
         block_marks const block = marks.next_block();
         auto const ends = static_cast<std::size_t>(std::popcount(block.row_ends));
-        std::uint64_t const unusual =
-            (block.row_ends & equal_bits(text + at - distance, header_byte)) |
-            (block.line_ends & watched & ~block.row_ends & ~(block.feeds & block.returns << 1U));
+        std::uint64_t const suspects = block.row_ends & equal_bits(probed + at, header_byte);
+        std::uint64_t const blank_lines =
+            (block.line_ends ^ block.row_ends) & lines.ends_in(block) & watched;
         rows += ends;
-        if (unusual != 0 || rows >= goal.most_rows || at >= goal.bytes) [[unlikely]] {
+        if ((suspects | blank_lines) != 0 || rows >= most) [[unlikely]] {
+          has_probe_hit |= suspects != 0;
           found.rows = rows - ends;
-          std::size_t const most =
-              at >= goal.bytes ? std::max(found.rows, goal.least_rows) + 1 : goal.most_rows;
           std::uint64_t const within =
               found.take_lines(at, block.line_ends, block.row_ends, row_start(), most);
           rows = found.rows;
           if (rows == most) {
             lines.pass(block, within);
-            return {
-                std::min(at + static_cast<std::size_t>(std::popcount(within)), chunk.text.size()),
-                lines, false};
+            std::size_t const end = at + static_cast<std::size_t>(std::popcount(within));
+            return {std::min(end, chunk.text.size()), lines, false};
           }
         }
         lines.pass(block, ~std::uint64_t{0});
@@ -170,6 +172,8 @@ class cutter {
         last_ends = ends != 0 ? block.row_ends : last_ends;
       }
       found.rows = rows;
+      if (has_probe_hit && !header.empty())
+        header_distance_ = header_distance_ % std::min(header.size(), block_bytes) + 1;
 
       if (!more && (marks.in_quotes() || ends_in_escape(chunk.text.view())))
         refuse_unended_row(chunk, std::min(row_start(), chunk.text.size()), marks.in_quotes());
@@ -255,25 +259,7 @@ class cutter {
     is_sample_whole_ = start.size() > ahead_.size();
     sample_.assign(
         {ahead_.data() + taken_, std::clamp(start.size(), taken_, ahead_.size()) - taken_});
-    header_distance_ = telling_distance(layout_->header, sample_.view());
     has_layout_ = true;
-  }
-
-  /// How far from its end the header has a byte that the first lines have not. Only rows with that
-  /// byte there are compared with it.
-  [[gnu::cold]] static std::size_t telling_distance(std::string_view header,
-                                                    std::string_view lines) {
-    std::size_t const most = std::min<std::size_t>(header.size(), 16);
-    std::uint32_t shared = 0;
-    for (int count = 0; count < 32 && !lines.empty(); ++count) {
-      std::string_view line = take_until(lines, '\n');
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      for (std::size_t back = 0; back < std::min(most, line.size()); ++back)
-        shared |=
-            line[line.size() - 1 - back] == header[header.size() - 1 - back] ? 1U << back : 0U;
-    }
-    auto const first_free = static_cast<std::size_t>(std::countr_one(shared));
-    return first_free < most ? first_free + 1 : 1;
   }
 
   static std::string_view whole_lines(std::string_view text) {

@@ -14,6 +14,11 @@ namespace sinter::detail::csv {
 
 inline constexpr std::size_t block_bytes = 64;
 
+/// `equal_bits` for code that is not worth a copy of its own. A mark of 0 is nowhere.
+[[gnu::noinline]] inline std::uint64_t bits_of(char const* block, char mark) {
+  return mark != 0 ? equal_bits(block, mark) : 0;
+}
+
 struct dialect {
   /// A space stands for any run of spaces and tabs.
   char separator = ',';
@@ -137,15 +142,14 @@ struct walked_block {
                                                  std::size_t offset, walk_state state,
                                                  std::uint64_t content, std::uint64_t line_ends) {
   char const* const block = start + offset;
-  auto const bits_of = [&](char mark) { return mark != 0 ? equal_bits(block, mark) : 0; };
-  std::uint64_t const all_quotes = bits_of(marks.quote);
-  std::uint64_t const escapes = bits_of(marks.escape);
+  std::uint64_t const all_quotes = bits_of(block, marks.quote);
+  std::uint64_t const escapes = bits_of(block, marks.escape);
   std::uint64_t quoted = 0 - std::uint64_t{state.in_quotes};
   std::uint64_t comments = 0 - std::uint64_t{state.in_comment};
   std::uint64_t quotes = 0;
   std::uint64_t escaping = 0;
-  for (std::uint64_t bits = all_quotes | escapes | bits_of(marks.comment) | line_ends; bits != 0;
-       bits &= bits - 1) {
+  for (std::uint64_t bits = all_quotes | escapes | bits_of(block, marks.comment) | line_ends;
+       bits != 0; bits &= bits - 1) {
     std::uint64_t const bit = bits & -bits;
     char const* const at = block + std::countr_zero(bit);
     bool const is_quoted = (quoted & bit) != 0;
@@ -171,7 +175,7 @@ struct walked_block {
   // Of a run of blanks, only the first separates, and only after text.
   std::uint64_t const separators =
       marks.is_aligned() ? ~(text | line_ends) & (text << 1U | std::uint64_t{state.after_text})
-                         : bits_of(marks.separator);
+                         : bits_of(block, marks.separator);
   auto const last_of = [](std::uint64_t bits) { return bits >> 63U != 0; };
   return {{last_of(quoted), last_of(comments), last_of(escaping), last_of(quotes & ~quoted),
            last_of(text)},

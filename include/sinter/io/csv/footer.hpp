@@ -157,8 +157,8 @@ class footer_finder {
 
   [[gnu::cold]] std::optional<double> number_in(std::string_view field) {
     double value = 0;
-    bool const is_read = read_as_stated(file_.marks.inside(field), options_, room_) &&
-                         read_value(room_, '.', value) == reading::ok;
+    bool const is_read =
+        read_as_stated(file_.marks.inside(field), options_, room_) && read_double(room_, value);
     return is_read ? std::optional(value) : std::nullopt;
   }
 

@@ -74,7 +74,7 @@ class header_finder {
   [[nodiscard, gnu::cold]] std::size_t next_line(std::size_t at) const {
     for (; at < head_.size(); at += block_bytes) {
       std::uint64_t const ends =
-          equal_bits(head_.data() + at, '\r') | equal_bits(head_.data() + at, '\n');
+          bits_of(head_.data() + at, '\r') | bits_of(head_.data() + at, '\n');
       if (ends == 0) continue;
       at += static_cast<std::size_t>(std::countr_zero(ends));
       break;
@@ -125,31 +125,30 @@ class header_finder {
     // A column of row numbers is often called "#".
     if (options_.comment == 0 && separator != ' ' && rows[0] == "#" && rows.size() > 1)
       row.is_comment = false;
+    std::size_t const first =
+        row.is_comment && separator == ' ' && rows[0].size() == 1 && rows.size() > 1 ? 1 : 0;
     char spare[most_name_bytes];
-    for (std::string_view field : rows.fields()) {
+    for (std::size_t i = first; i < rows.size(); ++i) {
+      std::string_view field = rows[i];
       field.remove_suffix(field.size() - std::min(field.size(), most_name_bytes));
       row.is_quoted &= marks.is_quoted(field);
       if (marks.is_quoted(field)) marks.unquote(field, spare);
       row.has_number |= is_number(field);
       row.fields.emplace_back(field);
     }
-    row.named = rows.used();
+    row.named = rows.used() - first;
     row.matches = count_matches(row.fields);
-    if (row.is_comment) drop_comment_mark(row);
+    if (row.is_comment && first == 0) drop_comment_mark(row);
     return row;
   }
 
   /// Unless the mark belongs to the first name.
   [[gnu::cold]] void drop_comment_mark(split_row& row) const {
-    std::vector<std::string> names = row.fields;
-    names[0] = trimmed(row.fields[0].c_str() + 1);
-    bool const is_apart = row.separator == ' ' && names[0].empty();
-    if (is_apart) names.erase(names.begin());
-    std::size_t const matches = count_matches(names);
-    if (matches < row.matches) return;
-    row.fields.swap(names);
-    row.matches = matches;
-    row.named -= is_apart ? 1 : 0;
+    std::string first(trimmed(row.fields[0].c_str() + 1));
+    first.swap(row.fields[0]);
+    std::size_t const matches = count_matches(row.fields);
+    if (matches < row.matches) first.swap(row.fields[0]);
+    row.matches = std::max(row.matches, matches);
   }
 
   [[nodiscard, gnu::cold]] std::size_t count_matches(std::vector<std::string> const& names) const {

@@ -67,8 +67,7 @@ class scanner {
     std::uint64_t const feeds = equal_bits(next_, '\n');
     std::uint64_t separators = equal_bits(next_, separator_);
     std::uint64_t line_ends = returns | feeds;
-    std::uint64_t content =
-        ~(separators | line_ends | equal_bits(next_, ' ') | equal_bits(next_, '\t'));
+    std::uint64_t content = ~(separators | line_ends | equal_bits(next_, ' ', '\t'));
 
     std::uint64_t strays = 0;
     std::uint64_t quotes = equal_bits(next_, '"');
@@ -168,18 +167,20 @@ struct line_counter {
   std::uint64_t line = 1;
   bool after_return = false;
 
+  /// The bytes of the next block that end a line, quoted or not.
+  [[nodiscard, gnu::always_inline]] std::uint64_t ends_in(block_marks const& marks) const {
+    return marks.returns | (marks.feeds & ~(marks.returns << 1U | std::uint64_t{after_return}));
+  }
+
   /// Passes the bytes of a block that `within`, a run of low bits, selects.
   [[gnu::always_inline]] void pass(block_marks const& marks, std::uint64_t within) {
-    std::uint64_t const lone_feeds =
-        marks.feeds & ~(marks.returns << 1U | std::uint64_t{after_return});
-    line += static_cast<unsigned>(std::popcount((marks.returns | lone_feeds) & within));
+    line += static_cast<unsigned>(std::popcount(ends_in(marks) & within));
     after_return = (marks.returns & within & ~(within >> 1U)) != 0;
   }
 
   [[gnu::noinline]] void pass(std::string_view text) {
     for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
-      pass({0, 0, equal_bits(text.data(), '\r'), equal_bits(text.data(), '\n'), 0, 0},
-           ~std::uint64_t{0});
+      pass({0, 0, bits_of(text.data(), '\r'), bits_of(text.data(), '\n'), 0, 0}, ~std::uint64_t{0});
     }
     for (char const byte : text) {
       line += byte == '\r' || (byte == '\n' && !after_return) ? 1 : 0;

@@ -173,6 +173,13 @@ inline reading read_value(std::string_view text, char decimal, bool& value) {
   return reading::ok;
 }
 
+/// A number with a decimal point, for code that is not worth compiling fast_float again.
+[[gnu::cold]] inline bool read_double(std::string_view text, double& value) {
+  text = without_plus(text);
+  auto const read = std::from_chars(text.data(), text.data() + text.size(), value);
+  return read.ec == std::errc{} && read.ptr == text.data() + text.size() && !std::isnan(value);
+}
+
 /// With either decimal mark.
 [[gnu::cold]] inline bool is_number(std::string_view text) {
   __int128_t ignored = 0;
