@@ -26,7 +26,10 @@ std::optional<rows> read(std::string_view text, sn::csv_options const& options,
 /// Reads well-formed rows of two text columns, a byte at a time.
 class slow_reader {
  public:
-  slow_reader(std::string_view text, sn::csv_options const& options) : text_(text), options_(options) {}
+  slow_reader(std::string_view text, sn::csv_options const& options)
+      : text_(text), options_(options) {}
+
+  bool is_malformed = false;
 
   rows read() {
     rows all;
@@ -34,7 +37,8 @@ class slow_reader {
     std::vector<std::size_t> ends{0};
     for (; !text_.empty(); text_.remove_prefix(text_.empty() ? 0 : 1)) {
       std::size_t const first = text_.find_first_not_of(' ');
-      if (options_.comment != 0 && first != std::string_view::npos && text_[first] == options_.comment) {
+      if (options_.comment != 0 && first != std::string_view::npos &&
+          text_[first] == options_.comment) {
         text_.remove_prefix(std::min(text_.find_first_of("\r\n"), text_.size()));
         continue;
       }
@@ -43,7 +47,12 @@ class slow_reader {
       while (take(',')) row.push_back(take_field());
       std::string_view const line(start, text_.data());
       bool const has_value = line.find_first_not_of(", \t") != std::string_view::npos;
-      if (line == "a,b" || line == "\xEF\xBB\xBF" "a,b" || (!has_value && row.size() == 1)) continue;
+      if (line == "a,b" ||
+          line ==
+              "\xEF\xBB\xBF"
+              "a,b" ||
+          (!has_value && row.size() == 1))
+        continue;
       if (!has_value) row.clear();
       row.resize(2);
       all.push_back(row);
@@ -81,7 +90,7 @@ class slow_reader {
     std::string_view rest = text_.substr(0, text_.find_first_of(",\r\n"));
     text_.remove_prefix(rest.size());
     rest = rest.substr(0, rest.find_last_not_of(" \t") + 1);
-    if (field && !rest.empty()) std::abort();
+    is_malformed |= field && !rest.empty();
     if (!field && !options_.trim) rest = {start, text_.data()};
     bool const is_null = options_.escape != 0 && rest == "\\N";
     return rest.empty() || is_null ? field : cell(rest);
@@ -91,21 +100,35 @@ class slow_reader {
   sn::csv_options const& options_;
 };
 
-void compare_with_slow_reader(std::string_view body, sn::csv_options const& given, sn::detail::csv::cut_sizes sizes) {
-  sn::csv_options const options{.separator = ',', .encoding = "bytes", .quote = given.quote.value_or('"'),
-                                .escape = given.quote == sn::no_quote ? '\0' : given.escape, .comment = given.comment, .trim = given.trim,
-                                .short_rows = given.short_rows, .skip_footer = given.skip_footer.value_or(0)};
+void compare_with_slow_reader(std::string_view body, sn::csv_options const& given,
+                              sn::detail::csv::cut_sizes sizes) {
+  sn::csv_options const options{.separator = ',',
+                                .encoding = "bytes",
+                                .quote = given.quote.value_or('"'),
+                                .escape = given.quote == sn::no_quote ? '\0' : given.escape,
+                                .comment = given.comment,
+                                .trim = given.trim,
+                                .short_rows = given.short_rows,
+                                .skip_footer = given.skip_footer.value_or(0)};
   std::string const text = "a,b\n1,2\n" + std::string(body);
-  auto const fast = read(text, options, {{"a", sn::element_type::string, true}, {"b", sn::element_type::string, true}}, sizes);
+  auto const fast =
+      read(text, options,
+           {{"a", sn::element_type::string, true}, {"b", sn::element_type::string, true}}, sizes);
   // A wider header below would make the first one a title.
-  bool const may_have_title = fast && (fast->empty() || fast->front() != std::vector<cell>{"1", "2"});
+  bool const may_have_title =
+      fast && (fast->empty() || fast->front() != std::vector<cell>{"1", "2"});
   if (!fast || (may_have_title && body.find_first_of("aA") != std::string_view::npos)) return;
-  if (*fast != slow_reader(std::string_view(text).substr(4), options).read()) std::abort();
+  slow_reader slow(std::string_view(text).substr(4), options);
+  rows const expected = slow.read();
+  // The fields of a footer are not looked at.
+  if (slow.is_malformed ? options.skip_footer == 0U : *fast != expected) std::abort();
 }
 
 /// The options that the fourth to sixth bytes choose.
 void choose_dialect(std::uint8_t const* data, sn::csv_options& options) {
-  auto const bits = [&](int at, unsigned first, unsigned count) { return data[at] >> first & ((1U << count) - 1); };
+  auto const bits = [&](int at, unsigned first, unsigned count) {
+    return data[at] >> first & ((1U << count) - 1);
+  };
   if (bits(3, 0, 2) != 0) options.quote = "\"\"'"[bits(3, 0, 2)];
   options.escape = bits(3, 2, 1) != 0 ? '\\' : '\0';
   options.comment = bits(3, 3, 1) != 0 ? '#' : '\0';

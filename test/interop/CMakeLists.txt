@@ -45,7 +45,7 @@ add_test(NAME python/install
 set_tests_properties(python/install PROPERTIES FIXTURES_SETUP python_module
                      ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 
-foreach(subject estimator variants spark)
+foreach(subject estimator variants csv spark)
   add_test(NAME python/${subject}
            COMMAND ${here}/on_loopback.sh ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
                    ${here}/test_${subject}.py)
@@ -59,5 +59,5 @@ add_test(NAME mpi/example
          COMMAND ${here}/on_loopback.sh ${here}/run_ranks.sh $<TARGET_FILE:example_mpi> fitted.sinter
                  ${here}/monday.csv ${here}/tuesday.csv)
 
-set_tests_properties(python/install python/estimator python/variants python/spark mpi
+set_tests_properties(python/install python/estimator python/variants python/csv python/spark mpi
                      mpi/example PROPERTIES LABELS interop TIMEOUT 600)

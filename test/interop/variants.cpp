@@ -15,4 +15,18 @@ struct features : decltype(definition) {};
 
 }  // namespace orders
 
-PYBIND11_MODULE(variant_one, module) { sinter::python::bind(module, "Orders", orders::features{}); }
+namespace sales {
+
+inline constexpr auto name = sn::column<"name", std::optional<std::string_view>>;
+inline constexpr auto amount = sn::column<"amount", std::optional<double>>;
+inline constexpr auto definition =
+    sn::pipeline(sn::output<"name">(name), sn::output<"amount">(amount));
+
+struct features : decltype(definition) {};
+
+}  // namespace sales
+
+PYBIND11_MODULE(variant_one, module) {
+  sinter::python::bind(module, "Orders", orders::features{});
+  sinter::python::bind(module, "Sales", sales::features{});
+}

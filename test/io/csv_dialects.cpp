@@ -200,6 +200,8 @@ TEST_CASE("a footer is never taken for data in silence") {
     CHECK(read(table + row).starts_with(clean + " / "));
   CHECK(read("name,amount\nMen,1\nTotal,3\nMen,2\nTotal,4\n").ends_with("Total|4"));
   CHECK(read(table, {.skip_footer = 9}).empty());
+  check_says(read(table + "\"D,1\nE,2\n\"A note\"\n", {.skip_footer = 1}),
+             {"line 5", "closing quote"});
   CHECK(read("name,amount\nA,1\n,\nx\n,\ny\n", {.keep_trailing_rows = true, .skip_footer = 2}) ==
         "A|1 / -|-");
 }

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
-import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
@@ -30,7 +29,9 @@ ROWS = [
     (25, 3.0, "León C:\\new", datetime(1970, 1, 1, 0, 0, 1), False),
 ]
 TYPES = [pa.int64(), pa.float64(), pa.string(), pa.timestamp("us"), pa.bool_()]
-TABLE = pa.table([pa.array(each, t) for each, t in zip(zip(*ROWS), TYPES)], names=NAMES)
+TABLE = pa.table(
+    {name: pa.array([row[i] for row in ROWS], TYPES[i]) for i, name in enumerate(NAMES)}
+)
 
 
 def with_python() -> None:

@@ -258,7 +258,7 @@ class Estimator:
 
 
 def define(module: ModuleType, name: str, native: Any) -> None:
-    """Adds the class of a pipeline to its module, with `csv` and the exceptions."""
+    """Adds the class of a pipeline to its module, with `csv`, `bad_rows` and the exceptions."""
     facts = SimpleNamespace(**native.facts())
     facts.labels = [column for column in facts.fit_inputs if column not in facts.inputs]
     facts.all_inputs = [*facts.fit_inputs, *facts.inputs]
@@ -266,7 +266,7 @@ def define(module: ModuleType, name: str, native: Any) -> None:
         raise ImportError(f"{name}: the param {param!r} has the name of an option; rename it")
     about = {"__module__": module.__name__, "__doc__": Estimator.__doc__}
     setattr(module, name, type(name, (Estimator,), {"_native": native, "_facts": facts, **about}))
-    for shared in (Error, NotFittedError, tables.csv):
+    for shared in (Error, NotFittedError, tables.csv, tables.bad_rows):
         shared.__module__ = module.__name__
         setattr(module, shared.__name__, shared)
 

@@ -34,29 +34,70 @@ inline py::list list_files(py::handle given) {
   return files;
 }
 
-/// The files and options of a `tables.csv`.
-inline csv_source csv_source_of(py::handle given) {
+/// The options of a `tables.csv`, but for `skip_bad_rows`.
+inline csv_options csv_options_of(py::handle given) {
+  csv_options options;
+  auto const take = [&]<class T>(char const* name, T& option) {
+    option = given.attr(name).cast<T>();
+  };
+  take("names", options.names);
+  take("skip", options.skip);
+  take("separator", options.separator);
+  take("decimal", options.decimal);
+  take("encoding", options.encoding);
+  take("quote", options.quote);
+  take("escape", options.escape);
+  take("comment", options.comment);
+  take("thousands", options.thousands);
+  take("currency", options.currency);
+  take("trim", options.trim);
+  take("short_rows", options.short_rows);
+  take("keep_trailing_rows", options.keep_trailing_rows);
+  take("skip_footer", options.skip_footer);
+  take("skip_repeated_headers", options.skip_repeated_headers);
+
   using by_column = std::vector<std::pair<std::string, std::string>>;
-  csv_options options{.names = given.attr("names").cast<std::vector<std::string>>(),
-                      .skip = given.attr("skip").cast<std::size_t>(),
-                      .separator = given.attr("separator").cast<char>(),
-                      .decimal = given.attr("decimal").cast<char>()};
   for (auto const& [column, text] : given.attr("missing").cast<by_column>())
     options.missing.push_back(missing_in(column, text));
   for (auto const& [column, format] : given.attr("time_formats").cast<by_column>())
     options.time_formats.push_back(time_format_in(column, format));
-  return {files_of(given), std::move(options)};
+  auto const limit = [most = given.attr("limits")](char const* name, std::size_t& value) {
+    value = most.attr("get")(name, value).cast<std::size_t>();
+  };
+  limit("field_bytes", options.limits.field_bytes);
+  limit("row_bytes", options.limits.row_bytes);
+  limit("columns", options.limits.columns);
+  return options;
+}
+
+/// Calls `work` with the source that a `tables.csv` stands for, and then tells its `bad_rows` what
+/// was skipped. Rows are judged by the columns of `graph`.
+inline void with_csv(py::handle given, graph_view const& graph,
+                     std::function<void(csv_source const&)> const& work) {
+  csv_options options = csv_options_of(given);
+  py::object const report = given.attr("skip_bad_rows");
+  if (report.is_none()) return work({files_of(given), std::move(options)});
+
+  growable<column_spec> const columns = source_specs(graph);
+  bad_rows const skipped(std::span(columns.begin(), columns.end()));
+  if (!report.attr("path").is_none()) skipped.write_to(report.attr("path").cast<std::string>());
+  options.skip_bad_rows = skipped;
+  work({files_of(given), std::move(options)});
+  report.attr("count") = skipped.count();
+  report.attr("first_message") =
+      py::bytes(skipped.first_message()).attr("decode")("utf-8", "backslashreplace");
 }
 
 /// Runs `work` interruptibly on the rows that Python gave: a `tables.csv` or a `tables.Stream`. A
 /// stream that is scanned only once is read in flat memory; any other must be held.
-inline void with_source(py::handle rows, bool one_scan, std::size_t threads,
+inline void with_source(py::handle rows, graph_view const& graph, bool one_scan,
+                        std::size_t threads,
                         std::function<void(any_source, run_options const&)> const& work) {
   if (!py::isinstance<py::tuple>(rows)) {
-    csv_source const files = csv_source_of(rows);
-    run_interruptibly(threads,
-                      [&](run_options const& options) { work(any_source::of(files), options); });
-    return;
+    return with_csv(rows, graph, [&](csv_source const& files) {
+      run_interruptibly(threads,
+                        [&](run_options const& options) { work(any_source::of(files), options); });
+    });
   }
   auto const length = rows.attr("length").cast<std::optional<std::size_t>>();
   bool const is_brief = length && *length <= chunk_rows;

@@ -68,10 +68,11 @@ class native_fitted {
   [[nodiscard]] outputs transform(py::handle rows, std::size_t threads) const {
     std::shared_ptr<table_data> table;
     // Holding a stream tells its length, so that threads can write straight into the table.
-    with_source(rows, false, threads, [&](any_source source, run_options const& options) {
-      table = spare_->lend(code_->output_schema, source);
-      transform_into(values_, code_->kernels.rows, source, *table, options);
-    });
+    with_source(rows, code_->graph(), false, threads,
+                [&](any_source source, run_options const& options) {
+                  table = spare_->lend(code_->output_schema, source);
+                  transform_into(values_, code_->kernels.rows, source, *table, options);
+                });
     return outputs(std::move(table));
   }
 
@@ -150,7 +151,7 @@ class native_pipeline {
   [[nodiscard]] native_fitted fit(py::handle rows, py::dict const& params,
                                   std::size_t threads) const {
     statistics values = with_params(params);
-    with_source(rows, count_scans(graph()) <= 1, threads,
+    with_source(rows, code_->graph(), count_scans(graph()) <= 1, threads,
                 [&](any_source source, run_options const& options) {
                   fit_whole(values, code_->kernels, source, options);
                 });
@@ -159,11 +160,12 @@ class native_pipeline {
 
   [[nodiscard]] py::tuple fit_cached(py::handle files, std::string const& folder,
                                      py::dict const& params, std::size_t threads) const {
-    csv_source const source = csv_source_of(files);
     std::optional<cached_fit<statistics>> result;
     partial_fit start(*code_->plan, with_params(params));
-    run_interruptibly(threads, [&](run_options const& options) {
-      result = fit_through(folder, std::move(start), source, options);
+    with_csv(files, graph(), [&](csv_source const& source) {
+      run_interruptibly(threads, [&](run_options const& options) {
+        result = fit_through(folder, std::move(start), source, options);
+      });
     });
     cache_report const& report = result->report;
     return py::make_tuple(native_fitted(*code_, std::move(result->fitted)), report.hits,
@@ -176,10 +178,12 @@ class native_pipeline {
     auto const spare = replaced != nullptr ? replaced->spare() : std::make_shared<spare_table>();
     statistics values = with_params(params);
     std::shared_ptr<table_data> table;
-    with_source(rows, false, threads, [&](any_source source, run_options const& options) {
-      table = spare->lend(code_->output_schema, source);
-      fit_and_transform(values, code_->kernels, &text_coder::code_with, source, *table, options);
-    });
+    with_source(rows, code_->graph(), false, threads,
+                [&](any_source source, run_options const& options) {
+                  table = spare->lend(code_->output_schema, source);
+                  fit_and_transform(values, code_->kernels, &text_coder::code_with, source, *table,
+                                    options);
+                });
     return py::make_tuple(native_fitted(*code_, std::move(values), spare),
                           outputs(std::move(table)));
   }
@@ -202,7 +206,7 @@ class native_pipeline {
                                      std::size_t threads) const {
     partial_fit const so_far = read_known(known);
     std::string state;
-    with_source(rows, count_scans(graph(), so_far.phase()) <= 1, threads,
+    with_source(rows, code_->graph(), count_scans(graph(), so_far.phase()) <= 1, threads,
                 [&](any_source source, run_options const& options) {
                   state = encode(so_far.accumulate(source, options));
                 });

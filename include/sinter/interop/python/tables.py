@@ -8,6 +8,7 @@ import sys
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from numbers import Number
 from typing import Any, NamedTuple
 
 Path = str | bytes | os.PathLike[str]
@@ -16,20 +17,43 @@ FEW_ROWS = 50_000
 
 
 def by_column(setting: Any) -> list[tuple[str, str]]:
-    """From one text, several, or a mapping of columns to either. "" stands for every column."""
+    """From one value, several, or a mapping of columns to either. "" stands for every column."""
     columns = setting if isinstance(setting, Mapping) else {"": setting}
     return [
-        (column, text)
+        (column, str(text))
         for column, texts in columns.items()
-        for text in ([texts] if isinstance(texts, str) else texts)
+        for text in ([texts] if isinstance(texts, str | Number) else texts)
     ]
+
+
+Markers = str | float | Sequence[str | float]
+
+
+def mark_of(name: str, mark: str | None) -> str:
+    """One character as C++ takes it, with NUL for none."""
+    if mark is not None and not (len(mark) == 1 and mark.isascii()):
+        raise ValueError(f"{name} is {mark!r}; give one ASCII character")
+    return mark or "\0"
+
+
+class bad_rows:
+    """Lets a `csv` skip the rows that the pipeline cannot read.
+
+    `count` and `first_message` tell of the last call that read it. With `path`, each call also
+    writes its skipped rows to that file, with their reasons.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = None if path is None else os.fsencode(path)
+        self.count = 0
+        self.first_message = ""
 
 
 class csv:
     """CSV files, folders or patterns, which sinter's own reader reads in place of a table.
 
     The options are those of C++'s `csv`. `missing` and `time_formats` apply to every column, or map
-    columns to what applies to them.
+    columns to what applies to them. `quote=""` is C++'s `no_quote`.
     """
 
     def __init__(
@@ -38,25 +62,53 @@ class csv:
         *,
         names: Sequence[str] = (),
         skip: int = 0,
-        missing: str | Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+        missing: Markers | Mapping[str, Markers] = (),
         separator: str | None = None,
         decimal: str | None = None,
         time_formats: str | Mapping[str, str] | None = None,
+        skip_bad_rows: bad_rows | None = None,
+        limits: Mapping[str, int] | None = None,
+        encoding: str | None = None,
+        quote: str | None = None,
+        escape: str | None = None,
+        comment: str | None = None,
+        thousands: str | None = None,
+        currency: str | None = None,
+        trim: bool = True,
+        short_rows: bool = False,
+        keep_trailing_rows: bool = False,
+        skip_footer: int | None = None,
+        skip_repeated_headers: bool | None = None,
     ) -> None:
         several = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
         self.paths = [os.fsencode(path) for path in several]
         self.found: list[tuple[bytes, int]] | None = None
-        if skip < 0:
-            raise ValueError(f"skip is {skip}; give a count of lines")
-        for name, mark in {"separator": separator, "decimal": decimal}.items():
-            if mark is not None and not (len(mark) == 1 and mark.isascii()):
-                raise ValueError(f"{name} is {mark!r}; give one ASCII character")
+        self.limits = dict(limits or {})
+        if unknown := self.limits.keys() - {"field_bytes", "row_bytes", "columns"}:
+            raise ValueError(f"limits has {min(unknown)!r}; give field_bytes, row_bytes or columns")
+        for name, count in {"skip": skip, "skip_footer": skip_footer or 0, **self.limits}.items():
+            if count < 0:
+                raise ValueError(f"{name} is {count}; give a count")
+        if not isinstance(skip_bad_rows, bad_rows | None):
+            raise TypeError("skip_bad_rows takes bad_rows(), which counts the rows")
         self.names = list(names)
         self.skip = skip
         self.missing = by_column(missing)
-        self.separator = separator or "\0"
-        self.decimal = decimal or "\0"
+        self.separator = mark_of("separator", separator)
+        self.decimal = mark_of("decimal", decimal)
         self.time_formats = by_column(time_formats or ())
+        self.skip_bad_rows = skip_bad_rows
+        self.encoding = encoding or ""
+        self.quote = None if quote is None else mark_of("quote", quote or None)
+        self.escape = mark_of("escape", escape)
+        self.comment = mark_of("comment", comment)
+        self.thousands = mark_of("thousands", thousands)
+        self.currency = currency
+        self.trim = trim
+        self.short_rows = short_rows
+        self.keep_trailing_rows = keep_trailing_rows
+        self.skip_footer = skip_footer
+        self.skip_repeated_headers = skip_repeated_headers
 
 
 class Stream(NamedTuple):
@@ -106,6 +158,10 @@ def with_files(source: csv, found: list[tuple[bytes, int]]) -> csv:
 def files_of(files: Any, native: Any) -> list[Any]:
     """One source for each file of a `csv` or a pyarrow dataset, for a process in any folder."""
     if isinstance(files, csv):
+        if files.skip_bad_rows is not None:
+            raise ValueError(
+                "other processes could not report the rows that they skip; leave out skip_bad_rows"
+            )
         each = []
         for path, given in native.list_files(files):
             whole = os.path.join(os.getcwdb(), path)

@@ -16,7 +16,7 @@ class footer_finder {
   static constexpr std::size_t most_rows = 16;
 
   /// `sample` is the file's first rows, and `is_whole` if it has them all.
-  [[gnu::cold]] footer_finder(text_chunk const& chunk, csv_options const& options,
+  [[gnu::cold]] footer_finder(text_chunk& chunk, csv_options const& options,
                               std::string_view sample, bool is_whole)
       : chunk_(chunk),
         file_(*chunk.file),
@@ -39,7 +39,11 @@ class footer_finder {
     std::size_t refused = 0;
     for (std::size_t back = 1; back <= skipped + most_rows && !starts.empty(); ++back) {
       raw_rows row(text, starts.pop_back(), file_.marks);
-      if (back <= skipped || !row.next()) continue;
+      if (!row.next()) break;
+      if (back <= skipped) {
+        refuse_if_joined(row);
+        continue;
+      }
       kind const found = classify(row, back);
       if (found == kind::data) break;
       lines.push_back(line_at(text, row.start(), chunk_.first_line));
@@ -63,6 +67,17 @@ class footer_finder {
     malformed,
     footer,
   };
+
+  /// A stray quote above a footer that has quotes would have good rows dropped with it.
+  [[gnu::cold]] void refuse_if_joined(raw_rows const& row) const {
+    for (std::string_view const field : row.fields()) {
+      bool const spans_lines = contains(field, '\n') || contains(field, '\r');
+      std::string_view text = field;
+      if (spans_lines && file_.marks.is_quoted(field) &&
+          !file_.marks.unquote(text, chunk_.spare_for(field)))
+        fail({chunk_.place(row.start()), ": ", stray_text_cause, quote_advice});
+    }
+  }
 
   /// `back` is 1 for the last row.
   [[gnu::cold]] kind classify(raw_rows const& row, std::size_t back) {
@@ -162,7 +177,7 @@ class footer_finder {
     return is_read ? std::optional(value) : std::nullopt;
   }
 
-  text_chunk const& chunk_;
+  text_chunk& chunk_;
   layout const& file_;
   csv_options const& options_;
   std::string_view sample_;
