@@ -74,7 +74,7 @@ add_test_folder(serve test_support)
 target_compile_options(test_serve PRIVATE -fno-exceptions -fno-rtti)
 target_link_options(test_serve PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
 
-foreach(folder headers compile_fail fuzz arrow interop model)
+foreach(folder headers linking compile_fail fuzz arrow interop model)
   add_subdirectory(${folder})
 endforeach()
 

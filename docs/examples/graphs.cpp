@@ -16,7 +16,8 @@ struct square {
 struct input {
   static constexpr sn::op_info info{.name = "Input", .kind = sn::op_kind::source};
 };
-constexpr auto by_hand = sn::make_graph<sn::node<"a", input>, sn::node<"b", square, sn::from<0>>>();
+inline constexpr auto by_hand =
+    sn::make_graph<sn::node<"a", input>, sn::node<"b", square, sn::from<0>>>();
 
 static_assert(sn::op_count(by_hand) == 1);
 static_assert(sn::view(faster).find_all<square_by_multiplying::power>().empty());

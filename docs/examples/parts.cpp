@@ -12,12 +12,13 @@ namespace {
 
 namespace sn = sinter;
 
-constexpr auto age = sn::column<"age", float>;
-constexpr auto gain = sn::column<"gain", std::optional<float>>;
-constexpr auto job = sn::column<"job", std::string_view>;
+inline constexpr auto age = sn::column<"age", float>;
+inline constexpr auto gain = sn::column<"gain", std::optional<float>>;
+inline constexpr auto job = sn::column<"job", std::string_view>;
 
-constexpr auto features = sn::pipeline(sn::output<"age">(sn::scale_to_z_score(age)),
-                                       sn::output<"job">(sn::compute_and_apply_vocabulary(job)));
+inline constexpr auto features =
+    sn::pipeline(sn::output<"age">(sn::scale_to_z_score(age)),
+                 sn::output<"job">(sn::compute_and_apply_vocabulary(job)));
 
 void in_parts() {
   sn::accumulate(features, sn::csv("monday.csv")).save("monday.state");

@@ -14,14 +14,14 @@ struct ticket {
   BOOST_HANA_DEFINE_STRUCT(ticket, (std::string, message), (std::string, topic), (float, amount));
 };
 
-constexpr auto message = sn::column<"message", std::string_view>;
-constexpr auto topic = sn::column<"topic", std::string_view>;
-constexpr auto amount = sn::column<"amount", float>;
+inline constexpr auto message = sn::column<"message", std::string_view>;
+inline constexpr auto topic = sn::column<"topic", std::string_view>;
+inline constexpr auto amount = sn::column<"amount", float>;
 
-constexpr auto words = sn::split(sn::lower(message));
-constexpr auto ids = sn::compute_and_apply_vocabulary<{
+inline constexpr auto words = sn::split(sn::lower(message));
+inline constexpr auto ids = sn::compute_and_apply_vocabulary<{
     .top_k = 20'000, .num_oov_buckets = 10, .hash = sn::hash::farmhash}>(words);
-constexpr auto features = sn::pipeline(
+inline constexpr auto features = sn::pipeline(
     sn::output<"amount">(sn::scale_to_z_score(amount)), sn::output<"terms">(sn::tfidf(ids).ids),
     sn::output<"weights">(sn::tfidf(ids).weights),
     sn::output<"topic">(sn::compute_and_apply_vocabulary(topic)));
@@ -41,13 +41,13 @@ bool fit_and_serve(std::vector<ticket> const& january, std::vector<ticket> const
          sn::token_of<"topic">(later, 1) == "fee" && sn::token_of<"topic">(later, 2) == "loan";
 }
 
-bool supply_and_select(std::vector<ticket> const& rows) {
-  constexpr auto phrases = sn::bag_of_words<{.ngram_range = {1, 2}}>(words);
-  constexpr auto telling = sn::vocabulary<{.top_k = 500, .reserved_tokens = {"<pad>"}}>(
-      phrases, sn::labels(topic), sn::weights(amount));
-  constexpr auto padded =
-      sn::to_dense<{.width = 32, .truncate = true}>(sn::apply_vocabulary(phrases, telling), 0_k);
+inline constexpr auto phrases = sn::bag_of_words<{.ngram_range = {1, 2}}>(words);
+inline constexpr auto telling = sn::vocabulary<{.top_k = 500, .reserved_tokens = {"<pad>"}}>(
+    phrases, sn::labels(topic), sn::weights(amount));
+inline constexpr auto padded =
+    sn::to_dense<{.width = 32, .truncate = true}>(sn::apply_vocabulary(phrases, telling), 0_k);
 
+bool supply_and_select(std::vector<ticket> const& rows) {
   constexpr auto topics = sn::param<"topics", sn::token_list<std::string_view>>;
   constexpr auto supplied = sn::pipeline(
       sn::output<"from_file">(sn::apply_vocabulary(topic, topics)),

@@ -8,11 +8,11 @@
 
 namespace sn = sinter;
 
-constexpr auto age = sn::column<"age", float>;
-constexpr auto gain = sn::column<"gain", std::optional<float>>;
-constexpr auto job = sn::column<"job", std::string_view>;
+inline constexpr auto age = sn::column<"age", float>;
+inline constexpr auto gain = sn::column<"gain", std::optional<float>>;
+inline constexpr auto job = sn::column<"job", std::string_view>;
 
-constexpr auto features =
+inline constexpr auto features =
     sn::pipeline(sn::output<"age">(sn::scale_to_z_score(age)),
                  sn::output<"gain">(sn::log1p(sn::fill_missing(gain, sn::mean(gain)))),
                  sn::output<"job">(sn::compute_and_apply_vocabulary<{.top_k = 1000}>(job)));

@@ -21,7 +21,7 @@ using namespace sinter::literals;
 
 namespace {
 
-constexpr auto label =
+inline constexpr auto label =
     sn::pipeline(sn::output<"rich">(sn::column<"label", std::string_view> == ">50K"_k));
 
 sn::csv_source rows_of(std::string const& folder, bool for_training) {

@@ -73,9 +73,9 @@ constexpr auto with_members(T& value, Visitor visitor) {
   if constexpr (tuple_like<std::remove_const_t<T>>) {
     return std::apply(visitor, value);
   } else {
-    return boost::hana::unpack(boost::hana::accessors<std::remove_const_t<T>>(), [&](auto... each) {
-      return visitor(boost::hana::second(each)(value)...);
-    });
+    return boost::hana::unpack(
+        boost::hana::accessors_t<std::remove_const_t<T>>{}(),
+        [&](auto... each) { return visitor(boost::hana::second(each)(value)...); });
   }
 }
 

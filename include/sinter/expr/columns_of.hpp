@@ -66,7 +66,7 @@ struct node_numbers {
 
 /// The result of a query, kept as a constant.
 template <class Graph, growable<int> (*Query)(graph_view const&)>
-inline constexpr auto nodes_by = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto nodes_by = [] {
   node_numbers<Graph::table.node_count> kept{};
   for (int const node : Query(Graph::table)) kept.node[kept.count++] = node;
   return kept;
@@ -76,7 +76,7 @@ inline constexpr auto nodes_by = [] {
 template <class Graph, growable<int> (*Query)(graph_view const&)>
 struct columns_by {
   static constexpr auto const& nodes = nodes_by<Graph, Query>;
-  static constexpr auto schema = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto schema = [] {
     std::array<column_spec, static_cast<std::size_t>(nodes.count)> specs{};
     column_spec* const first = specs.data();
     for (int i = 0; i < nodes.count; ++i) first[i] = spec_of(Graph::table, nodes.node[i]);
@@ -98,7 +98,7 @@ constexpr bool comes_before(std::string_view const& a, std::string_view const& b
 }
 
 template <class Graph, growable<int> (*Query)(graph_view const&)>
-inline constexpr auto sorted_names = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto sorted_names = [] {
   constexpr auto const& nodes = nodes_by<Graph, Query>;
   std::array<std::string_view, static_cast<std::size_t>(nodes.count)> names{};
   for (int i = 0; i < nodes.count; ++i) names.data()[i] = Graph::table.name(nodes.node[i]);

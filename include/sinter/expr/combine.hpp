@@ -80,7 +80,7 @@ constexpr op_info combiner_info(op_kind kind, widths inputs, fingerprint signatu
                .worker_type = type_code<Combiner>,
                .is_users = kind == op_kind::accumulate && !built_in_combiner<Combiner>,
                .packed_by_tft = true};
-  if constexpr (requires { Combiner::attributes; }) info.attributes = Combiner::attributes;
+  if constexpr (requires { Combiner::attributes; }) info.attributes = copied_attributes<Combiner>;
   if constexpr (requires { Combiner::packed_by_tft; }) info.packed_by_tft = Combiner::packed_by_tft;
   return info;
 }

@@ -146,8 +146,9 @@ struct flattened {
       boost::mp11::mp_fold<op_list<typename Roots::ops...>, op_list<>, boost::mp11::mp_set_union>;
   static constexpr int root_count = sizeof...(Roots);
   static constexpr record const* roots[] = {&Roots::record..., nullptr};
-  static constexpr auto stored = flatten<ops, total_bound(roots, root_count)>(roots, root_count);
-  static constexpr graph_view table = stored.template view<ops>();
+  [[gnu::visibility("hidden")]] static constexpr auto stored =
+      flatten<ops, total_bound(roots, root_count)>(roots, root_count);
+  [[gnu::visibility("hidden")]] static constexpr graph_view table = stored.template view<ops>();
 };
 
 }  // namespace detail

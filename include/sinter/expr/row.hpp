@@ -78,7 +78,7 @@ struct list_types {
 
 template <hana_struct Row>
 struct row_access<Row> {
-  static constexpr auto accessors = boost::hana::accessors<Row>();
+  [[gnu::visibility("hidden")]] static constexpr auto accessors = boost::hana::accessors_t<Row>{}();
   using cells = decltype(with_members(std::declval<Row&>(), list_types{}));
 
   template <class... Cells>
@@ -88,7 +88,7 @@ struct row_access<Row> {
                                     element_type_of<cell_of<Cells>>, is_optional<Cells>}...};
     });
   }
-  static constexpr auto schema = schema_of(cells{});
+  [[gnu::visibility("hidden")]] static constexpr auto schema = schema_of(cells{});
 
   static auto addresses(Row const& row) {
     return with_members(row, [](auto const&... each) {

@@ -225,7 +225,8 @@ struct caller<Function, boost::mp11::mp_list<Parameters...>> {
     }
     if constexpr (result::is_checked) {
       auto got = eval(at, as_parameter<Parameters>(each)...);
-      std::string_view const cause = got.cause.empty() ? Function::failure : got.cause;
+      constexpr std::string_view usual = Function::failure;  // a copy: see `copied_attributes`
+      std::string_view const cause = got.cause.empty() ? usual : got.cause;
       bool const ok = (int{got.ok} | int{!present}) != 0;
       if constexpr (result::is_maybe) {
         return {got.value.value, present && got.value.present, ok, cause};
@@ -299,13 +300,22 @@ constexpr unknown_ids unknown_ids_of() {
 template <class Function>
 concept looks_up_text = std::same_as<typename Function::token, std::string_view>;
 
+template <class Function>
+constexpr std::span<attribute const> attributes_in() {
+  if constexpr (is_users_function<Function>()) {
+    return copied_attributes<Function>;
+  } else {
+    return Function::attributes;
+  }
+}
+
 template <class Function, class Value, class... Inputs>
 constexpr op_info function_info(op_kind kind) {
   return {.name = Function::name,
           .version = Function::version,
           .kind = kind,
           .inputs = widths::singles(sizeof...(Inputs)),
-          .attributes = Function::attributes,
+          .attributes = attributes_in<Function>(),
           .element = element_type_of<typename Value::type>,
           .optional = Value::optional,
           // A user's "log" must not have the fingerprint of the built-in one.

@@ -77,7 +77,8 @@ template <class T>
 inline constexpr fingerprint type_code = hash_of_type_name<T>();
 
 template <class... T>
-inline constexpr std::array<fingerprint, sizeof...(T)> type_codes{type_code<T>...};
+[[gnu::visibility("hidden")]] inline constexpr std::array<fingerprint, sizeof...(T)> type_codes{
+    type_code<T>...};
 
 }  // namespace detail
 }  // namespace sinter

@@ -5,6 +5,7 @@
 
 #include <boost/mp11/list.hpp>
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -156,6 +157,17 @@ using op_list = boost::mp11::mp_list<Ops...>;
 
 namespace detail {
 
+/// A copy of the attributes of a user's function or combiner. GCC makes static data one object in
+/// the whole process, by its name, so another library's type of the same name would lend its own.
+/// All static data that depends on a user's type is hidden for this reason.
+template <class Owner>
+[[gnu::visibility("hidden")]] inline constexpr auto copied_attributes = [] {
+  std::span<attribute const> const given = Owner::attributes;
+  std::array<attribute, std::size(Owner::attributes)> copy;
+  for (std::size_t i = 0; i != copy.size(); ++i) copy[i] = given[i];
+  return copy;
+}();
+
 constexpr op_info identified(op_info info) {
   fingerprint id = mix(fingerprint_of(info.name), static_cast<std::uint64_t>(info.version));
   id = mix(id, static_cast<std::uint64_t>(info.kind));
@@ -178,7 +190,7 @@ constexpr op_info identified(op_info info) {
 }  // namespace detail
 
 template <operation Op>
-inline constexpr op_info info_of = detail::identified(Op::info);
+[[gnu::visibility("hidden")]] inline constexpr op_info info_of = detail::identified(Op::info);
 
 namespace detail {
 
@@ -189,7 +201,7 @@ struct op_table;
 template <class... Ops>
 struct op_table<op_list<Ops...>> {
   static constexpr int size = sizeof...(Ops);
-  static constexpr op_info infos[] = {info_of<Ops>..., op_info{}};
+  [[gnu::visibility("hidden")]] static constexpr op_info infos[] = {info_of<Ops>..., op_info{}};
   /// These tell operations apart even where a compiler gives two lambdas one name, and so one `id`.
   static constexpr op_info const* addresses[] = {&info_of<Ops>..., nullptr};
 };

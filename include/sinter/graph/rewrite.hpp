@@ -46,7 +46,7 @@ template <graph_type Graph, pass Pass>
 struct rewritten {
   using ops = typename detail::pass_recipe<Graph, Pass>::ops;
   static constexpr detail::built_table built = detail::build<detail::pass_recipe<Graph, Pass>>();
-  static constexpr graph_view table = built.table;
+  [[gnu::visibility("hidden")]] static constexpr graph_view table = built.table;
 };
 
 namespace mistakes {

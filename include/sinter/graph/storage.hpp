@@ -156,7 +156,8 @@ constexpr stored_table<Capacity> tidied(graph_view const& graph) {
 }
 
 template <class Recipe, table_size Capacity>
-inline constexpr stored_table<Capacity> draft_table = run_edits<Recipe, Capacity>();
+[[gnu::visibility("hidden")]] inline constexpr stored_table<Capacity> draft_table =
+    run_edits<Recipe, Capacity>();
 
 template <class Recipe>
 constexpr auto const& fitting_draft() {
@@ -169,8 +170,9 @@ constexpr auto const& fitting_draft() {
 }
 
 template <class Recipe>
-inline constexpr auto tidy_table = tidied<fitting_draft<Recipe>().size>(
-    fitting_draft<Recipe>().template view<typename Recipe::ops>());
+[[gnu::visibility("hidden")]] inline constexpr auto tidy_table =
+    tidied<fitting_draft<Recipe>().size>(
+        fitting_draft<Recipe>().template view<typename Recipe::ops>());
 
 struct built_table {
   /// The recipe's `start` if there is a fault.

@@ -76,7 +76,7 @@ struct tree_of {
   };
 
   using ops = typename Graph::ops;
-  static constexpr graph_view table = detail::build<recipe>().table;
+  [[gnu::visibility("hidden")]] static constexpr graph_view table = detail::build<recipe>().table;
 };
 
 namespace detail {

@@ -20,13 +20,14 @@ constexpr bool has_folds(op_list<Ops...> /*all*/) {
 }
 
 template <class Features, class Plan = plan_for<Features>>
-inline constexpr pipeline_code code_of{&parts_plan_of<Plan>,
-                                       fit_kernels_of<Plan>,
-                                       kernel_table<param_kernel, Plan>::kernels,
-                                       kernel_table<summary_kernel, Plan>::kernels,
-                                       serves_selection<Features>,
-                                       has_folds(typename Plan::ops{}),
-                                       outputs_in<Plan>::schema};
+[[gnu::visibility("hidden")]] inline constexpr pipeline_code code_of{
+    &parts_plan_of<Plan>,
+    fit_kernels_of<Plan>,
+    kernel_table<param_kernel, Plan>::kernels,
+    kernel_table<summary_kernel, Plan>::kernels,
+    serves_selection<Features>,
+    has_folds(typename Plan::ops{}),
+    outputs_in<Plan>::schema};
 
 }  // namespace detail::python
 

@@ -15,7 +15,7 @@ template <class Function, class... Statistics>
 struct count_ids : row_function<std::int64_t(Statistics...)> {
   static constexpr bool counts_ids = true;
   static constexpr std::string_view name = "cardinality";
-  static constexpr auto attributes = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto attributes = [] {
     std::span<attribute const> const options = Function::attributes;
     std::array<attribute, 1 + std::size(Function::attributes)> all{attribute("", Function::name)};
     std::copy(options.begin(), options.end(), all.begin() + 1);

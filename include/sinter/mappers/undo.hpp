@@ -18,7 +18,7 @@ template <class Function, class X, class... Terms>
 struct inverted<Function, boost::mp11::mp_list<X, Terms...>>
     : row_function<double(double, Terms...), evaluation::guarded> {
   static constexpr std::string_view name = "invert";
-  static constexpr attribute attributes[] = {{"", Function::name}};
+  [[gnu::visibility("hidden")]] static constexpr attribute attributes[] = {{"", Function::name}};
   static constexpr bool exact = false;
   [[gnu::noinline]] static double eval(double y, Terms const&... terms) {
     return Function::invert(y, terms...);

@@ -27,7 +27,7 @@ struct plan_t {
   using planned = X;
   using graph = typename detail::planning<X, Passes>::graph;
   using ops = typename graph::ops;
-  static constexpr graph_view table = graph::table;
+  [[gnu::visibility("hidden")]] static constexpr graph_view table = graph::table;
 };
 
 namespace mistakes {

@@ -38,7 +38,7 @@ using temporary_request =
 /// The schedule of the request: it skips whatever needs another column.
 template <class Plan, class Request>
 struct shared_steps {
-  static constexpr auto positions = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto positions = [] {
     using layout = row_layout<Plan>;
     using offered = row_access<Request>;
     constexpr graph_view graph = Plan::table;
@@ -65,7 +65,7 @@ struct shared_steps {
 /// The schedule of a candidate.
 template <class Plan, class Request, class Candidate>
 struct remaining_steps {
-  static constexpr auto positions = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto positions = [] {
     auto found = whole_row<Plan, Candidate>::positions;
     for (int step = 0; step < row_layout<Plan>::served.count; ++step) {
       if (shared_steps<Plan, Request>::positions.node[step] != step_skipped)

@@ -99,9 +99,9 @@ template <class Features, class Source, bool AndTransform, class... Params>
 using fit_result = typename decltype(find_fit<Features, Source, AndTransform, Params...>())::type;
 
 template <class Plan>
-inline constexpr fit_kernels fit_kernels_of{tile_kernels_of<Plan>::value,
-                                            kernel_table<combiner_kernel, Plan>::kernels,
-                                            witness_taker_for<Plan>()};
+[[gnu::visibility("hidden")]] inline constexpr fit_kernels fit_kernels_of{
+    tile_kernels_of<Plan>::value, kernel_table<combiner_kernel, Plan>::kernels,
+    witness_taker_for<Plan>()};
 
 /// Fills in every statistic of `values`, which has its params.
 template <class Plan, class Source>

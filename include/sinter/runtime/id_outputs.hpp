@@ -48,7 +48,7 @@ constexpr growable<id_kind> find_ids(graph_view const& graph) {
 }
 
 template <class Pipeline>
-inline constexpr auto ids_in = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto ids_in = [] {
   std::array<id_kind, static_cast<std::size_t>(Pipeline::table.node_count)> kept{};
   growable<id_kind> const kinds = find_ids(Pipeline::table);
   std::copy(kinds.begin(), kinds.end(), kept.begin());

@@ -50,7 +50,7 @@ struct kernel_table;
 /// `Kernel::of<Op>()` for each operation of a plan, by position.
 template <class Kernel, class Plan, class... Ops, int... Position>
 struct kernel_table<Kernel, Plan, op_list<Ops...>, std::integer_sequence<int, Position...>> {
-  static constexpr Kernel kernels[] = {
+  [[gnu::visibility("hidden")]] static constexpr Kernel kernels[] = {
       kernel_if_used<Kernel, Ops, ops_in_use<Plan, includes_fused<Kernel>>.used[Position]>()...,
       Kernel{}};
 };

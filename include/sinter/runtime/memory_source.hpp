@@ -149,7 +149,7 @@ class struct_source {
   using row_type = std::ranges::range_value_t<Range>;
 
  public:
-  static constexpr auto schema = row_access<row_type>::schema;
+  [[gnu::visibility("hidden")]] static constexpr auto schema = row_access<row_type>::schema;
   static constexpr bool is_in_memory = true;
 
   explicit struct_source(Range const& rows) : rows_(rows) {}

@@ -33,7 +33,7 @@ inline constexpr int step_shared = -2;
 
 template <class Plan>
 struct row_layout {
-  static constexpr graph_view graph = Plan::table;
+  [[gnu::visibility("hidden")]] static constexpr graph_view graph = Plan::table;
   static constexpr auto const& served = nodes_by<Plan, nodes_to_serve>;
 
   /// A served node's cell. Any other node stands for itself.
@@ -88,7 +88,7 @@ struct row_layout {
   using places_of = decltype(places<Node, Position>(inputs_of_node<Node>{}));
 
   /// `input_place` for every edge.
-  static constexpr auto edge_places = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto edge_places = [] {
     node_numbers<graph.edge_count> of{};
     for (int i = 0; i < graph.edge_count; ++i) of.node[i] = place.node[graph.edges[i].node];
     return of;
@@ -121,7 +121,7 @@ template <class Field>
 template <class Plan, class Row>
 struct whole_row {
   using columns = row_access<Row>;
-  static constexpr auto positions = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto positions = [] {
     constexpr auto const& served = row_layout<Plan>::served;
     int const* next_column = positions_in<columns_by<Plan, columns_to_transform>, columns>.data();
     node_numbers<served.count> found{};
@@ -146,7 +146,7 @@ using step_at =
                                              given_at<Row, Schedule::positions.node[Step]>>());
 
 template <class Plan, class Schedule>
-inline constexpr auto listed_steps = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto listed_steps = [] {
   using layout = row_layout<Plan>;
   std::array<listed_places, static_cast<std::size_t>(layout::served.count)> all{};
   for (int step = 0; step < layout::served.count; ++step) {
@@ -161,8 +161,8 @@ inline constexpr auto listed_steps = [] {
 }();
 
 template <class Plan, class Schedule, class Row, int... Step>
-[[gnu::always_inline]] inline void run_steps(row_frame& frame,
-                                             std::integer_sequence<int, Step...> /*steps*/) {
+[[gnu::always_inline, gnu::visibility("hidden")]] inline void run_steps(
+    row_frame& frame, std::integer_sequence<int, Step...> /*steps*/) {
   using layout = row_layout<Plan>;
   if constexpr (sizeof...(Step) <= most_inlined_steps) {
     constexpr auto const& position = Schedule::positions.node;

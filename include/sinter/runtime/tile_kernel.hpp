@@ -386,7 +386,7 @@ struct tile_kernels_of;
 template <class Plan, int... Shape>
 struct tile_kernels_of<Plan, std::integer_sequence<int, Shape...>> {
   static constexpr auto const& examples = nodes_by<Plan, fused_examples>;
-  static constexpr tile_kernels::fused fused[] = {
+  [[gnu::visibility("hidden")]] static constexpr tile_kernels::fused fused[] = {
       {shape_of(Plan::table, examples.node[Shape]),
        tile_kernel::of<op_t<Plan, examples.node[Shape]>>()}...,
       {}};
@@ -394,8 +394,8 @@ struct tile_kernels_of<Plan, std::integer_sequence<int, Shape...>> {
     if constexpr (differs_in_training<Plan>) return &recognise_rows<Plan>;
     return nullptr;
   }
-  static constexpr tile_kernels value{kernel_table<tile_kernel, Plan>::kernels, fused,
-                                      recogniser()};
+  [[gnu::visibility("hidden")]] static constexpr tile_kernels value{
+      kernel_table<tile_kernel, Plan>::kernels, fused, recogniser()};
 };
 
 }  // namespace sinter::detail

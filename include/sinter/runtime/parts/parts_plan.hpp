@@ -106,7 +106,7 @@ using stand_in_t = typename stand_in<Op>::type;
 /// A state that outlives its scan is filled by the combiner's `shared` stand-in, as if all its kin
 /// were in the plan. So it serves any of them, whatever their options and whichever passes ran.
 template <class Plan>
-inline constexpr parts_plan parts_plan_of{
+[[gnu::visibility("hidden")]] inline constexpr parts_plan parts_plan_of{
     Plan::table,
     {tile_kernels_of<Plan>::value,
      kernel_table<combiner_kernel, Plan,

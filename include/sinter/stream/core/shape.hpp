@@ -87,7 +87,8 @@ struct written_graph {
   };
 
   using ops = typename recipe::ops;
-  static constexpr graph_view table = sinter::detail::build<recipe>().table;
+  [[gnu::visibility("hidden")]] static constexpr graph_view table =
+      sinter::detail::build<recipe>().table;
 };
 
 template <class Shape>

@@ -96,7 +96,8 @@ struct source_face {
 template <class Stream, class Facts>
   requires row_like<typename Facts::element>
 struct source_face<Stream, Facts> {
-  static constexpr auto schema = sinter::detail::row_access<typename Facts::element>::schema;
+  [[gnu::visibility("hidden")]] static constexpr auto schema =
+      sinter::detail::row_access<typename Facts::element>::schema;
   static constexpr bool one_shot = Facts::has(single_pass);
 
   /// A scan does not use up an epoch, so every phase of a fit sees the same rows.

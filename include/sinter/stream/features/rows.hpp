@@ -153,7 +153,7 @@ struct offered_columns {
   static constexpr bool is_column(column_spec const& spec) {
     return spec.type != element_type::none;
   }
-  static constexpr auto schema = [] {
+  [[gnu::visibility("hidden")]] static constexpr auto schema = [] {
     constexpr auto total = std::ranges::count_if(Source::schema, is_column);
     std::array<column_spec, static_cast<std::size_t>(total)> specs{};
     std::ranges::copy_if(Source::schema, specs.begin(), is_column);
