@@ -167,4 +167,16 @@ TEST_CASE("hashes equal TensorFlow's and xxHash's, and a cross takes every combi
         }).find("more than 2^24 combinations") != std::string::npos);
 }
 
+// The expected values are TensorFlow 2.22's, from test/upstream/tf_cross.py.
+TEST_CASE("a cross keeps its operands' order, where tf.sparse.cross puts sparse ones first") {
+  constexpr sn::cross_options hashed{.buckets = 1000, .hash = sn::hash::farmhash};
+  constexpr auto features = sn::pipeline(sn::output<"sparse">(sn::cross<hashed>(tags, word, code)),
+                                         sn::output<"ragged">(sn::cross<hashed>(word, tags, code)));
+  std::vector<record> const rows{{"UK", 7, {"tea", "milk"}}};
+  auto const table = sn::fit(features, rows).transform(rows);
+  // Both were given [word, tags, code].
+  CHECK(to_vector(sn::get<"sparse">(table)[0]) == std::vector{290, 11});
+  CHECK(to_vector(sn::get<"ragged">(table)[0]) == std::vector{108, 483});
+}
+
 }  // namespace
