@@ -113,6 +113,8 @@ TEST_CASE("a temporary is refused only where an output can point into it") {
   static_assert(is_refused<server_of<sn::split(town)>&, offer>);
   static_assert(is_refused<server_of<sn::to_dense<{.width = 2}>(look, 0_k)>&, offer const>);
   static_assert(!is_refused<server_of<sn::split(town)>&, offer&>);
+  static_assert(
+      !is_refused<server_of<sn::bag_of_words<{.ngram_range = {1, 2}}>(sn::split(town))>&, offer>);
   static_assert(!is_refused<server_of<look * 2_k>, offer>);
   static_assert(!is_refused<server_of<sn::token_of(id, id)>&, offer>);
   static_assert(is_refused<server_of<sn::token_of(id, id)>, offer&>);

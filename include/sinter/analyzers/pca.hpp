@@ -49,6 +49,7 @@ struct project : row_function<checked<vec<Result>>(vec<T>, dense_matrix), evalua
   static constexpr std::string_view name = "project";
   static constexpr std::string_view failure = "the row has not as many values as were fitted";
   static constexpr bool uses_workspace = true;
+  static constexpr bool copies_inputs = true;
   static constexpr bool exact = false;
 
   [[gnu::noinline]] static checked<vec<Result>> eval(workspace& memory, vec<T> x,

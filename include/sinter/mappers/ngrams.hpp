@@ -27,6 +27,7 @@ struct ngrams : row_function<list<std::string_view>(list<std::string_view>), eva
   static constexpr attribute attributes[] = {
       {"low", Low}, {"high", High}, {"separator", separator}};
   static constexpr bool uses_workspace = true;
+  static constexpr bool copies_inputs = true;
 
   /// The row is joined once, and each n-gram is a part of that.
   [[gnu::noinline]] static list<std::string_view> eval(workspace& memory,

@@ -157,6 +157,7 @@ template <class T>
 struct term_weights : row_function<list<float>(list<T>, document_counts<T>, detail::term_table<T>),
                                    evaluation::guarded> {
   static constexpr std::string_view name = "tfidf";
+  static constexpr bool copies_inputs = true;
   static constexpr bool uses_workspace = true;
   static constexpr bool may_be_unknown = false;
 

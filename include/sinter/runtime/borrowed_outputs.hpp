@@ -88,8 +88,20 @@ inline constexpr int first_lent_column = [] {
   return no_node;
 }();
 
+/// A plan's graph before the passes. Fusion would hide a step that copies behind a later one.
+template <class Plan>
+using unplanned = graph_of<typename Plan::planned>;
+
+/// `first_output_into` the `owners` of the unplanned graph, as a node of the plan.
+template <class Plan>
+constexpr int planned_output_into(growable<bool> owners) {
+  int const node = first_output_into(unplanned<Plan>::table, std::move(owners));
+  if (node == no_node) return no_node;
+  return Plan::table.find(op_kind::output, unplanned<Plan>::table.name(node));
+}
+
 template <class Plan, owning_row Row>
 inline constexpr int first_output_into_row =
-    first_output_into(Plan::table, columns_lent_by<Plan, Row>());
+    planned_output_into<Plan>(columns_lent_by<unplanned<Plan>, Row>());
 
 }  // namespace sinter::detail

@@ -53,7 +53,7 @@ struct whole_rows {
   /// The first output that may point into the server, or `no_node`.
   template <class Plan>
   static constexpr int output_into_server =
-      first_output_into(Plan::table, views_of_statistics(Plan::table));
+      planned_output_into<Plan>(views_of_statistics(unplanned<Plan>::table));
 
   template <class Plan, class Row>
   static constexpr auto find_mistake() {

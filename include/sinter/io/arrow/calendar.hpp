@@ -44,7 +44,7 @@ inline void note_calendar(ArrowSchema const& schema, data_type& type) {
   if (type.kind != layout::time || !is_written_by_spark(schema)) return;
 
   // 96-bit times reach Arrow without a zone. They have a mode of their own since Spark 3.1.
-  bool const may_be_int96 = !type.is_date() && !type.has_zone;
+  bool const may_be_int96 = !type.is_date && !type.has_zone;
   std::string_view version = metadata_value(schema, "org.apache.spark.version").value_or("2.0");
   std::int64_t const major = take_integer(version, 0);
   if (version.starts_with('.')) version.remove_prefix(1);
@@ -58,7 +58,7 @@ inline void note_calendar(ArrowSchema const& schema, data_type& type) {
 /// The count from which the legacy calendar agrees with today's.
 inline std::int64_t first_unchanged_count(data_type const& type) {
   using namespace std::chrono;
-  sys_days const day = type.is_date() ? 1582y / October / 15 : 1900y / January / 1;
+  sys_days const day = type.is_date ? 1582y / October / 15 : 1900y / January / 1;
   return day.time_since_epoch().count() * (nanoseconds_in_day / type.scale);
 }
 

@@ -48,8 +48,9 @@ struct data_type {
   bool has_zone = false;
   /// See calendar.hpp.
   bool has_legacy_calendar = false;
+  /// A time that is a whole day.
+  bool is_date = false;
 
-  [[nodiscard]] bool is_date() const { return name == "date"; }
   [[nodiscard]] bool is_text() const { return kind >= layout::text && kind <= layout::fixed_text; }
   [[nodiscard]] bool is_list() const { return kind >= layout::list && kind <= layout::fixed_list; }
 };
@@ -130,8 +131,10 @@ inline data_type parse_format(std::string_view format) {
       {"+r", layout::indirect, "run-end encoded"},
   };
   for (plain_format const& each : plain_formats) {
-    if (each.format == format)
-      return {each.kind, std::string(each.name), each.width, each.stored, each.scale};
+    if (each.format != format) continue;
+    data_type type{each.kind, std::string(each.name), each.width, each.stored, each.scale};
+    type.is_date = format.starts_with("td");
+    return type;
   }
   if (format.starts_with("+u")) return {layout::indirect, "union"};
   if (format.starts_with("tD")) return {layout::unreadable, "duration"};

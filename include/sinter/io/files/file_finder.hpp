@@ -94,7 +94,8 @@ class file_finder {
       std::free(entries[i]);
       if (name != "." && name != "..") names.push_back(name);
       // The folder of such a table also holds the files of its earlier versions.
-      if (is_dataset_ && (name == "_delta_log" || name == ".hoodie")) {
+      constexpr std::string_view table_logs[] = {"_delta_log", ".hoodie"};
+      if (is_dataset_ && std::ranges::count(table_logs, name) != 0) {
         refuse(join({path,
                      ": the folder is a Delta or Hudi table, whose log says which of its "
                      "files count; pass the list of those files"}));
