@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/sequence.hpp>
+#include <sinter/core/strict_math.hpp>
 
 #include <bit>
 #include <chrono>
@@ -11,10 +12,6 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
-#error "sinter: -ffinite-math-only (part of -ffast-math) hides NaN and infinity; build without it"
-#endif
 
 namespace sinter {
 
