@@ -76,6 +76,17 @@ TEST_CASE("version 1 files keep their digests and outputs, also when they are sa
   check_file<phased_features>("phased");
 }
 
+TEST_CASE("a definition that asks for the ASCII rule opens the version 1 file") {
+  constexpr auto ascii = sn::pipeline(
+      sn::output<"lower">(sn::lower<{.ascii = true}>(message)),
+      sn::output<"strip">(sn::strip<{.ascii = true}>(message)),
+      sn::output<"words">(sn::split<{.ascii = true}>(sn::lower<{.ascii = true}>(message))));
+  auto const opened =
+      sn::load(sn::select<"lower", "strip", "words">(ascii), path_of("text.sinter"));
+  std::vector<std::string> const recorded = recording("text");
+  CHECK(listed_by_row(opened, served_rows()) == std::vector(&recorded[1], &recorded[4]));
+}
+
 TEST_CASE("a fit that version 1 began gives the outputs that version 1 gave") {
   constexpr phased_features features;
   auto const halfway = sn::load_partly_fitted<1>(features, path_of("phased.partly"));
