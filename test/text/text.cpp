@@ -36,7 +36,7 @@ constexpr auto definition =
                  sn::output<"terms">(weighted.ids), sn::output<"weights">(weighted.weights),
                  sn::output<"rows">(sn::document_frequency(words)),
                  sn::output<"first">(sn::to_dense<{.width = 2, .truncate = true}>(words, "?"_k)),
-                 sn::output<"dense">(sn::to_dense(ids, -1_k)));
+                 sn::output<"dense">(sn::to_dense(ids, -1_k)), sn::output<"idf">(sn::idf(ids)));
 struct features : decltype(definition) {};
 
 template <class List>
@@ -99,7 +99,7 @@ TEST_CASE("text mappers equal plain loops") {
   }
 }
 
-TEST_CASE("tfidf equals its formula, and keeps unknown tokens apart") {
+TEST_CASE("tfidf equals its formula, and unknown tokens are no terms") {
   std::vector<record> const rows = awkward_texts();
   auto const table = sn::fit(features{}, rows).transform(rows);
   std::vector<std::map<int, double>> counts(rows.size());
@@ -111,6 +111,8 @@ TEST_CASE("tfidf equals its formula, and keeps unknown tokens apart") {
   REQUIRE(documents.contains(-1));
   for (std::size_t row = 0; row < rows.size(); ++row) {
     auto const length = static_cast<double>(sn::get<"ids">(table)[row]->size());
+    counts[row].erase(-1);
+    REQUIRE(sn::get<"terms">(table)[row]->size() == counts[row].size());
     REQUIRE(sn::get<"weights">(table)[row]->size() == counts[row].size());
     std::size_t place = 0;
     for (auto const& [id, count] : counts[row]) {
@@ -126,6 +128,7 @@ TEST_CASE("a missing row stays missing, and a row wider than was fitted is an er
   auto const table = support::transform_both_ways(fitted, std::vector<record>{{"a c"}, {}});
   CHECK(to_vector(*sn::get<"dense">(table)[0]) == std::vector{0, -1, -1});
   CHECK(to_vector(*sn::get<"rows">(table)[0]) == std::vector<std::int64_t>{2, 0});
+  CHECK(to_vector(*sn::get<"idf">(table)[0]) == std::vector{1.0F, 0.0F});
   CHECK((!sn::get<"clean">(table)[1] && !sn::get<"dense">(table)[1]));
   CHECK(sn::cardinality<"terms">(fitted) == 2);
 

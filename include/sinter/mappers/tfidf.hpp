@@ -1,12 +1,13 @@
 #pragma once
 
 #include <sinter/analyzers/document_counts.hpp>
+#include <sinter/core/choose.hpp>
 #include <sinter/mappers/lists.hpp>
 
 #include <cmath>
 
 // A row is a document, and its list holds its terms: ids or strings. Terms are counted as they are,
-// so no vocabulary size is needed, and the -1 of unknown tokens is a term of its own.
+// so no vocabulary size is needed, but the -1 of unknown tokens is no term.
 
 namespace sinter {
 
@@ -20,13 +21,23 @@ struct idf_options {
 /// Two lists of one length.
 template <class Terms, class Weights>
 struct tfidf_t {
-  /// Each row's distinct terms, ascending.
+  /// Each row's distinct terms, ascending, without the -1 of unknown tokens.
   [[no_unique_address]] Terms ids;
   /// For each, its share of the row times its idf.
   [[no_unique_address]] Weights weights;
 };
 
 namespace detail {
+
+/// Version 1 took -1 for a term like any other.
+template <class T>
+[[gnu::always_inline]] inline bool is_unknown_term(T term, fit_settings settings) {
+  if constexpr (std::is_signed_v<T>) {
+    return term == -1 && settings.version != 1;
+  } else {
+    return false;
+  }
+}
 
 /// A number for each term, which follows from its document frequency.
 template <class T>
@@ -108,10 +119,13 @@ struct term_value
     : row_function<Result(T, document_counts<T>, detail::term_table<T>), evaluation::guarded> {
   static constexpr std::string_view name = label_of<Name>.text;
   static constexpr bool may_be_unknown = false;
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version = std::is_signed_v<T>;
 
-  static Result eval(T term, document_counts<T> const& counted,
+  static Result eval(call_site const& at, T term, document_counts<T> const& counted,
                      detail::term_table<T> const& table) {
-    return static_cast<Result>(table.at(term, counted));
+    return detail::choose(detail::is_unknown_term(term, at.settings), Result{0},
+                          static_cast<Result>(table.at(term, counted)));
   }
 };
 
@@ -145,10 +159,17 @@ struct distinct_terms : row_function<list<T>(list<T>), evaluation::guarded> {
   using id_inputs = std::index_sequence<0>;
   static constexpr std::string_view name = "distinct_terms";
   static constexpr bool uses_workspace = true;
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version = std::is_signed_v<T>;
 
-  static list<T> eval(workspace& memory, list<T> row) {
-    T* const out = memory.allocate<T>(row.size());
-    return {out, static_cast<std::size_t>(std::unique_copy(row.begin(), row.end(), out) - out)};
+  static list<T> eval(call_site const& at, list<T> row) {
+    T* const out = at.memory->allocate<T>(row.size());
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      bool const is_repeat = i != 0 && row[i] == row[i - 1];
+      if (!is_repeat && !detail::is_unknown_term(row[i], at.settings)) out[count++] = row[i];
+    }
+    return {out, count};
   }
 };
 
@@ -160,14 +181,17 @@ struct term_weights : row_function<list<float>(list<T>, document_counts<T>, deta
   static constexpr bool copies_inputs = true;
   static constexpr bool uses_workspace = true;
   static constexpr bool may_be_unknown = false;
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version = std::is_signed_v<T>;
 
-  [[gnu::noinline]] static list<float> eval(workspace& memory, list<T> row,
+  [[gnu::noinline]] static list<float> eval(call_site const& at, list<T> row,
                                             document_counts<T> const& counted,
                                             detail::term_table<T> const& table) {
-    auto* const out = memory.allocate<float>(row.size());
+    auto* const out = at.memory->allocate<float>(row.size());
     std::size_t count = 0;
     for (std::size_t first = 0, end = 0; first < row.size(); first = end) {
       while (end < row.size() && row[end] == row[first]) ++end;
+      if (detail::is_unknown_term(row[first], at.settings)) continue;
       double const share = static_cast<double>(end - first) / static_cast<double>(row.size());
       out[count++] = static_cast<float>(share * table.at(row[first], counted));
     }
