@@ -29,7 +29,7 @@ TEST_CASE("a value on a boundary goes up, and NaN has no bucket") {
   auto const table = support::transform_both_ways(sn::fit(features, rows), rows);
   CHECK(to_vector(sn::get<"x">(table)) == std::vector{1, 2, 0, 3, -1});
   CHECK(to_vector(sn::get<"n">(table)) == std::vector<std::optional<int>>{1, 1, {}, 1, 1});
-  CHECK(to_vector(sn::get<"same">(table)) == std::vector<std::optional<int>>{3, 3, {}, 3, 3});
+  CHECK(to_vector(sn::get<"same">(table)) == std::vector<std::optional<int>>{1, 1, {}, 1, 1});
 }
 
 TEST_CASE("the search equals std::upper_bound for any number of boundaries") {

@@ -127,7 +127,7 @@ TEST_CASE("ranks, bins and weights") {
   CHECK(to_vector(sn::get<"clipped">(table)) == floats{2, 3, 10, 10, 12});
   CHECK(to_vector(sn::get<"inner">(table)) == floats{2, 3, 10, 10, 10});
   CHECK(to_vector(sn::get<"even">(table)) == std::vector{0, 0, 3, 3, 4});
-  CHECK(to_vector(sn::get<"weighted">(table)) == std::vector{0, 0, 2, 2, 3});
+  CHECK(to_vector(sn::get<"weighted">(table)) == std::vector{0, 0, 1, 1, 3});
   CHECK(to_vector(sn::get<"between">(table)) == floats{0.25F, 0.5625F, 1, 1, 1});
   CHECK(to_vector(sn::get<"density">(table)) == floats{0.1F, 0.075F, 0.075F, 0.075F, 0});
   CHECK(to_vector(sn::get<"share">(table)) == floats{0.4F, 0.4F, 0.2F, 0.4F, 0.4F});

@@ -92,6 +92,27 @@ TEST_CASE("labels order the tokens by information, and rows without a token coun
   CHECK(found.scores()[1] == 0);
 }
 
+TEST_CASE("weights that are shares of a total choose the tokens that unit weights do") {
+  constexpr auto best = sn::vocabulary<{.top_k = 3}>(word, sn::labels(label), sn::weights(weight));
+  auto const fitted_with = [&](double each) {
+    std::vector<record> rows(300, {"noise", 0, "x"});
+    for (std::size_t row = 0; row < 200; ++row) {
+      rows[row] = {row % 10 < 2 ? "a" + std::to_string(row % 2) : "z" + std::to_string(row % 7),
+                   each, row % 2 == 0 ? "x" : "y"};
+    }
+    return sn::fit(sn::pipeline(sn::keep(best)), rows);
+  };
+  auto const unit = fitted_with(1);
+  // Each of the two meets one label 20 times, which is a bit each time.
+  CHECK(to_vector(unit.value(best) | std::views::take(2)) == tokens{"a1", "a0"});
+  CHECK(unit.value(best).scores()[0] == doctest::Approx(20).epsilon(1e-3));
+  for (double const each : {1.0 / 200, 0.7, 1e-300}) {
+    auto const small = fitted_with(each);
+    CHECK(to_vector(small.value(best)) == to_vector(unit.value(best)));
+    CHECK(to_vector(small.value(best).scores()) == to_vector(unit.value(best).scores()));
+  }
+}
+
 TEST_CASE("the information by chance is the hypergeometric mean, by either method") {
   auto const log_choose = [](double n, double k) {
     return std::lgamma(n + 1.0L) - std::lgamma(k + 1.0L) - std::lgamma(n - k + 1.0L);

@@ -53,12 +53,13 @@ struct elementwise : detail::wrapped<"elementwise", Combiner> {
     for (std::size_t i = 0; i < into.size(); ++i) Combiner::merge(into[i], std::move(from[i]));
   }
 
-  static auto extract(State const& states) {
+  static auto extract(State const& states, fit_settings settings = {}) {
     // With no rows there is no position either, but the statistic may be undefined.
     if (states.empty()) static_cast<void>(Combiner::extract({}));
     by_position<result_of_combiner<Combiner>> results;
     results.reserve(states.size());
-    for (auto const& each : states) results.push_back(Combiner::extract(each));
+    for (auto const& each : states)
+      results.push_back(detail::extract_under<Combiner>(settings, each));
     return results;
   }
 

@@ -69,21 +69,30 @@ namespace functions {
 
 /// Thresholds for `bucket` that give 0 below the first edge, and keep the last edge in the last
 /// bin.
-template <real T, class Edges>
-struct prepare_bins : row_function<checked<std::vector<T>>(Edges)> {
+template <class Thresholds, class Edges, class T = typename Thresholds::value_type>
+struct prepare_bins : row_function<checked<Thresholds>(Edges)> {
   static constexpr std::string_view name = "bins";
   static constexpr std::string_view failure =
       "a histogram needs two or more finite edges that rise";
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version = integer<T>;
 
-  static checked<std::vector<T>> eval(Edges const& edges) {
-    std::vector<T> thresholds;
+  static checked<Thresholds> eval(call_site const& at, Edges const& edges) {
+    Thresholds made;
     for (std::size_t i = 0; i < edges.size(); ++i) {
-      thresholds.push_back(static_cast<T>(edges[i]));
-      if (!std::isfinite(thresholds[i]) || (i != 0 && edges[i] <= edges[i - 1])) return {{}, false};
+      auto const edge = static_cast<detail::real_for<T>>(edges[i]);
+      if (!std::isfinite(edge) || (i != 0 && !(detail::width_at(edges, i - 1) > 0)))
+        return {{}, false};
+      bool const is_last = i + 1 == edges.size();
+      if constexpr (real<T>) {
+        made.values.push_back(is_last ? detail::next_above(edge) : edge);
+      } else if (is_last && at.settings.version == 1) {
+        detail::append_edge(made, detail::next_above(edge), 0, at.settings);
+      } else {
+        detail::append_edge(made, edge, detail::rest_of_edge(edges, i), at.settings, is_last);
+      }
     }
-    if (thresholds.size() < 2) return {{}, false};
-    thresholds.back() = detail::next_above(thresholds.back());
-    return {std::move(thresholds), true};
+    return {std::move(made), edges.size() >= 2};
   }
 };
 
@@ -113,9 +122,9 @@ struct categories_have_no_edges {
 namespace detail {
 
 /// Each row's bin plus 1, or 0 below the first edge.
-template <class X, class Edges, class T = real_for<value_t<X>>>
-using bin_of =
-    call<functions::bucket<T, true>, X, call<functions::prepare_bins<T, cell_t<Edges>>, Edges>>;
+template <class X, class Edges, class Thresholds = thresholds_for<value_t<X>, real_for<value_t<X>>>>
+using bin_of = call<functions::bucket<Thresholds, true>, X,
+                    call<functions::prepare_bins<Thresholds, cell_t<Edges>>, Edges>>;
 
 template <class X, class Edges>
 using histogram_of = call<functions::make_histogram<cell_t<Edges>>,

@@ -6,6 +6,21 @@
 // The scope of the rows of each key.
 
 namespace sinter {
+namespace detail {
+
+/// Gives the terms of a key that has no spread that of all rows, if `Function` says how.
+template <class Function, class Terms>
+void borrow_spread(Terms& own, Terms const& of_all) {
+  if constexpr (is_by_position<Terms>) {
+    for (std::size_t i = 0; i < std::min(own.size(), of_all.size()); ++i)
+      borrow_spread<typename Function::item_function>(own[i], of_all[i]);
+  } else if constexpr (requires { Function::borrow_spread(own, of_all); }) {
+    if (!own.has_spread && of_all.has_spread) Function::borrow_spread(own, of_all);
+  }
+}
+
+}  // namespace detail
+
 namespace functions {
 
 /// Work on statistics, done for each key. All the tables have the same keys.
@@ -25,8 +40,11 @@ struct each_key
       return std::move(got.value);
     };
     auto const& keys = std::get<0>(std::tie(tables...)).keys();
-    by_key<Key, terms> table(keys, terms_for(tables.unseen()...), [&](std::size_t number) {
-      return terms_for(tables[keys[number]]...);
+    terms const of_all = terms_for(tables.unseen()...);
+    by_key<Key, terms> table(keys, of_all, [&](std::size_t number) {
+      terms own = terms_for(tables[keys[number]]...);
+      if (status.ok && at.settings.version != 1) detail::borrow_spread<Function>(own, of_all);
+      return own;
     });
     return {std::move(table), status.ok, status.cause};
   }
@@ -66,10 +84,12 @@ struct keyed_scope {
       X, Key, More...>;
 
   template <class Function, class... Tables>
-  using derive =
-      call<functions::each_key<function_for<Function, per_dataset<key_statistic<Tables>>...>,
-                               value_t<Key>, key_statistic<Tables>...>,
-           Tables...>;
+  using deriving =
+      functions::each_key<function_for<Function, per_dataset<key_statistic<Tables>>...>,
+                          value_t<Key>, key_statistic<Tables>...>;
+
+  template <class Function, class... Tables>
+  using derive = call<deriving<Function, Tables...>, Tables...>;
 
   /// A row with one key looks it up once for all its items.
   template <class Function, class X, class Terms>

@@ -50,9 +50,21 @@ struct moments_state {
   double squares = 0;
   T min{};
   T max{};
+  /// What `mean` is measured from. It is 0 unless the values are large 64-bit integers.
+  double origin = 0;
 
-  void write(byte_writer& out) const { out(count, mean, squares, min, max); }
-  void read(byte_reader& in) { in(count, mean, squares, min, max); }
+  /// A count with its bits flipped says that an origin follows, which no version 1 state has.
+  void write(byte_writer& out) const {
+    out(origin == 0 ? count : ~count, mean, squares, min, max);
+    if (origin != 0) out(origin);
+  }
+  void read(byte_reader& in) {
+    *this = {};
+    in(count, mean, squares, min, max);
+    if (count >= 0) return;
+    count = ~count;
+    in(origin);
+  }
 
   /// The state, if its statistics are defined.
   [[nodiscard]] moments_state const& non_empty() const {
@@ -86,8 +98,8 @@ struct moments {
       into = from;
       return;
     }
-    spread both{static_cast<double>(into.count), into.mean, into.squares};
-    both.merge({static_cast<double>(from.count), from.mean, from.squares});
+    spread both{static_cast<double>(into.count), into.mean, into.squares, into.origin};
+    both.merge({static_cast<double>(from.count), from.mean, from.squares, from.origin});
     into.mean = both.mean;
     into.squares = both.squares;
     into.count += from.count;
@@ -109,13 +121,28 @@ struct moments {
   static constexpr bool scalar_range = Range && integer<T> && lanes::size == 2;
   static constexpr std::size_t compared_per_step = Range && !scalar_range ? step : 0;
 
+  /// From the value `origin + error`.
+  [[gnu::always_inline]] static doubles distances(lane const* values, double origin,
+                                                  [[maybe_unused]] double error) {
+    if constexpr (detail::wide_integer<T>) {
+      if (detail::needs_origin<T>(origin))
+        return detail::distance_from(lanes::load_unaligned(values), origin) - error;
+    }
+    return detail::load_as<double>(values) - origin;
+  }
+
   /// Sums distances from the batch's first value. That keeps a large mean from cancelling the
   /// variance, and gives a constant column a variance of exactly 0.
   [[gnu::noinline]] static State summarize(std::span<T const> batch) {
     if (batch.empty()) return {};
-    if (batch.size() == 1) return {1, static_cast<double>(batch[0]), 0, batch[0], batch[0]};
     auto const* const values = reinterpret_cast<lane const*>(batch.data());
     auto const origin = static_cast<double>(values[0]);
+    bool const keeps_origin = detail::needs_origin<T>(origin);
+    double const first_error = detail::rounding_error(batch[0]);
+    if (batch.size() == 1) {
+      return keeps_origin ? State{1, first_error, 0, batch[0], batch[0], origin}
+                          : State{1, origin, 0, batch[0], batch[0]};
+    }
 
     // The last, short step is filled up with the first value, which changes nothing.
     std::size_t const whole = batch.size() / step * step;
@@ -132,7 +159,7 @@ struct moments {
       detail::prefetch_beyond<sizeof tail>(values + first);
 #pragma GCC unroll 8
       for (std::size_t i = 0; i != sums_per_step; ++i) {
-        doubles const distance = detail::load_as<double>(next + i * doubles::size) - origin;
+        doubles const distance = distances(next + i * doubles::size, origin, first_error);
         sums[i % ways] += distance;
         if constexpr (Spread) squares[i % ways] = xsimd::fma(distance, distance, squares[i % ways]);
       }
@@ -149,7 +176,8 @@ struct moments {
     State part{.count = static_cast<std::int64_t>(batch.size())};
     double const sum = xsimd::hadd((sums[0] + sums[1]) + (sums[2] + sums[3]));
     double const offset = sum / static_cast<double>(part.count);
-    part.mean = origin + offset;
+    part.mean = (keeps_origin ? first_error : origin) + offset;
+    part.origin = keeps_origin ? origin : 0;
     if constexpr (real<T> && !sums_values) part.mean += xsimd::hadd(zeros);
     if constexpr (Spread) {
       part.squares =
@@ -180,7 +208,9 @@ inline double finite(double statistic) {
 template <class T>
 struct mean : moments<T, false, false> {
   static constexpr std::string_view name = "mean";
-  static double extract(moments_state<T> const& state) { return finite(state.non_empty().mean); }
+  static double extract(moments_state<T> const& state) {
+    return finite(state.non_empty().origin + state.mean);
+  }
 };
 
 template <class T>
@@ -201,7 +231,7 @@ struct weighted_mean : weighted_moments<T, false> {
   static constexpr std::string_view name = "weighted_mean";
   static double extract(spread const& state) {
     total_weight(state);
-    return finite(state.mean);
+    return finite(state.origin + state.mean);
   }
 };
 
@@ -210,6 +240,22 @@ struct weighted_var : weighted_moments<T, true> {
   static constexpr std::string_view name = "weighted_var";
   static double extract(spread const& state) { return finite(state.squares / total_weight(state)); }
 };
+
+/// What `Mean` loses as a double, for 64-bit integers.
+template <class Mean>
+struct rest_of : Mean {
+  static constexpr std::string_view name =
+      std::is_same_v<typename Mean::State, spread> ? "rest_of_weighted_mean" : "rest_of_mean";
+  static double extract(typename Mean::State const& state, fit_settings settings = {}) {
+    double const rounded = Mean::extract(state);
+    return settings.version == 1 ? rounded : (state.origin - rounded) + state.mean;
+  }
+};
+
+template <class T>
+using rest_of_mean = rest_of<mean<T>>;
+template <class T>
+using rest_of_weighted_mean = rest_of<weighted_mean<T>>;
 
 template <class T>
 struct min : moments<T, false, true> {
@@ -228,6 +274,7 @@ struct max : moments<T, false, true> {
 namespace detail {
 
 using mean_of = statistic_of<combiners::mean, combiners::weighted_mean>;
+using rest_of_mean_of = statistic_of<combiners::rest_of_mean, combiners::rest_of_weighted_mean>;
 using var_of = statistic_of<combiners::var, combiners::weighted_var>;
 using min_of = statistic_of<combiners::min>;
 using max_of = statistic_of<combiners::max>;

@@ -14,6 +14,22 @@
 
 namespace sinter::detail {
 
+/// The scores take a weight for a number of rows. So weights that average less than 1, such as
+/// shares of a total, are scaled up until they average 1.
+struct weight_scale {
+  double total = 0;
+  /// Those that have any weight.
+  double rows = 0;
+
+  double operator()(double weight) const {
+    if (total >= rows || total == 0) return weight;
+    // Equal weights must give whole numbers, or a score on a threshold would fall either way.
+    double const scaled = weight / total * rows;
+    double const whole = std::nearbyint(scaled);
+    return std::abs(scaled - whole) < 1e-13 * whole ? whole : scaled;
+  }
+};
+
 /// A label's share of a token's information: they meet `joint` times, and would by chance meet
 /// `expected` times.
 inline double label_information(double joint, double expected) {

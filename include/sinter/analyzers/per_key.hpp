@@ -52,10 +52,12 @@ struct per_key : detail::wrapped<"per_key", Combiner> {
                     [](auto& mine, auto theirs) { Combiner::merge(mine, std::move(theirs)); });
   }
 
-  static auto extract(State const& state) {
+  static auto extract(State const& state, fit_settings settings = {}) {
     return by_key<Key, result_of_combiner<Combiner>>(
-        state.each.keys, Combiner::extract(state.whole),
-        [&](std::size_t number) { return Combiner::extract(state.each.states[number]); });
+        state.each.keys, detail::extract_under<Combiner>(settings, state.whole),
+        [&](std::size_t number) {
+          return detail::extract_under<Combiner>(settings, state.each.states[number]);
+        });
   }
 };
 

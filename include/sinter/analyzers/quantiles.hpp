@@ -29,6 +29,7 @@ namespace combiners {
 template <class Sketch, double Epsilon, class T, class... Weight>
 struct fill_sketch {
   using State = Sketch;
+  using value_type = T;
   using shared = fill_sketch;
   static constexpr bool is_weighted = sizeof...(Weight) != 0;
   static constexpr std::string_view name = is_weighted ? "weighted_sketch" : "quantile_sketch";
@@ -49,6 +50,10 @@ struct fill_sketch {
   static auto ranked(State const& sketch) {
     if (sketch.empty()) fail<undefined_statistic>({"there are no values to fit"});
     return sketch.ranked(Epsilon);
+  }
+  static detail::interpolated<T> quantile_in(detail::ranked_values<T> const& values, double share) {
+    return is_weighted ? detail::weighted_quantile(values, share)
+                       : detail::interpolated_quantile(values, share);
   }
 };
 
@@ -74,9 +79,7 @@ struct quantile : Sketching {
   static constexpr attribute attributes[] = {{"share", Share}, Sketching::attributes[0]};
 
   static double extract(typename Sketching::State const& sketch) {
-    auto const ranked = Sketching::ranked(sketch);
-    double const found = Sketching::is_weighted ? detail::weighted_quantile(ranked, Share)
-                                                : detail::interpolated_quantile(ranked, Share);
+    double const found = Sketching::quantile_in(Sketching::ranked(sketch), Share).value();
     if (std::isnan(found)) fail<undefined_statistic>({"it lies between two infinite values"});
     return found;
   }

@@ -4,6 +4,7 @@
 #include <sinter/core/choose.hpp>
 #include <sinter/expr/call.hpp>
 #include <sinter/expr/roles.hpp>
+#include <sinter/expr/saved_as.hpp>
 
 #include <limits>
 
@@ -12,6 +13,7 @@
 //
 //   statistic<Combiner, X, More...>   the statistic of X
 //   derive<Function, Statistics...>   work on such statistics
+//   deriving<Function, Statistics...> the function that `derive` calls
 //   apply<Function, X, Terms>         row work with the result of that
 //   find_mistake<Name, X>()                  why X cannot be analysed in this scope, or void
 
@@ -56,6 +58,9 @@ struct whole_scope {
 
   template <class Combiner, class X, class... More>
   using statistic = statistic_t<combiner<Combiner, X, More...>, X, More...>;
+
+  template <class Function, class... Statistics>
+  using deriving = Function;
 
   template <class Function, class... Statistics>
   using derive = call<Function, Statistics...>;
@@ -108,6 +113,16 @@ constexpr auto find_scoped() {
 
 template <text Name, class Builder, class Scope, class X, class... Weights>
 using scoped = typename decltype(find_scoped<Name, Builder, Scope, X, Weights...>())::type;
+
+/// A statistic that version 1 files lack. They give it the value of `Older`, which has the same
+/// type and accumulator, and so must its combiner under their settings. Nothing may use that value.
+template <class Statistic, class Older>
+using added_beside = saved_as<Statistic, version_1_hash(Older::record)>;
+
+/// `Scope::derive`, for terms that version 1 files know as `Old`.
+template <class Old, class Scope, class Function, class... Statistics>
+using derive_saved_as =
+    call_saved_as<Old, typename Scope::template deriving<Function, Statistics...>, Statistics...>;
 
 /// Builds the statistic of a combiner for X's type, or of `Weighted` if there are weights.
 template <template <class> class Plain, template <class> class Weighted = Plain>

@@ -70,11 +70,13 @@ struct label_tokens {
                   std::span<W const>... weights) {
     state.add(rows, labels,
               [=]([[maybe_unused]] std::size_t row) { return total::once(weights[row]...); });
+    (state.add_weightless(std::count(weights.begin(), weights.end(), W{0})), ...);
   }
   static void merge(State& into, State const& from) { into.merge(from); }
 
-  static auto ranked(State const& state, detail::token_limits const& limits) {
-    return detail::ranked_tokens(state.scored(limits), limits);
+  static auto ranked(State const& state, detail::token_limits const& limits,
+                     fit_settings settings = {}) {
+    return detail::ranked_tokens(state.scored(limits, settings), limits);
   }
 };
 

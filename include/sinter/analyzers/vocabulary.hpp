@@ -70,9 +70,14 @@ struct selected_vocabulary : Counter {
   static constexpr std::string_view name = Counter::vocabulary_name;
   static constexpr std::span<attribute const> attributes = Rule::attributes;
 
-  static token_list<T> extract(typename Counter::State const& state) {
+  static token_list<T> extract(typename Counter::State const& state,
+                               [[maybe_unused]] fit_settings settings = {}) {
     constexpr bool has_scores = !std::is_same_v<Counter, count_tokens<T>>;
-    return Rule::template select<T>(Counter::ranked(state, Rule::limits), has_scores);
+    if constexpr (requires { Counter::ranked(state, Rule::limits, settings); }) {
+      return Rule::template select<T>(Counter::ranked(state, Rule::limits, settings), has_scores);
+    } else {
+      return Rule::template select<T>(Counter::ranked(state, Rule::limits), has_scores);
+    }
   }
 };
 

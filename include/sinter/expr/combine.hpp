@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/fit_settings.hpp>
 #include <sinter/core/serialize.hpp>
 #include <sinter/expr/flatten.hpp>
 #include <sinter/expr/operand.hpp>
@@ -64,6 +65,17 @@ std::size_t add_counted(typename Combiner::State& state, std::span<First const> 
     return first.size();
   } else {
     return Combiner::add(state, first, rest...);
+  }
+}
+
+/// `Combiner::extract`. One whose rule has changed takes the settings too, so that an older state
+/// gives what it gave.
+template <class Combiner>
+auto extract_under(fit_settings settings, typename Combiner::State const& state) {
+  if constexpr (requires { Combiner::extract(state, settings); }) {
+    return Combiner::extract(state, settings);
+  } else {
+    return Combiner::extract(state);
   }
 }
 

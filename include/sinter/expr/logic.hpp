@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/choose.hpp>
+#include <sinter/expr/exact_integers.hpp>
 #include <sinter/expr/guard.hpp>
 #include <sinter/expr/operand.hpp>
 
@@ -47,9 +48,18 @@ struct where : row_function<Cell(bool, Cell, Cell)> {
 
 namespace detail {
 
+/// Whether rounding A to a double could make it equal B.
+template <class A, class B>
+concept may_round_to =
+    meeting_expressions<A, B> && std::same_as<common_t<A, B>, double> && beyond_doubles<A> &&
+    !requires { requires(B::known > -0x1p53 && B::known < 0x1p53); };
+
 template <text Name, class Relation, class A, class B>
 constexpr auto find_comparison() {
-  if constexpr (meeting_expressions<A, B>) {
+  if constexpr (may_round_to<A, B> || may_round_to<B, A>) {
+    return found<
+        call<functions::compare_unrounded<Name, Relation, value_t<A>, value_t<B>>, A, B>>{};
+  } else if constexpr (meeting_expressions<A, B>) {
     return found<call<functions::compare<Name, Relation, common_t<A, B>>, A, B>>{};
   } else if constexpr (alike_expressions<A, B>) {
     return found<call<functions::compare_mixed<Name, Relation, value_t<A>, value_t<B>>, A, B>>{};
@@ -94,7 +104,8 @@ constexpr auto find_where() {
   // One condition chooses between whole lists, which may differ in length.
   constexpr bool alike = scalar_expression<Condition> && std::same_as<cell_t<A>, cell_t<B>>;
   constexpr bool whole = alike && list_cell<cell_t<A>>;
-  using function = where_for<std::conditional_t<whole, cell_t<A>, common_t<A, B>>, A, B>;
+  using chosen = std::conditional_t<whole, cell_t<A>, common_t<A, B>>;
+  using function = hand_on<where_for<chosen, A, B>, Condition, A, B>;
   using plain = call<function, Condition, A, B>;
   constexpr bool can_fail = A::record.failing == op_kind::row || B::record.failing == op_kind::row;
   if constexpr (alike && sequence_expression<A> && can_fail) {

@@ -4,6 +4,7 @@
 #include <sinter/core/simd.hpp>
 #include <sinter/expr/arithmetic.hpp>
 #include <sinter/expr/cast.hpp>
+#include <sinter/expr/exact_integers.hpp>
 #include <sinter/expr/math/approximation.hpp>
 #include <sinter/expr/math/exponential.hpp>
 #include <sinter/expr/math/logarithm.hpp>
@@ -134,7 +135,7 @@ constexpr auto find_extreme() {
   } else if constexpr (!meeting_expressions<A, B>) {
     return found<pair_mistake<Name, A, B>>{};
   } else {
-    return found<call<functions::extreme<Name, Order, common_t<A, B>>, A, B>>{};
+    return found<call<hand_on<functions::extreme<Name, Order, common_t<A, B>>, A, B>, A, B>>{};
   }
 }
 

@@ -5,6 +5,7 @@
 #include <sinter/core/choose.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/expr/call.hpp>
+#include <sinter/mappers/even_edges.hpp>
 #include <sinter/mappers/sorted_search.hpp>
 #include <sinter/mappers/thresholds.hpp>
 
@@ -19,49 +20,49 @@ struct equal_width_options {
   bool elementwise = false;
 };
 
-namespace functions {
+namespace combiners {
 
-/// The edges of `Count` intervals of one width, with or without the two ends. A constant column is
-/// given a range of 1 around its value.
-template <int Count, bool WithEnds>
-struct even_edges : row_function<checked<std::vector<double>>(double, double)> {
-  static constexpr std::string_view name = WithEnds ? "even_edges" : "even_boundaries";
-  static constexpr attribute attributes[] = {{"count", Count}};
-  static constexpr std::string_view failure = "the range of the values is infinite";
+/// The least value if there is a greater one, else nothing. With a single boundary, only this shows
+/// that no value would be below it.
+template <class Sketching>
+struct least_of_several : Sketching {
+  static constexpr std::string_view name = "least_of_several";
+  using values = std::vector<typename Sketching::value_type>;
 
-  static checked<std::vector<double>> eval(double min, double max) {
-    double const margin = min == max ? 0.5 : 0;
-    double const low = min - margin;
-    double const range = max + margin - low;
-    std::vector<double> edges;
-    for (int i = WithEnds ? 0 : 1; i < Count; ++i) edges.push_back(low + range * i / Count);
-    if (WithEnds) edges.push_back(max + margin);
-    return {std::move(edges), std::isfinite(range * Count)};
+  static values extract(typename Sketching::State const& sketch, fit_settings settings = {}) {
+    if (settings.version == 1)
+      return quantiles<Sketching, std::integral_constant<int, 2>>::extract(sketch);
+    auto const ranked = Sketching::ranked(sketch);
+    return ranked.front().value < ranked.back().value ? values{ranked.front().value} : values{};
   }
 };
 
+}  // namespace combiners
+
+namespace functions {
+
 /// Only a real number can be NaN, which has no bucket.
-template <class T, bool FromReal>
-struct bucket : row_function<std::int32_t(T, std::vector<T>), evaluation::whole_tile> {
+template <class Thresholds, bool FromReal, class T = typename Thresholds::value_type>
+struct bucket : row_function<std::int32_t(T, Thresholds), evaluation::whole_tile> {
   static constexpr std::string_view name = "bucket";
   static constexpr bool may_be_unknown = FromReal;
 
-  static std::int64_t cardinality(std::vector<T> const& thresholds) {
-    return static_cast<std::int64_t>(thresholds.size()) + 1;
+  static std::int64_t cardinality(Thresholds const& thresholds) {
+    return std::ssize(thresholds.values) + thresholds.unreachable + 1;
   }
 
-  [[gnu::always_inline]] static std::int32_t eval(T x, std::vector<T> const& thresholds) {
-    return detail::is_nan(x) ? -1 : detail::count_at_most<T>(thresholds, x);
+  [[gnu::always_inline]] static std::int32_t eval(T x, Thresholds const& thresholds) {
+    return detail::is_nan(x) ? -1 : detail::count_at_most<T>(thresholds.values, x);
   }
 
   template <class Given>
-  static void eval_tile(std::span<Given const> rows, std::vector<T> const& thresholds,
+  static void eval_tile(std::span<Given const> rows, Thresholds const& thresholds,
                         std::int32_t* indices) {
     for (std::size_t first = 0; first < rows.size(); first += block_rows) {
       T block[block_rows];
       for (std::size_t i = 0; i < block_rows; ++i) block[i] = static_cast<T>(rows[first + i]);
       std::int32_t passed[block_rows];
-      detail::count_at_most<T>(thresholds, block, passed);
+      detail::count_at_most<T>(thresholds.values, block, passed);
       for (std::size_t i = 0; i < block_rows; ++i)
         indices[first + i] = detail::choose(detail::is_nan(block[i]), -1, passed[i]);
     }
@@ -99,7 +100,7 @@ struct bad_interval_count {
 
 namespace detail {
 
-/// Floats are compared in their own type, and integers exactly or as doubles.
+/// Floats meet their boundaries in their own type, and integers exactly or as doubles.
 template <class Row, class Boundary>
 using bucket_type = std::conditional_t<
     real<Row> || std::is_same_v<Row, Boundary>, Row,
@@ -108,23 +109,51 @@ using bucket_type = std::conditional_t<
                                               std::is_same_v<Boundary, std::uint64_t>,
                                           long double, std::int64_t>>>;
 
-/// The bucket of X among `Boundaries`, which are a `Range` for each part of the scope.
-template <class Scope, class X, class Boundaries, class Range, bool IsFitted,
-          ties Ties = ties::pass_all, class T = bucket_type<value_t<X>, typename Range::value_type>>
-using bucket_among = typename Scope::template apply<
-    functions::bucket<T, real<value_t<X>>>, X,
-    typename Scope::template derive<
-        functions::prepare_buckets<T, Range, real<T> && IsFitted && !X::record.exact, Ties>,
-        Boundaries>>;
+/// A double would round 64-bit integers, so their boundaries become integers instead.
+template <class Row, class Common>
+using thresholds_for =
+    thresholds<std::conditional_t<wide_integer<Row> && real<Common>, Row, Common>, Common>;
+
+/// The bucket of X among boundaries that are a `Range` for each part of the scope.
+template <class Scope, class X, class Range, ties Ties>
+struct bucketing {
+  using common = bucket_type<value_t<X>, typename Range::value_type>;
+  using terms = thresholds_for<value_t<X>, common>;
+  static constexpr bool has_slack = real<common> && Ties != ties::pass_all && !X::record.exact;
+
+  template <class... Lowest>
+  using prepare = functions::prepare_buckets<terms, Range, has_slack, Ties, Lowest...>;
+
+  template <class Terms>
+  using by = typename Scope::template apply<functions::bucket<terms, real<value_t<X>>>, X, Terms>;
+
+  template <class Boundaries>
+  using among = by<typename Scope::template derive<prepare<>, Boundaries>>;
+
+  template <class Boundary, class Lowest>
+  using around = by<derive_saved_as<typename Scope::template derive<prepare<>, Boundary>, Scope,
+                                    prepare<Range>, Boundary, added_beside<Lowest, Boundary>>>;
+};
 
 template <int Buckets, double Epsilon, ties Ties>
 struct buckets_of : quantiles_of<Buckets, Epsilon> {
   template <class Scope, class X, class... Weights>
-  using boundaries = typename quantiles_of<Buckets, Epsilon>::template type<Scope, X, Weights...>;
+  static constexpr auto find_buckets() {
+    using boundaries = typename quantiles_of<Buckets, Epsilon>::template type<Scope, X, Weights...>;
+    using rows = ranked_input<X>;
+    using buckets = bucketing<Scope, rows, std::vector<value_t<rows>>, Ties>;
+    if constexpr (Buckets == 2) {
+      using lowest = typename Scope::template statistic<
+          combiners::least_of_several<sketching<X, Epsilon, Weights...>>, rows,
+          weight_input<Weights>...>;
+      return typename buckets::template around<boundaries, lowest>{};
+    } else {
+      return typename buckets::template among<boundaries>{};
+    }
+  }
 
   template <class Scope, class X, class... Weights>
-  using type = bucket_among<Scope, ranked_input<X>, boundaries<Scope, X, Weights...>,
-                            std::vector<value_t<ranked_input<X>>>, true, Ties>;
+  using type = decltype(find_buckets<Scope, X, Weights...>());
 };
 
 template <int Count, bool WithEnds>
@@ -135,7 +164,7 @@ struct even_edges {
   using bad_options = mistakes::bad_interval_count<subject_of<X>, Count>;
 
   template <class Scope, class X>
-  using type = typename Scope::template derive<functions::even_edges<Count, WithEnds>,
+  using type = typename Scope::template derive<functions::even_edges<value_t<X>, Count, WithEnds>,
                                                min_of::type<Scope, X>, max_of::type<Scope, X>>;
 };
 
@@ -160,6 +189,7 @@ using boundaries_mistake =
 }  // namespace detail
 
 /// How many boundaries are at most x, as an int32: a value on a boundary goes up. NaN gives -1.
+/// Of several equal quantiles it passes only the first, so that greater values get a higher bucket.
 template <class X, class Boundaries>
 constexpr auto apply_buckets(X /*x*/, Boundaries /*boundaries*/) {
   if constexpr (!numeric_expression<X>) {
@@ -168,16 +198,17 @@ constexpr auto apply_buckets(X /*x*/, Boundaries /*boundaries*/) {
     return detail::boundaries_mistake<X, Boundaries>{};
   } else {
     constexpr bool is_fitted = Boundaries::op::info.kind == op_kind::extract;
-    return detail::bucket_among<detail::whole_scope<false>, X, Boundaries, value_t<Boundaries>,
-                                is_fitted>{};
+    constexpr auto rule = is_fitted ? detail::ties::pass_one_if_new : detail::ties::pass_all;
+    using buckets = detail::bucketing<detail::whole_scope<false>, X, value_t<Boundaries>, rule>;
+    return typename buckets::template among<Boundaries>{};
   }
 }
 
-/// `apply_buckets` with the quantiles of x.
+/// `apply_buckets` with the quantiles of x. Of two buckets, the least value always gets the first.
 template <quantile_options Options = quantile_options{}, class X, class... Weights>
 constexpr auto bucketize(X /*x*/, Weights... /*weights*/) {
-  using builder =
-      detail::buckets_of<Options.buckets, Options.resolved_epsilon(), detail::ties::pass_all>;
+  using builder = detail::buckets_of<Options.buckets, Options.resolved_epsilon(),
+                                     detail::ties::pass_one_if_new>;
   return detail::scoped<"bucketize", builder, detail::whole_scope<Options.elementwise>, X,
                         Weights...>{};
 }

@@ -2,6 +2,7 @@
 
 #include <sinter/analyzers/quantiles.hpp>
 #include <sinter/expr/math.hpp>
+#include <sinter/expr/saved_as.hpp>
 
 namespace sinter {
 
@@ -12,6 +13,19 @@ struct clip_options {
   double epsilon = 0.001;
   bool elementwise = false;
 };
+
+namespace functions {
+
+struct clip : row_function<double(double, double, double)> {
+  static constexpr std::string_view name = "clip";
+  [[gnu::always_inline]] static double eval(double x, double low, double high) {
+    double const raised = detail::choose((int{x > low} | int{detail::is_nan(x)}) != 0, x, low);
+    return detail::choose((int{raised < high} | int{detail::is_nan(raised)}) != 0, raised, high);
+  }
+  static double invert(double y, double /*low*/, double /*high*/) { return y; }
+};
+
+}  // namespace functions
 
 namespace mistakes {
 
@@ -32,6 +46,14 @@ constexpr auto clip(X x, Low low, High high) {
                                       static_cast<long double>(High::known);
                        }) {
     return mistake<mistakes::crossed_bounds<detail::subject_of<X>>>{};
+  } else if constexpr (requires {
+                         requires detail::beyond_doubles<X> && real<value_t<Low>>;
+                         requires std::same_as<value_t<decltype(minimum(maximum(x, low), high))>,
+                                               double>;
+                       }) {
+    // In one step, since a large integer that `high` replaces need not be exact on the way.
+    return detail::call_saved_as<decltype(minimum(maximum(x, low), high)),
+                                 detail::hand_on<functions::clip, X, Low, High>, X, Low, High>{};
   } else {
     return minimum(maximum(x, low), high);
   }

@@ -5,17 +5,18 @@
 namespace sinter {
 namespace functions {
 
-/// For each result of `bucket`, from NaN's -1 on.
-struct prepare_densities : row_function<checked<std::vector<float>>(histogram_result)> {
+/// For each result of `bucket`, from NaN's -1 on. `Edges` has the digits that the histogram's lack.
+template <class... Edges>
+struct prepare_densities : row_function<checked<std::vector<float>>(histogram_result, Edges...)> {
   static constexpr std::string_view name = "densities";
   static constexpr std::string_view failure = "there are no values to fit";
 
-  static checked<std::vector<float>> eval(histogram_result const& bins) {
+  static checked<std::vector<float>> eval(histogram_result const& bins, Edges const&... edges) {
     auto const total = static_cast<double>(bins.total());
     std::vector<float> densities{std::numeric_limits<float>::quiet_NaN(), 0};
     for (std::size_t i = 0; i < bins.counts.size(); ++i) {
       double const share = static_cast<double>(bins.counts[i]) / total;
-      densities.push_back(static_cast<float>(share / (bins.edges[i + 1] - bins.edges[i])));
+      densities.push_back(static_cast<float>(share / detail::width_at(edges..., i)));
     }
     densities.push_back(0);
     return {std::move(densities), total != 0};
@@ -70,7 +71,10 @@ constexpr auto estimated_probability_density(X /*x*/, Edges... /*edges*/) {
     if constexpr (reported<edges>) {
       return edges{};
     } else {
-      using densities = call<functions::prepare_densities, detail::histogram_of<X, edges>>;
+      using bins = detail::histogram_of<X, edges>;
+      using densities =
+          detail::call_saved_as<call<functions::prepare_densities<>, bins>,
+                                functions::prepare_densities<cell_t<edges>>, bins, edges>;
       return call<functions::bin_density, detail::bin_of<X, edges>, densities>{};
     }
   }

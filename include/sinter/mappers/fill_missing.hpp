@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/choose.hpp>
+#include <sinter/expr/exact_integers.hpp>
 #include <sinter/expr/guard.hpp>
 #include <sinter/expr/operand.hpp>
 
@@ -50,16 +51,17 @@ constexpr auto fill_missing(X /*x*/, Filling /*filling*/) {
     using type = detail::common_t<X, Filling>;
     constexpr bool can_use_filling = X::value::optional || real<value_t<X>>;
     using cell = detail::maybe_if<type, Filling::value::optional>;
+    using function = detail::hand_on<functions::fill_missing<type, cell>, X, Filling>;
     if constexpr (Filling::value::optional && !can_use_filling) {
-      return call<functions::identity<type>, X>{};
+      return call<detail::hand_on<functions::identity<type>, X>, X>{};
     } else if constexpr (scalar_expression<X> && Filling::record.failing == op_kind::row) {
       // Only a filling that is used can fail.
-      using plain = call<functions::fill_missing<type, cell>, X, Filling>;
+      using plain = call<function, X, Filling>;
       using gap = call<functions::is_missing<cell_t<X>>, X>;
-      return detail::guarded_call<plain, functions::fill_missing<type, cell>, X,
+      return detail::guarded_call<plain, function, X,
                                   detail::operand_of<plain, Filling, gap, true>>{};
     } else {
-      return call<functions::fill_missing<type, cell>, X, Filling>{};
+      return call<function, X, Filling>{};
     }
   } else {
     return detail::pair_mistake<"fill_missing", X, Filling>{};

@@ -16,14 +16,26 @@ struct gaussian_terms {
   std::array<double, 2> tails;
 };
 
+template <class Source>
 struct prepare_gaussian
-    : row_function<gaussian_terms(double, double, std::array<double, 2>, double)> {
+    : row_function<checked<gaussian_terms>(double, double, std::array<double, 2>, double)> {
   static constexpr std::string_view name = "gaussian_terms";
+  static constexpr std::string_view failure =
+      "these integers are too large for a double to tell apart; scale n - min(n) instead";
   static constexpr bool exact = false;
-  static gaussian_terms eval(double location, double scale, std::array<double, 2> const& tails,
-                             double variance) {
-    if (tails[0] > 0 || tails[1] > 0) return {location, scale, tails};
-    return {location, variance == 0 ? 1 : std::sqrt(variance), tails};
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version = true;
+
+  static checked<gaussian_terms> eval(call_site const& at, double location, double scale,
+                                      std::array<double, 2> const& tails, double variance) {
+    double const deviation = std::sqrt(variance);
+    bool const is_old = at.settings.version == 1;
+    if (!is_old && !detail::has_spread<Source>(2 * deviation, location))
+      return {{location, std::max(deviation, 1.0), {}}, true};
+    bool const is_blurred = detail::wide_integer<Source> && std::abs(location) > 0x1p53 &&
+                            deviation < 64 * detail::rounding_near<double>(location);
+    if (tails[0] <= 0 && tails[1] <= 0) scale = variance == 0 ? 1 : deviation;
+    return {{location, scale, tails}, is_old || !is_blurred};
   }
 };
 
@@ -53,7 +65,7 @@ namespace detail {
 
 struct gaussian_of {
   template <class Scope, class X, statistic_options Each = statistic_options{Scope::is_elementwise}>
-  using terms = call<functions::prepare_gaussian, decltype(tukey_location<Each>(X{})),
+  using terms = call<functions::prepare_gaussian<value_t<X>>, decltype(tukey_location<Each>(X{})),
                      decltype(tukey_scale<Each>(X{})), decltype(tukey_h_params<Each>(X{})),
                      decltype(var<Each>(X{}))>;
 

@@ -5,8 +5,8 @@
 #include <sinter/mappers/scale.hpp>
 
 // Scalers and buckets fitted on the rows of each key. A list may have one key, or one for each
-// item. A key that was not seen gets the statistics of all rows, and a missing key a missing
-// result.
+// item. A key that was not seen gets the statistics of all rows, one with no spread the
+// spread of all rows, and a missing key a missing result.
 
 namespace sinter {
 
@@ -36,7 +36,7 @@ constexpr auto scale_robust_per_key(X /*x*/, Key /*key*/, Weights... /*weights*/
 }
 
 /// A value that equals several boundaries passes only the first of them, so a key with one value
-/// gives bucket 1.
+/// gives it bucket 1.
 template <quantile_options Options = quantile_options{}, class X, class Key, class... Weights>
 constexpr auto bucketize_per_key(X /*x*/, Key /*key*/, Weights... /*weights*/) {
   using builder =

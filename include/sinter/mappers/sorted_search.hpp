@@ -3,6 +3,7 @@
 #include <sinter/core/element.hpp>
 #include <sinter/core/simd.hpp>
 #include <sinter/core/tile.hpp>
+#include <sinter/core/wide_integer.hpp>
 
 #include <cstdint>
 #include <span>
@@ -12,8 +13,10 @@
 
 namespace sinter::detail {
 
+/// x86 compares vectors of 64-bit integers only from SSE4.2.
 template <class T>
-inline constexpr bool compares_in_vectors = std::same_as<T, float> || std::same_as<T, double>;
+inline constexpr bool compares_in_vectors =
+    real<T> || (wide_integer<T> && (XSIMD_WITH_SSE4_2 || !XSIMD_WITH_SSE2));
 
 template <class T>
 [[gnu::always_inline]] inline std::int32_t count_at_most(std::span<T const> sorted, T x) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <sinter/core/wide_integer.hpp>
 #include <sinter/expr/row_function.hpp>
+#include <sinter/mappers/rounding.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +15,73 @@ namespace sinter {
 namespace detail {
 
 /// How many of several equal boundaries a value that equals them passes.
-enum class ties : std::uint8_t { pass_all, pass_one };
+enum class ties : std::uint8_t {
+  pass_all,
+  pass_one,
+  /// One, but all in a version 1 file.
+  pass_one_if_new,
+};
+
+/// What rows of type `T` are compared with. Fingerprints know it as a vector of `Saved`.
+template <class T, class Saved = T>
+struct thresholds {
+  using value_type = T;
+
+  std::vector<T> values;
+  /// How many more there are beyond the greatest `T`.
+  std::int32_t unreachable = 0;
+  /// Whether the boundaries differ.
+  bool has_spread = true;
+};
+
+template <class T, class Saved>
+inline constexpr fingerprint portable_type<thresholds<T, Saved>> =
+    portable_type<std::vector<Saved>>;
+
+/// Edges that have been worked out. Those among large integers have more digits than a double.
+struct fine_edges : std::vector<double> {
+  /// What each has lost by rounding; or empty.
+  std::vector<double> rests;
+};
+
+template <>
+inline constexpr fingerprint portable_type<fine_edges> = portable_type<std::vector<double>>;
+
+template <class Edges>
+double rest_of_edge(Edges const& edges, std::size_t i) {
+  if constexpr (std::is_same_v<Edges, fine_edges>) {
+    return edges.rests.empty() ? 0 : edges.rests[i];
+  } else {
+    return rounding_error(edges[i]);
+  }
+}
+
+/// From edge i to the next.
+template <class Edges>
+double width_at(Edges const& edges, std::size_t i) {
+  return (static_cast<double>(edges[i + 1]) - static_cast<double>(edges[i])) +
+         (rest_of_edge(edges, i + 1) - rest_of_edge(edges, i));
+}
+
+/// Appends the least integer that reaches `edge + rest`, or that exceeds it. Version 1 rounded the
+/// integer to a double first.
+template <wide_integer T, class Saved>
+void append_edge(thresholds<T, Saved>& all, double edge, double rest, fit_settings settings,
+                 bool must_exceed = false) {
+  double const bounded = std::clamp(edge, -0x1p65, 0x1p65);
+  double const whole = std::floor(bounded);
+  double const fraction = (bounded - whole) + (settings.version == 1 ? 0 : rest);
+  __int128_t least =
+      static_cast<__int128_t>(whole) +
+      static_cast<__int128_t>(must_exceed ? std::floor(fraction) + 1 : std::ceil(fraction));
+  while (settings.version == 1 && static_cast<double>(least - 1) >= bounded) --least;
+  if (least > std::numeric_limits<T>::max()) {
+    ++all.unreachable;
+  } else {
+    all.values.push_back(
+        static_cast<T>(std::max<__int128_t>(least, std::numeric_limits<T>::min())));
+  }
+}
 
 template <class T>
 T next_above(T value) {
@@ -72,23 +140,67 @@ void raise_repeats(std::vector<T>& thresholds, std::vector<T> const& exact) {
 
 namespace functions {
 
-/// Boundaries in the type that rows are compared in.
-template <class T, class Boundaries, bool WithSlack, detail::ties Ties>
-struct prepare_buckets : row_function<checked<std::vector<T>>(Boundaries)> {
+/// Boundaries in the type `T` that rows are compared in. `Lowest` is the list of
+/// `least_of_several`.
+template <class Thresholds, class Boundaries, bool WithSlack, detail::ties Ties, class... Lowest>
+struct prepare_buckets;
+
+template <class T, class Common, class Boundaries, bool WithSlack, detail::ties Ties,
+          class... Lowest>
+struct prepare_buckets<detail::thresholds<T, Common>, Boundaries, WithSlack, Ties, Lowest...>
+    : row_function<checked<detail::thresholds<T, Common>>(Boundaries, Lowest...)> {
+  using terms = detail::thresholds<T, Common>;
   static constexpr std::string_view name = WithSlack ? "thresholds_with_slack" : "thresholds";
   static constexpr attribute options[] = {{"ties_pass", 1}};
   static constexpr auto attributes =
       std::span(options).first(Ties == detail::ties::pass_one ? 1 : 0);
   static constexpr std::string_view failure = "the boundaries must ascend and hold no NaN";
-  static checked<std::vector<T>> eval(Boundaries const& boundaries) {
+  static constexpr bool uses_settings = true;
+  static constexpr bool follows_version =
+      Ties != detail::ties::pass_all || !std::is_same_v<T, Common>;
+
+  static checked<terms> eval(call_site const& at, Boundaries const& boundaries,
+                             Lowest const&... lowest) {
     if (!detail::ascends(boundaries)) return {{}, false};
-    std::vector<T> exact;
-    exact.reserve(boundaries.size());
-    for (auto const each : boundaries) exact.push_back(static_cast<T>(each));
-    std::vector<T> thresholds = exact;
-    if constexpr (WithSlack) detail::allow_for_rounding(thresholds);
-    if constexpr (Ties == detail::ties::pass_one) detail::raise_repeats(thresholds, exact);
-    return {std::move(thresholds), true};
+    bool const is_new = at.settings.version != 1;
+    // A boundary that is the least value is passed as if it were that value's second.
+    bool const is_lowest = is_new && (... || std::ranges::equal(lowest, boundaries));
+    std::vector<Common> exact;
+    exact.reserve(boundaries.size() + 1);
+    for (auto const each : boundaries) exact.push_back(static_cast<Common>(each));
+    if (is_lowest && !exact.empty()) exact.push_back(exact.front());
+
+    std::vector<Common> moved = exact;
+    if constexpr (WithSlack) detail::allow_for_rounding(moved);
+    if (Ties == detail::ties::pass_one || (Ties == detail::ties::pass_one_if_new && is_new))
+      detail::raise_repeats(moved, exact);
+    if (moved.size() > boundaries.size()) moved.erase(moved.begin());
+
+    terms made;
+    if constexpr (std::is_same_v<T, Common>) {
+      made.values = std::move(moved);
+    } else {
+      for (std::size_t i = 0; i < moved.size(); ++i)
+        detail::append_edge(made, moved[i], detail::rest_of_edge(boundaries, i), at.settings);
+    }
+    made.has_spread = !exact.empty() &&
+                      detail::has_spread<Common>(detail::distance_between(exact[0], exact.back()),
+                                                 static_cast<double>(exact[0]));
+    return {std::move(made), true};
+  }
+
+  /// Greater values climb through the remaining buckets at the pace of all rows.
+  static void borrow_spread(terms& own, terms const& of_all) {
+    for (std::size_t i = 2; i < std::min(own.values.size(), of_all.values.size()); ++i) {
+      T reached = std::numeric_limits<T>::max();
+      if constexpr (std::integral<T>) {
+        __int128_t const step = __int128_t{of_all.values[i]} - of_all.values[1];
+        reached = static_cast<T>(std::min<__int128_t>(own.values[1] + step, reached));
+      } else {
+        reached = own.values[1] + (of_all.values[i] - of_all.values[1]);
+      }
+      own.values[i] = std::max({own.values[i], own.values[i - 1], reached});
+    }
   }
 };
 

@@ -30,7 +30,7 @@ struct combiner_kernel {
               buffer& scratch) = nullptr;
   void (*seal)(box const& state) = nullptr;
   void (*merge)(box const& into, box const& from) = nullptr;
-  box (*extract)(box const& state, tally& counted) = nullptr;
+  box (*extract)(box const& state, fit_settings settings, tally& counted) = nullptr;
   bool order_free = false;
   bool takes_codes = false;
 
@@ -104,10 +104,10 @@ struct combiner_kernel {
   }
 
   template <class Combiner>
-  static box extract_result(box const& state, tally& counted) {
+  static box extract_result(box const& state, fit_settings settings, tally& counted) {
     auto const& both = state.as<held<Combiner>>();
     counted = both.counted;
-    return box::of_statistic(Combiner::extract(both.state));
+    return box::of_statistic(extract_under<Combiner>(settings, both.state));
   }
 };
 

@@ -191,7 +191,7 @@ class finisher {
   void extract(int node, box const& state) {
     try {
       combiner_kernel const& kernel = kernels_.combiners[graph_.nodes[node].op];
-      target_[node] = kernel.extract(state, target_.counted(node));
+      target_[node] = kernel.extract(state, target_.settings(), target_.counted(node));
       earlier_.keep_ids(node, target_[node]);
     } catch (undefined_statistic const& cause) {
       fail({describe(graph_, {node, 0}), ": ", cause.what()});

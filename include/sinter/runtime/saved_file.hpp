@@ -82,8 +82,12 @@ inline std::string compare_outputs(graph_view const& graph, byte_reader& reader,
     if (is_saved(graph.kind(node)) && !fitted[node].empty()) saved.push_back(node);
   }
   std::sort(saved.begin(), saved.end(), [&](int a, int b) { return hash_of(a) < hash_of(b); });
-  payload(static_cast<std::uint64_t>(saved.size()));
-  for (int const node : saved) {
+  // In a version 1 file, a statistic that came later is a copy of one that the file has.
+  auto const is_copy = [&](int a, int b) { return hash_of(a) == hash_of(b); };
+  std::span<int const> const distinct(saved.begin(),
+                                      std::unique(saved.begin(), saved.end(), is_copy));
+  payload(std::uint64_t{distinct.size()});
+  for (int const node : distinct) {
     byte_writer value;
     value(fitted.counted(node));
     writers[graph.nodes[node].op].write(fitted[node], value);

@@ -57,10 +57,10 @@ struct block_constant {
 /// The vector that starts at row `i` of an argument. A statistic that is no number stays as it is.
 template <class Parameter, class Argument>
 [[gnu::always_inline]] inline decltype(auto) as_vector(Argument const& argument, std::size_t i) {
-  if constexpr (!real<Parameter>) {
-    return (argument.value);
-  } else if constexpr (requires { argument.values; }) {
+  if constexpr (requires { argument.values; }) {
     return load_as<Parameter>(argument.values + i);
+  } else if constexpr (!real<Parameter>) {
+    return (argument.value);
   } else {
     return simd<Parameter>(static_cast<Parameter>(argument.value));
   }
