@@ -52,7 +52,8 @@ class file_reader {
     refuse_as(other_format(last_->start(), format.name));
     if (format.encoding.empty()) refuse_as(other_encoding(last_->start()));
     if (!needs_decoding(format.encoding) || !failure().empty()) return;
-    decoded_.reset(new text_decoder(*last_, stored_.path(), format.encoding));
+    decoded_ = std::unique_ptr<byte_source>(
+        static_cast<byte_source*>(new text_decoder(*last_, stored_.path(), format.encoding)));
     last_ = decoded_.get();
     refuse_as(wrong_encoding(last_->start()));
   }

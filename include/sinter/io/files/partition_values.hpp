@@ -87,8 +87,9 @@ struct partition_value {
       if (!spec.optional) fail_for_missing(path, spec.name);
     } else if (is_text) {
       if (!arrow_io::is_utf8(text)) refuse({"the name of the folder is not UTF-8"});
+      static_assert(sizeof(std::string_view) == sizeof cell);
       std::string_view const view = text;
-      std::memcpy(cell, &view, sizeof view);
+      std::memcpy(cell, &view, sizeof cell);
     } else if (!parse(text, spec.type, cell)) {
       refuse({"the folder ", folder.name(), " does not name a valid ", name_of(spec.type),
               "; declare the column with a type that fits, or as text"});

@@ -104,8 +104,7 @@ class partitioned_scan final : public scan {
         stored_.push_back(spec);
         continue;
       }
-      for (std::size_t at = static_cast<std::size_t>(found);
-           source_file const& file : format.files()) {
+      for (auto at = static_cast<std::size_t>(found); source_file const& file : format.files()) {
         values_[at].read(file.path(), spec, parse);
         at += count_;
       }
@@ -149,7 +148,7 @@ class partitioned_scan final : public scan {
     tile column(std::size_t index, tile_target scratch) override {
       int const route = shared_.routes_[static_cast<int>(index)];
       if (route >= 0) return inner_->column(static_cast<std::size_t>(route), scratch);
-      auto const partition = static_cast<std::size_t>(~route);
+      auto const partition = ~static_cast<std::size_t>(route);
       partition_value const& value = shared_.values_[file_ * shared_.count_ + partition];
       constant_tile& made = tiles_[partition];
       if (made.value != &value || made.rows < rows_)

@@ -18,28 +18,28 @@ class written_file {
   /// `old_file` is null if nothing will be replaced. Both arguments outlive this.
   written_file(std::string const& path, struct stat const* old_file)
       : path_(path), old_file_(old_file) {
-    std::lock_guard const lock(mutex_);
-    next_ = first_;
-    first_ = this;
+    std::lock_guard const lock(list_mutex);
+    next_ = first_entry;
+    first_entry = this;
   }
   written_file(written_file const&) = delete;
   written_file& operator=(written_file const&) = delete;
   ~written_file() {
-    std::lock_guard const lock(mutex_);
-    written_file** link = &first_;
+    std::lock_guard const lock(list_mutex);
+    written_file** link = &first_entry;
     while (*link != this) link = &(*link)->next_;
     *link = next_;
   }
 
   [[nodiscard]] static bool any() {
-    std::lock_guard const lock(mutex_);
-    return first_ != nullptr;
+    std::lock_guard const lock(list_mutex);
+    return first_entry != nullptr;
   }
 
   /// For a source that is about to read the file at `path`.
   [[gnu::noinline]] static void refuse_as_input(std::string_view path, struct stat const& status) {
-    std::lock_guard const lock(mutex_);
-    for (written_file* each = first_; each != nullptr; each = each->next_) {
+    std::lock_guard const lock(list_mutex);
+    for (written_file* each = first_entry; each != nullptr; each = each->next_) {
       struct stat const* const old = each->old_file_;
       if (old == nullptr || old->st_dev != status.st_dev || old->st_ino != status.st_ino) continue;
       each->refusal_ = join({each->path_, ": cannot write: it is the input ", path,
@@ -49,13 +49,13 @@ class written_file {
   }
 
   void require_unread() const {
-    std::lock_guard const lock(mutex_);
+    std::lock_guard const lock(list_mutex);
     if (!refusal_.empty()) fail({refusal_});
   }
 
  private:
-  static inline std::mutex mutex_;
-  static inline written_file* first_ = nullptr;
+  static inline std::mutex list_mutex;
+  static inline written_file* first_entry = nullptr;
 
   std::string const& path_;
   struct stat const* old_file_;
