@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/training_rows.hpp>
 #include <sinter/runtime/row_origin.hpp>
 #include <sinter/stream/features/owned_row.hpp>
 #include <sinter/stream/features/transform.hpp>

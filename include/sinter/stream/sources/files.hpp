@@ -166,6 +166,7 @@ inline std::vector<std::string> matching_files(paths const& patterns) {
     if (!found.failure().empty()) fail({"list_files: ", found.failure()});
     matches.insert(matches.end(), found.paths().begin(), found.paths().end());
   }
+  if (patterns.list().size() == 1) return matches;
   std::sort(matches.begin(), matches.end());
   matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
   return matches;
