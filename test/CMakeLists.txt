@@ -88,6 +88,17 @@ endforeach()
 add_test(NAME docs COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
 set_tests_properties(docs PROPERTIES LABELS project)
 
+foreach(flags -ffast-math -funsafe-math-optimizations "-ffast-math;-fno-finite-math-only"
+              -freciprocal-math)
+  string(REPLACE ";" "" name "refuses${flags}")
+  add_test(NAME ${name}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -fsyntax-only -Wfatal-errors -x c++
+                   "-I$<JOIN:$<TARGET_PROPERTY:sinter,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+                   ${PROJECT_SOURCE_DIR}/include/sinter/serve.hpp COMMAND_EXPAND_LISTS)
+  set_tests_properties(${name} PROPERTIES LABELS compile
+                       PASS_REGULAR_EXPRESSION "sinter: -f[^\n]*-ffast-math")
+endforeach()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_test(NAME optimiser
            COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fopt-info-vec-optimized -S -o /dev/null

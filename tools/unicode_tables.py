@@ -65,6 +65,7 @@ def main() -> None:
     ignorable = code_points_with(folder / "DerivedCoreProperties.txt", "Case_Ignorable")
     cased = code_points_with(folder / "DerivedCoreProperties.txt", "Cased")
     runs = lower_case_runs(folder / "UnicodeData.txt")
+    spelt_runs = [f"{{0x{a:X},0x{b:X},{step},{shift}}}" for a, b, step, shift in runs]
     leads = sorted({chr(code).encode()[0] for code in spaces if code >= 0x80})
     TARGET.write_text(f"""#pragma once
 
@@ -82,7 +83,7 @@ struct case_run {{
 }};
 
 // clang-format off
-{array("case_run lower_case", (f"{{0x{a:X},0x{b:X},{step},{shift}}}" for a, b, step, shift in runs))}
+{array("case_run lower_case", spelt_runs)}
 
 /// The bytes that white space starts with in UTF-8, beyond ASCII.
 {array("char white_space_leads", (f"'{chr(92)}x{lead:X}'" for lead in leads))}

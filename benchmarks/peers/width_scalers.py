@@ -55,6 +55,13 @@ def gaussian(x: Any) -> Any:
     return z
 
 
+def bucketize(x: Any) -> Any:
+    """A value passes only the first of equal boundaries."""
+    edges = boundaries(x, 100)
+    is_repeat = np.r_[False, edges[1:] == edges[:-1]]
+    return np.searchsorted(np.where(is_repeat, np.nextafter(edges, np.inf), edges), x, "right")
+
+
 def equal_width(y: Any) -> Any:
     low = y.min()
     return np.minimum(((y - low) * (20 / (y.max() - low))).astype(np.int32), 19)
@@ -89,13 +96,7 @@ def target_encode(frame: pl.LazyFrame) -> pl.LazyFrame:
     return rows.join(means, ["key", "fold"], how="left", maintain_order="left").select("out")
 
 
-BUCKETIZE = Case(
-    "bucketize",
-    None,
-    lambda x: np.searchsorted(boundaries(x, 100), x, "right"),
-    tolerance=0.02,
-    sorts=True,
-)
+BUCKETIZE = Case("bucketize", None, bucketize, tolerance=0.02, sorts=True)
 CASES = [
     Case("scale_to_z_score", z_score(x), lambda x: standardized(x)),
     Case("scale_to_z_score, int64", z_score(pl.col("whole")), lambda whole: standardized(whole)),

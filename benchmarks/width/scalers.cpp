@@ -160,7 +160,13 @@ void add_buckets(suite& s) {
   s.mapper("apply_buckets", sn::apply_buckets(x, sn::constant<edges>), among(edges), x);
   s.fitted_mapper(
       "bucketize", sn::bucketize<{.buckets = 100}>(x),
-      [=](auto const& fitted) { return among(fitted.value(sn::quantiles<{.buckets = 100}>(x))); },
+      [=](auto const& fitted) {
+        std::vector<float> sorted = fitted.value(sn::quantiles<{.buckets = 100}>(x));
+        for (std::size_t i = sorted.size() - 1; i != 0; --i) {
+          if (sorted[i] == sorted[i - 1]) sorted[i] = std::nextafter(sorted[i], HUGE_VALF);
+        }
+        return among(sorted);
+      },
       x);
   s.fitted_mapper(
       "bucketize_equal_width", sn::bucketize_equal_width<{.buckets = 20}>(y),

@@ -101,7 +101,7 @@ inline constexpr sn::quantile_options quarters_apart{4, 0.00001, true};
 inline constexpr sn::statistic_options apart{.elementwise = true};
 inline constexpr sn::hash farmhash = sn::hash::farmhash;
 
-inline constexpr auto words = sn::split(sn::lower(text));
+inline constexpr auto words = sn::split<{.ascii = true}>(sn::lower<{.ascii = true}>(text));
 inline constexpr auto common_words = sn::vocabulary<{.top_k = 20, .frequency_threshold = 3}>(words);
 inline constexpr auto ids =
     sn::compute_and_apply_vocabulary<{.top_k = 12, .num_oov_buckets = 3, .hash = farmhash}>(words);
@@ -131,7 +131,7 @@ inline constexpr auto numeric_mappers = sn::pipeline(
 inline constexpr auto text_mappers = sn::pipeline(
     sn::output<"split">(words), sn::output<"split/separator">(sn::split<{.separator = " "}>(text)),
     sn::output<"split/any_of">(sn::split<{.any_of = ",?- "}>(text)),
-    sn::output<"strip">(sn::strip(text)),
+    sn::output<"strip">(sn::strip<{.ascii = true}>(text)),
     sn::output<"compute_and_apply_vocabulary">(
         sn::compute_and_apply_vocabulary<{.top_k = 9, .default_value = -7}>(token)),
     sn::output<"compute_and_apply_vocabulary/buckets">(ids),

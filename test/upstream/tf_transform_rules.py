@@ -64,17 +64,18 @@ def pca(case: Case, theirs: Rows, ours: Rows) -> Rows:
 
 
 def per_key(
-    value_of: Callable[[float, Any], Any], excused: Callable[[float, Any, float], bool]
+    value_of: Callable[[float, Any, Any], Any], excused: Callable[[float, Any, float], bool]
 ) -> Rule:
-    """`value_of(x, values)` is the result for a key with those sorted values. tf.Transform may
-    differ from it for an unseen key, and where `excused(x, values, its result)`."""
+    """`value_of(x, values, everything)` is the result for a key with those sorted values.
+    tf.Transform may differ from it for an unseen key, and where `excused(x, values, its result)`.
+    """
 
     def amend(case: Case, theirs: Rows, ours: Rows) -> Rows:
         everything = np.sort([row.x for row in case.train])
         keys = {row.key for row in case.train}
         seen = {key: np.sort([row.x for row in case.train if row.key == key]) for key in keys}
         return [
-            [value_of(row.x, seen.get(row.key, everything))]
+            [value_of(row.x, seen.get(row.key, everything), everything)]
             if row.key not in seen or excused(row.x, seen[row.key], other[0])
             else other
             for row, other in zip(case.test, theirs, strict=True)
@@ -83,32 +84,67 @@ def per_key(
     return amend
 
 
-def z_score(x: float, values: Any) -> float:
-    return float((x - values.mean()) / (values.std() if values[0] != values[-1] else 1))
+def is_constant(values: Any) -> bool:
+    return bool(values[0] == values[-1])
+
+
+def z_score(x: float, values: Any, everything: Any) -> float:
+    return float((x - values.mean()) / (everything if is_constant(values) else values).std())
 
 
 def is_near_z_score(x: float, values: Any, other: float) -> bool:
-    return math.isclose(z_score(x, values), other, rel_tol=2e-3, abs_tol=1e-4)
+    return is_constant(values) or math.isclose(
+        z_score(x, values, values), other, rel_tol=2e-3, abs_tol=1e-4
+    )
 
 
 def min_max(low: float, high: float) -> Rule:
-    def scaled(x: float, values: Any) -> float:
-        span = values[-1] - values[0]
-        return float(low + (x - values[0]) * ((high - low) / span if span else 1))
+    def scaled(x: float, values: Any, everything: Any) -> float:
+        span = np.ptp(everything if is_constant(values) else values)
+        return float(low + (x - values[0]) * (high - low) / span)
 
-    return per_key(scaled, lambda x, values, other: bool(values[0] == values[-1]))
+    return per_key(scaled, lambda x, values, other: is_constant(values))
 
 
 def quartiles(values: Any) -> Any:
     return values[np.arange(1, 4) * len(values) // 4]
 
 
-def bucket(x: float, values: Any) -> int:
-    return int(np.sum(quartiles(values) < x) + np.any(quartiles(values) == x))
+def passed(x: float, boundaries: Any) -> int:
+    return int(np.sum(boundaries < x) + np.any(boundaries == x))
+
+
+def bucket(x: float, values: Any, everything: Any) -> int:
+    own, of_all = quartiles(values), quartiles(everything)
+    if is_constant(own) and x > own[0]:
+        return 2 + int(x >= own[0] + of_all[2] - of_all[1])
+    return passed(x, own)
 
 
 def is_on_boundary(x: float, values: Any, other: float) -> bool:
-    return bool(np.any(np.isclose(quartiles(values), x, rtol=1e-5)))
+    own = quartiles(values)
+    return is_constant(own) or bool(np.any(np.isclose(own, x, rtol=1e-5)))
+
+
+def ties(buckets: int, columns: list[str], is_weighted: bool = False) -> Rule:
+    """tf.Transform must have passed every boundary that a value equals."""
+
+    def amend(case: Case, theirs: Rows, ours: Rows) -> Rows:
+        amended = [list(row) for row in theirs]
+        weights = np.array([row.weight if is_weighted else 1 for row in case.train])
+        for place, column in enumerate(columns):
+            values = np.array([getattr(row, column) for row in case.train])
+            order = np.argsort(values)
+            ranks = np.cumsum(weights[order])
+            shares = np.arange(1, buckets) * ranks[-1] / buckets
+            boundaries = values[order][np.searchsorted(ranks, shares, "right")]
+            for row, result in zip(case.test, amended, strict=True):
+                x = getattr(row, column)
+                if result[place] == np.sum(boundaries <= x):
+                    result[place] = passed(x, boundaries)
+        return amended
+
+    return amend
 
 
 def integer_ties(case: Case, theirs: Rows, ours: Rows) -> Rows:
@@ -126,10 +162,11 @@ def weighted_information(case: Case, theirs: Rows, ours: Rows) -> Rows:
     tokens: Counter[Any] = Counter()
     labels: Counter[Any] = Counter()
     pairs: Counter[Any] = Counter()
+    scale = max(1, 1 / np.mean([row.weight for row in case.train]))
     for row in case.train:
         token = row.token.encode()
         for sums, key in ((tokens, token), (labels, row.label), (pairs, (token, row.label))):
-            sums[key] += row.weight  # type: ignore[assignment]
+            sums[key] += row.weight * scale  # type: ignore[assignment]
     total = labels.total()
     least_difference = int(np.interp(total, [1e4, 1e6], [2, 25]))
 
@@ -138,11 +175,14 @@ def weighted_information(case: Case, theirs: Rows, ours: Rows) -> Rows:
         expected = tokens[token] * labels[label] / total
         return joint * math.log2(joint / expected) * (abs(joint - expected) >= least_difference)
 
-    ranked = rounded_information(case, theirs, ours, 1e-2)
+    # Scaled weights leave nothing to compare with, so then only the formula checks the scores.
+    ranked = ours if scale > 1 else rounded_information(case, theirs, ours, 1e-2)
     return [[token, sum(term(token, label) for label in labels)] for token, _ in ranked]
 
 
 UNSEEN = "an unseen key gets the statistics of all rows"
+CONSTANT = f"{UNSEEN}, and a constant one their spread"
+TIES = "a value passes only the first of equal quantiles"
 OUTSIDE = "values outside the edges are in no bin"
 TUKEY = "tf.Transform stops solving for h sooner"
 FLOAT32 = "tf.Transform sums in float32"
@@ -156,17 +196,20 @@ DIFFERENCES: dict[str, tuple[str, Rule]] = {
     "tukey_h_params": (TUKEY, within(1e-3)),
     "scale_to_gaussian": (TUKEY, within(1e-3)),
     "scale_to_z_score_per_key": (
-        f"{UNSEEN}, and {FLOAT32}",
+        f"{CONSTANT}, and {FLOAT32}",
         per_key(z_score, is_near_z_score),
     ),
-    "scale_by_min_max_per_key": (f"{UNSEEN}, and a constant one no sigmoid", min_max(-1, 3)),
-    "scale_to_0_1_per_key": (f"{UNSEEN}, and a constant one no sigmoid", min_max(0, 1)),
+    "scale_by_min_max_per_key": (CONSTANT, min_max(-1, 3)),
+    "scale_to_0_1_per_key": (CONSTANT, min_max(0, 1)),
+    "bucketize": (TIES, ties(10, ["x"])),
+    "bucketize/weights": (TIES, ties(10, ["x"], is_weighted=True)),
+    "bucketize/elementwise": (TIES, ties(4, ["x", "y", "weight"])),
     "bucketize_per_key": (
-        f"{UNSEEN}, and a value on a boundary is not rounded below it",
+        f"{CONSTANT}, and a value on a boundary is not rounded below it",
         per_key(bucket, is_on_boundary),
     ),
     "vocabulary/integers": ("integers tie by value", integer_ties),
     "vocabulary/labels": (FLOAT32, rounded_information),
     "vocabulary/labels_adjusted": (FLOAT32, rounded_information),
-    "vocabulary/labels_weights": (FLOAT32, weighted_information),
+    "vocabulary/labels_weights": (f"{FLOAT32}, and does not scale weights", weighted_information),
 }
