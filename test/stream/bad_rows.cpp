@@ -62,7 +62,12 @@ TEST_CASE("every good row is kept, whichever files are absent or bad and whichev
       paths.push_back(folder.path(std::to_string(file)));
       std::uint64_t const kind = random.below(6);
       bad += kind < 3 ? 1 : 0;
-      std::string text = kind == 1 ? "other\n1\n" : kind == 2 ? std::string("\xFD" "7zXZ\0..", 8) : "n\n";
+      std::string text = kind == 1   ? "other\n1\n"
+                         : kind == 2 ? std::string(
+                                           "\xFD"
+                                           "7zXZ\0..",
+                                           8)
+                                     : "n\n";
       for (int64_t row = 0; kind >= 3 && row < (trial == 0 ? 400 : 4); ++row) {
         bool const is_bad = random.below(5) == 0;
         bad += is_bad ? 1 : 0;
@@ -76,6 +81,35 @@ TEST_CASE("every good row is kept, whichever files are absent or bad and whichev
     CHECK(log.count() == bad);
     if (trial != 0 && !good.empty()) check_resumes([&] { return tolerant(paths); });
   }
+}
+
+TEST_CASE("a quote that is never closed costs only its line") {
+  scratch_folder const folder;
+  for (std::string const end : {"\n", "\r\n"}) {
+    for (int64_t const bad : {0, 5, 16'383, 16'384, 16'386, 16'399}) {
+      CAPTURE(bad);
+      std::string text = "n,note" + end;
+      numbers good;
+      for (int64_t row = 0; row < (bad < 10 ? 10 : 16'400); ++row) {
+        text += std::to_string(row) + (row == bad ? ",\"cut sh" : ",a") + end;
+        if (row != bad) good.push_back(row);
+      }
+      std::vector const paths{folder.write("a", text + "x,a" + end)};
+      st::error_log const log;
+      CHECK((tolerant(paths, log) | st::to_vector()) == good);
+      CHECK(log.count() == 2);
+      CHECK(log.first_message().starts_with(paths[0] + ", line " + std::to_string(bad + 2)));
+      if (bad < 10) check_resumes([&] { return tolerant(paths); });
+    }
+  }
+}
+
+TEST_CASE("the rows before a footer are kept") {
+  scratch_folder const folder;
+  auto const path = folder.write("a", "name,n\nA,10\nB,20\nTotal,30\n");
+  st::error_log const log;
+  CHECK(show(tolerant({path, path}, log)) == "10 20 10 20");
+  CHECK(log.count() == 2);
 }
 
 TEST_CASE("a position resumes on a copy of its source, and on no other") {
@@ -106,8 +140,9 @@ TEST_CASE("a position is refused by another fitted pipeline") {
   auto const rows = rows_in({folder.write("a", lines(0, 9))});
   st::position const saved = (rows | st::transform(fitted_from(1))).begin().save();
   CHECK(sn::get<"n">(*(rows | st::transform(fitted_from(1))).resume(saved)) == -1);
-  CHECK(failure_of([&] { return (rows | st::transform(fitted_from(2))).resume(saved); })
-            .ends_with("another fitted pipeline"));
+  CHECK(failure_of([&] {
+          return (rows | st::transform(fitted_from(2))).resume(saved);
+        }).ends_with("another fitted pipeline"));
 }
 
 TEST_CASE("a failed check names the file and line, behind any stages") {
@@ -126,14 +161,16 @@ TEST_CASE("a failed check names the file and line, behind any stages") {
   check([&] { return fitted.transform(odd); });
   check([&] { return odd | st::transform(fitted) | st::to_vector(); });
   check([&] { return std::ranges::distance(odd | st::transform(fitted)); });
-  check([&] { return odd | st::batch(8) | st::transform(fitted, {.threads = 2}) | st::to_vector(); });
+  check(
+      [&] { return odd | st::batch(8) | st::transform(fitted, {.threads = 2}) | st::to_vector(); });
   // These inner streams have ended before the first row leaves the shuffle.
   auto const each = [](std::string const& path) { return rows_in({path}); };
   check([&] { return sn::fit(checked, st::from_range(paths) | st::flat_map(each) | mixed); });
 
   numbers const values{1, 2, 4, 13};
-  CHECK(failure_of([&] { return sn::fit(checked, st::rows(sn::columns(n = values)) | mixed); })
-            .starts_with("row 3: "));
+  CHECK(failure_of([&] {
+          return sn::fit(checked, st::rows(sn::columns(n = values)) | mixed);
+        }).starts_with("row 3: "));
 }
 
 TEST_CASE("a row that fails a check costs only itself, not its batch, and is never cached away") {
@@ -154,12 +191,15 @@ TEST_CASE("a row that fails a check costs only itself, not its batch, and is nev
 
 TEST_CASE("zip does not go on out of step") {
   scratch_folder const folder;
-  auto const gap = rows_in({folder.path("absent"), folder.write("a", lines(5, 9))}) | st::map(number_of{});
-  CHECK(failure_of([&] { return st::zip(st::counter(), gap) | st::ignore_errors({}) | st::to_vector(); })
-            .starts_with("zip: skipping this failure would put the streams out of step"));
+  auto const gap =
+      rows_in({folder.path("absent"), folder.write("a", lines(5, 9))}) | st::map(number_of{});
+  CHECK(failure_of([&] {
+          return st::zip(st::counter(), gap) | st::ignore_errors({}) | st::to_vector();
+        }).starts_with("zip: skipping this failure would put the streams out of step"));
 
   auto const pairs = [](int64_t bad, int64_t other) {
-    return st::zip(upto(6, bad) | st::batch(2), upto(6, other) | st::batch(2)) | st::ignore_errors({});
+    return st::zip(upto(6, bad) | st::batch(2), upto(6, other) | st::batch(2)) |
+           st::ignore_errors({});
   };
   CHECK(show(pairs(2, -1)) == "([0,1],[0,1]) E");
   CHECK(show(pairs(2, 2)) == "([0,1],[0,1]) ([3,4],[3,4]) ([5],[5])");
@@ -180,8 +220,9 @@ TEST_CASE("a stream outlives the format, view and fitted pipeline that it was gi
 TEST_CASE("a file that a stream has not reached is still not written over") {
   scratch_folder const folder;
   std::vector const paths{folder.write("a", lines(0, 9)), folder.write("b", lines(0, 9))};
-  CHECK(failure_of([&] { fitted_from(0).transform(rows_in(paths) | st::take(2), sn::to_csv(paths[1])); })
-            .find("it is the input") != std::string::npos);
+  CHECK(failure_of([&] {
+          fitted_from(0).transform(rows_in(paths) | st::take(2), sn::to_csv(paths[1]));
+        }).find("it is the input") != std::string::npos);
 }
 
 /// Another source, which says that it trims text.

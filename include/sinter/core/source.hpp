@@ -49,6 +49,11 @@ inline constexpr std::string_view missing_value_cause =
   return place.empty() ? join({"row ", std::to_string(row_number)}) : place;
 }
 
+/// From a claim that has passed over one bad row. The scan can go on.
+struct unreadable_row : error {
+  using error::error;
+};
+
 /// From the last claim of a scan in which no row has named some optional columns.
 struct absent_columns : error {
   absent_columns(std::string const& message, std::vector<std::size_t> positions)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/io/csv/conventions.hpp>
 #include <sinter/io/csv/footer.hpp>
@@ -9,7 +10,9 @@
 #include <sinter/io/files/input.hpp>
 
 #include <algorithm>
+#include <exception>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace sinter::detail::csv {
@@ -68,24 +71,24 @@ class cutter {
     return lines.line == 1 ? 0 : sample.size() / (lines.line - 1);
   }
 
-  /// Returns the rows of the next chunk, or 0 at the end of the file.
+  /// Returns the rows of the next chunk, or 0 at the end of the file. A failure waits until the
+  /// rows before it have been taken, so that a stream which skips it keeps them.
   [[gnu::noinline]] std::size_t cut(text_chunk& chunk) {
-    bool const keeps_missing_rows = settled().keeps_missing_rows;
-    chunk.file = layout_;
-    chunk.first_line = next_line_;
-    chunk.text.assign({});
-    if (next_line_.after_return) chunk.text.data()[-1] = '\r';
-    chunk.runs.clear();
-    chunk.note_lines.clear();
-    tail_starts_ = {};
-
-    row_tally found(chunk, options_, 0, keeps_missing_rows);
-    walk_end const end = walk(chunk, found, 0, {0, sizes_.rows, most_chunk_bytes}, next_line_);
-    chunk.runs = found.take_runs();
-    next_line_ = end.lines;
-    look_past(chunk, end, found.rows - found.missing_rows);
-    give_back(chunk.text, end.offset);
-    return found.rows - drop_tail(chunk.runs);
+    if (last_failure_ && refused_footer_ == 0) std::rethrow_exception(last_failure_);
+    row_tally found = start(chunk);
+    try {
+      walk_end const end = take_rows(chunk, found, sizes_.rows);
+      look_past(chunk, end, found.rows - found.missing_rows);
+      give_back(chunk.text, end.offset);
+    } catch (stopped const&) {
+      throw;
+    } catch (error const& failure) {
+      if (skipped_footer() != 0 || options_.skip_bad_rows) throw;
+      return cut_before(failure, chunk, found.rows);
+    }
+    std::size_t const rows = found.rows - drop_tail(chunk.runs);
+    if (rows == 0 && last_failure_) std::rethrow_exception(last_failure_);
+    return rows;
   }
 
  private:
@@ -112,10 +115,52 @@ class cutter {
   };
 
   [[nodiscard]] std::size_t skipped_footer() const {
-    return std::min<std::size_t>(options_.skip_footer.value_or(0), ~std::uint32_t{0});
+    return std::min<std::size_t>(options_.skip_footer.value_or(refused_footer_), ~std::uint32_t{0});
   }
   [[nodiscard]] std::size_t tail_rows() const {
     return skipped_footer() + footer_finder::most_rows;
+  }
+
+  /// Empties the chunk.
+  [[gnu::noinline]] row_tally start(text_chunk& chunk) {
+    bool const keeps_missing_rows = settled().keeps_missing_rows;
+    chunk.file = layout_;
+    chunk.first_line = next_line_;
+    chunk.text.assign({});
+    if (next_line_.after_return) chunk.text.data()[-1] = '\r';
+    chunk.runs.clear();
+    chunk.note_lines.clear();
+    tail_starts_ = {};
+    open_quote_.reset();
+    return {chunk, options_, 0, keeps_missing_rows};
+  }
+
+  [[gnu::noinline]] walk_end take_rows(text_chunk& chunk, row_tally& found, std::size_t most) {
+    walk_end const end = walk(chunk, found, 0, {0, most, most_chunk_bytes}, next_line_);
+    chunk.runs = found.take_runs();
+    next_line_ = end.lines;
+    return end;
+  }
+
+  /// In the handler for a failure that came after `rows` whole rows of the chunk. If it is the
+  /// first row that has a quote which is never closed, only its line is lost.
+  [[gnu::cold]] std::size_t cut_before(error const& failure, text_chunk& chunk, std::size_t rows) {
+    next_line_ = chunk.first_line;
+    rows_ahead_ = 0;
+    if (rows == 0) {
+      if (!open_quote_) throw;
+      std::size_t end = chunk.row_from(*open_quote_);
+      while (end < chunk.text.size() && !is_line_end(chunk.text.data()[end])) ++end;
+      end = std::min(end + 1, chunk.text.size());
+      next_line_.pass({chunk.text.data(), end});
+      give_back(chunk.text, end);
+      throw unreadable_row(failure.what());
+    }
+    if (!open_quote_) last_failure_ = std::current_exception();
+    give_back(chunk.text, 0);
+    row_tally found = start(chunk);
+    give_back(chunk.text, take_rows(chunk, found, rows).offset);
+    return found.rows;
   }
 
   /// Counts the rows of the chunk's text after `from`, and reads more text as it needs it.
@@ -175,10 +220,14 @@ class cutter {
       if (has_probe_hit && !header.empty())
         header_distance_ = header_distance_ % std::min(header.size(), block_bytes) + 1;
 
-      if (!more && (marks.in_quotes() || ends_in_escape(chunk.text.view())))
+      if (marks.in_quotes()) open_quote_ = std::min(row_start(), chunk.text.size());
+      if (!more && (marks.in_quotes() || ends_in_escape(chunk.text.view()))) {
+        if (!marks.in_quotes() && found.rows != 0) --found.rows;  // the padding has ended it
         refuse_unended_row(chunk, std::min(row_start(), chunk.text.size()), marks.in_quotes());
+      }
       if (std::min(at, chunk.text.size()) > row_start() + options_.limits.row_bytes + 1)
         refuse_long_row(chunk, row_start(), marks.has_content(), marks.in_quotes());
+      open_quote_.reset();
       if (!more) return {chunk.text.size(), lines, true};
       if (rows <= goal.least_rows && row_start() > from + options_.limits.row_bytes && rows > 1)
         fail({input_.path(), ": the rows of .skip_footer take more than .limits.row_bytes"});
@@ -203,8 +252,13 @@ class cutter {
       rows_ahead_ = later.rows;
       if (sees_end_) {
         std::string_view const sample(sample_.data(), sample_.size() + (is_sample_whole_ ? 1 : 0));
-        note_lines_ =
-            footer_finder(chunk, options_, sample, is_sample_whole_).find(tail_starts_.earlier);
+        try {
+          note_lines_ =
+              footer_finder(chunk, options_, sample, is_sample_whole_).find(tail_starts_.earlier);
+        } catch (footer_found const& footer) {
+          refused_footer_ = footer.rows;
+          last_failure_ = std::current_exception();
+        }
       }
     }
     chunk.note_lines = note_lines_;
@@ -334,6 +388,11 @@ class cutter {
   std::size_t taken_ = 0;
   bool at_end_ = false;
   line_counter next_line_;
+  /// It ends the file, after the rows before it. A footer that was refused has so many rows.
+  std::exception_ptr last_failure_;
+  std::size_t refused_footer_ = 0;
+  /// Where the row starts whose open quote has just been refused.
+  std::optional<std::size_t> open_quote_;
 
   /// At least this many rows with values follow the last chunk; just as many if `sees_end_`.
   std::size_t rows_ahead_ = 0;

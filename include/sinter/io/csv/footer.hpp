@@ -10,6 +10,12 @@
 
 namespace sinter::detail::csv {
 
+struct footer_found : error {
+  footer_found(std::string const& message, std::size_t count) : error(message), rows(count) {}
+
+  std::size_t rows;
+};
+
 class footer_finder {
  public:
   /// A longer footer is not noticed as a whole.
@@ -53,9 +59,11 @@ class footer_finder {
       sure = excerpt(row.text());
     }
     if (refused == 0 || options_.skip_footer) return lines;
-    fail({file_.path, ", line ", std::to_string(lines[static_cast<int>(refused) - 1]), ": ", sure,
-          " looks like a footer; set .skip_footer = ", std::to_string(refused),
-          " to drop it, or .skip_footer = 0 if it is data"});
+    throw footer_found(
+        join({file_.path, ", line ", std::to_string(lines[static_cast<int>(refused) - 1]), ": ",
+              sure, " looks like a footer; set .skip_footer = ", std::to_string(refused),
+              " to drop it, or .skip_footer = 0 if it is data"}),
+        refused);
   }
 
  private:

@@ -162,14 +162,14 @@ class row_walker {
   [[gnu::noinline]] void skip_in_part(std::uint64_t row) {
     while (at_.passed < row) {
       bool const ends_tile = rows_in_tile_ == 0 || row_ + 1 == rows_in_tile_;
-      if (ends_tile && !part_has_rows()) return;
-      if (ends_tile && left_in_chunk_ < row - at_.passed) {
-        at_.passed += std::exchange(left_in_chunk_, 0);
-        rows_in_tile_ = 0;
-        continue;
-      }
       try {
-        advance();
+        if (ends_tile && !part_has_rows()) return;
+        if (ends_tile && left_in_chunk_ < row - at_.passed) {
+          at_.passed += std::exchange(left_in_chunk_, 0);
+          rows_in_tile_ = 0;
+        } else {
+          advance();
+        }
       } catch (fatal_error const&) {
         throw;
       } catch (uncounted_failure const&) {
@@ -233,6 +233,9 @@ class row_walker {
       left_in_chunk_ = reader_->claim();
       if (left_in_chunk_ != 0) return true;
       if (at_.passed != at_.passed_in_earlier_parts) absent_.emplace();
+    } catch (sinter::detail::unreadable_row const&) {
+      ++at_.passed;
+      throw;
     } catch (sinter::detail::absent_columns const& failure) {
       note_absent(failure);
     } catch (error const& failure) {
