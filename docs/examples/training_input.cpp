@@ -78,6 +78,9 @@ int main() {
     for (auto const& batch : input) net.step(sn::get<"age">(batch), sn::get<"senior">(batch));
   }
 
+  auto const [known, unseen] = st::split_by_key(people, age, 0.2);
+  if (std::ranges::distance(known) + std::ranges::distance(unseen) != 2000) return 1;
+
   auto batches = input.begin();
   for (int step = 0; step < 10; ++step, ++batches) {
     net.step(sn::get<"age">(*batches), sn::get<"senior">(*batches));

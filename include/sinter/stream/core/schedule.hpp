@@ -129,7 +129,17 @@ class schedule {
     std::exception_ptr& failure = failure_of(index);
     if (!saved.exchange(failure != nullptr)) return false;
     std::string const message = saved.exchange(failure ? message_of(failure) : "");
-    if (saved.loading()) failure = std::make_exception_ptr(error(message));
+    bool const knows_kind = saved.version() >= 2;
+    bool const is_fatal = knows_kind && saved.exchange(is_a<fatal_error>(failure));
+    bool const is_uncounted = knows_kind && saved.exchange(is_a<uncounted_failure>(failure));
+    if (!saved.loading()) return true;
+    if (is_fatal) {
+      failure = std::make_exception_ptr(fatal_error(message));
+    } else if (is_uncounted) {
+      failure = std::make_exception_ptr(uncounted_failure(message));
+    } else {
+      failure = std::make_exception_ptr(error(message));
+    }
     return true;
   }
 
@@ -173,6 +183,17 @@ class schedule {
       awaited_ = unbounded;
     }
     seen_done_ = done_;
+  }
+
+  template <class Kind>
+  static bool is_a(std::exception_ptr const& failure) {
+    try {
+      if (failure) std::rethrow_exception(failure);
+    } catch (Kind const&) {
+      return true;
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it is of another kind
+    }
+    return false;
   }
 
   static std::string message_of(std::exception_ptr const& failure) {
