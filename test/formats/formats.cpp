@@ -39,7 +39,8 @@ std::string fixture(std::string const& suffix) {
 
 TEST_CASE("CSV, Arrow and TFRecord give the same statistics and rows, to the last bit") {
   support::scratch_folder const folder;
-  auto const text = sn::csv(folder.write("a.csv", synthetic_csv(40'000)));
+  // A fit records whether its reader trimmed text, and the other formats do not trim.
+  auto const text = sn::csv(folder.write("a.csv", synthetic_csv(40'000)), {.trim = false});
   auto const fitted = sn::fit(features{}, text, {.threads = 1});
   auto const table = std::make_shared<sn::table<features> const>(fitted.transform(text));
   auto const check = [&](auto const& source) {
