@@ -104,7 +104,7 @@ TEST_CASE("one awkward table reads the same from every program that wrote it") {
     CHECK((support::scan_all(sn::csv(entry.path(), options), wanted) == expected));
     ++files;
   }
-  CHECK(files == 21);
+  CHECK(files == 23);
 }
 
 TEST_CASE("a row with no value is a row if every column is optional, unless it is at the end") {
@@ -175,6 +175,9 @@ TEST_CASE("a footer is never taken for data in silence") {
            {",\nTOTAL:,35\n,\n\n", 1},
            {"\u5408\u8BA1,35\n", 1},
            {"All,35\n", 1},
+           {"TRAILER,3\n", 1},
+           {"EOF,", 1},
+           {"Printed on Monday, by the till\n", 1},
            {"Total sales,35\nAverage,11.67\n", 2},
            {",35\n", 1},
            {"(3 rows)\n", 1},

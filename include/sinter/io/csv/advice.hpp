@@ -59,6 +59,8 @@ inline constexpr std::string_view mixed_marks_doubt =
         "a number";
   if (count < file.named_fields)
     advice = "; if rows may leave out their last fields, set .short_rows = true";
+  if (count < file.named_fields && file.marks.is_aligned)
+    advice = "; a gap needs a marker such as NA, unless it is last and .short_rows = true";
   return join(
       {"expected ", std::to_string(file.fields), " fields, found ", std::to_string(count), advice});
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <sinter/core/buffer.hpp>
-#include <sinter/core/growable.hpp>
 #include <sinter/core/source.hpp>
 #include <sinter/core/tile.hpp>
 #include <sinter/io/arrow/utf8.hpp>
 #include <sinter/io/csv/advice.hpp>
+#include <sinter/io/csv/markers.hpp>
 #include <sinter/io/csv/options.hpp>
 #include <sinter/io/csv/row_splitter.hpp>
 #include <sinter/io/csv/time_forms.hpp>
@@ -52,7 +52,7 @@ class column_parser {
     parse_ = parser_for(spec.type);
     for (missing_marker const& marker : options.missing) {
       if (marker.column.empty() || equal_ignoring_case(marker.column, spec.name))
-        add_marker(marker.text);
+        markers_.add(marker.text, spec.type, options);
     }
     for (time_format const& format : options.time_formats) {
       bool const is_fallback = format.column.empty() && time_format_.empty();
@@ -116,7 +116,7 @@ class column_parser {
     if (present != nullptr) std::memset(present, 1, fields.rows);
     std::size_t const width = integer<T> ? size_of(spec_.type) : sizeof(T);
     std::byte* const out = values_.data() + first * width;
-    bool const has_markers = std::is_arithmetic_v<T> ? !marker_values_.empty() : !markers_.empty();
+    bool const has_markers = markers_.can_match<T>();
     bool const is_plain =
         !std::is_same_v<T, std::string_view> || (file_->has_plain_text && !reads_bare_na_);
     char const mark = settled_mark();
@@ -138,7 +138,7 @@ class column_parser {
         bool const may_be_usual =
             !std::is_same_v<T, std::string_view> || bare.size() != text.size();
         bool const is_usual = may_be_usual && read_usual(bare, mark, value) &&
-                              !(has_markers && is_marker(bare, value));
+                              !(has_markers && markers_.has(bare, value));
         got = is_usual ? outcome::value : read_any(field_between(fields.text, bounds), value);
       }
       if (got == outcome::bad) return row;
@@ -157,7 +157,8 @@ class column_parser {
     for (; row < fields.rows; ++row, bounds += fields.stride) {
       std::string_view const text = text_between(fields.text, bounds);
       T value;
-      if (!read_plain(text, highest, value) || (HasMarkers && is_marker(text, value))) [[unlikely]]
+      if (!read_plain(text, highest, value) || (HasMarkers && markers_.has(text, value)))
+          [[unlikely]]
         break;
       store(value, out + row * width, width);
     }
@@ -250,53 +251,6 @@ class column_parser {
 
   enum class outcome : std::uint8_t { value, missing, bad };
 
-  /// A numeric marker as the column's type holds it.
-  struct marker_value {
-    double real;
-    /// The low bits of a whole number that the column can hold.
-    std::uint64_t whole;
-  };
-
-  [[gnu::cold]] void add_marker(std::string_view text) {
-    markers_.push_back(text);
-    if (!read_as_stated(text, *options_, plain_)) plain_ = text;
-    marker_value value{};
-    __int128_t whole = 0;
-    bool const is_whole = read_whole(plain_, '.', whole) == reading::ok;
-    if (!read_double(plain_, value.real)) return;
-    marker_reals_.push_back(value.real);
-    if (spec_.type == element_type::float32) value.real = static_cast<float>(value.real);
-    value.whole = static_cast<std::uint64_t>(whole);
-    bool const fits = spec_.type == element_type::uint64
-                          ? whole == value.whole
-                          : whole == static_cast<std::int64_t>(whole);
-    if (spec_.type == element_type::float32 || spec_.type == element_type::float64 ||
-        (is_whole && fits))
-      marker_values_.push_back(value);
-  }
-
-  [[nodiscard, gnu::always_inline]] bool is_marker(std::string_view text) const {
-    for (std::string_view const marker : markers_) {
-      if (text == marker) return true;
-    }
-    return false;
-  }
-
-  template <class T>
-  [[nodiscard, gnu::always_inline]] bool is_marker(std::string_view text,
-                                                   [[maybe_unused]] T value) const {
-    if constexpr (std::is_arithmetic_v<T>) {
-      for (marker_value const& marker : marker_values_) {
-        if (real<T> ? static_cast<double>(value) == marker.real
-                    : static_cast<std::uint64_t>(value) == marker.whole)
-          return true;
-      }
-      return std::is_same_v<T, bool> && is_marker(text);
-    } else {
-      return is_marker(text);
-    }
-  }
-
   template <class T>
   [[gnu::noinline]] outcome read_any(std::string_view raw, T& value) {
     std::string_view text;
@@ -319,9 +273,9 @@ class column_parser {
       if (!is_text) text = trimmed(text);
       bool const is_void = !is_text || file_->quoted_empty_is_missing ||
                            (file_->quotes_everything && spec_.optional);
-      return (text.empty() && is_void) || is_marker(text) ? missing() : outcome::value;
+      return (text.empty() && is_void) || markers_.has(text) ? missing() : outcome::value;
     }
-    if (is_marker(text) || (reads_bare_na_ && text == "NA")) return missing();
+    if (markers_.has(text) || (reads_bare_na_ && text == "NA")) return missing();
     if (is_text && !options_->trim) text = without_earlier_lines(raw);
     if (marks.escape != 0 && contains(text, marks.escape)) {
       if (marks.is_null(text)) return missing();
@@ -354,21 +308,14 @@ class column_parser {
     }
     if (status != reading::ok)
       return is_missing_word(text) ? missing() : refuse_number(text, status);
-    return is_marker(text, value) ? missing() : note_mark(text, plain, mark);
+    return markers_.has(text, value) ? missing() : note_mark(text, plain, mark);
   }
 
   outcome read_trimmed(std::string_view text, instant& value) {
     reading const status = read_time(text, value);
     if (status == reading::ok) return outcome::value;
-    if (is_missing_word(text) || is_marker_by_value(text)) return missing();
+    if (is_missing_word(text) || markers_.has_number(text, *options_)) return missing();
     return refuse({bad_time_cause(text, status, spec_, time_format_)});
-  }
-
-  /// For a number that the column cannot hold, such as -1.0 where there is no sign.
-  [[nodiscard, gnu::cold]] bool is_marker_by_value(std::string_view text) {
-    double value = 0;
-    return read_as_stated(text, *options_, plain_) && read_double(plain_, value) &&
-           marker_reals_.contains(value);
   }
 
   /// 25.000 is 25,000 in much of the world. A float is taken by the custom that goes with the
@@ -403,7 +350,7 @@ class column_parser {
   }
 
   [[gnu::cold]] outcome refuse_number(std::string_view text, reading status) {
-    if (is_marker_by_value(text)) return missing();
+    if (markers_.has_number(text, *options_)) return missing();
     return refuse({bad_number_cause(text, status, spec_, *options_)});
   }
 
@@ -422,9 +369,7 @@ class column_parser {
   buffer values_;
   buffer present_;
   parse_function parse_ = nullptr;
-  growable<std::string_view> markers_;
-  growable<marker_value> marker_values_;
-  growable<double> marker_reals_;
+  missing_markers markers_;
   std::int64_t lowest_ = std::numeric_limits<std::int64_t>::min();
   std::int64_t highest_ = std::numeric_limits<std::int64_t>::max();
   text_chunk* chunk_ = nullptr;

@@ -35,12 +35,12 @@ class convention_finder {
     bool const is_inferred = !options_.quote && marks_.quote != 0;
     file_.quoted_empty_is_missing = is_inferred && is_all_quoted_ && has_quoted_number_;
     file_.quotes_everything =
-        is_inferred && is_all_quoted_ && (has_quoted_number_ || has_quoted_header_);
+        is_inferred && is_all_quoted_ && (has_quoted_number_ || file_.has_quoted_header);
     for (std::size_t field = 0; is_inferred && field < file_.fields; ++field)
       file_.columns[field].bare_na_is_missing =
           quoting_[field].has_needless && !quoting_[field].has_bare_text;
-    file_.doubts_quotes = is_inferred && !shows_quoting_ && !has_quoted_header_ &&
-                          file_.fields > 1 && !marks_.is_aligned();
+    file_.doubts_quotes = is_inferred && !shows_quoting_ && !file_.has_quoted_header &&
+                          file_.fields > 1 && marks_.separator != ' ';
     file_.doubts_escapes =
         is_inferred && marks_.escape != 0 && marks_.separator == '\t' && !has_quotes_;
     file_.has_plain_text =
@@ -78,9 +78,9 @@ class convention_finder {
     std::size_t field = file_.fields - std::min(file_.fields, header.size());
     for (std::string_view const name : header.fields()) {
       if (field < file_.fields) note_quoting(name, field++);
-      has_quoted_header_ |= marks_.is_needlessly_quoted(name);
+      file_.has_quoted_header |= marks_.is_needlessly_quoted(name);
     }
-    has_quoted_header_ &= is_all_quoted_;
+    file_.has_quoted_header &= is_all_quoted_;
   }
 
   [[gnu::cold]] void note_quoting(std::string_view text, std::size_t field) {
@@ -125,7 +125,6 @@ class convention_finder {
   fixed_array<field_quoting> quoting_;
   bool is_all_quoted_ = true;
   bool has_quotes_ = false;
-  bool has_quoted_header_ = false;
   bool has_quoted_number_ = false;
   /// Some field on one line has a separator or a quote inside its quotes.
   bool shows_quoting_ = false;

@@ -20,16 +20,16 @@ inline constexpr std::size_t block_bytes = 64;
 }
 
 struct dialect {
-  /// A space stands for any run of spaces and tabs.
   char separator = ',';
   /// Each of these is 0 if the file has none.
   char quote = '"';
   char escape = 0;
   char comment = 0;
+  /// The separator is a space, and stands for any run of spaces and tabs.
+  bool is_aligned = false;
 
-  [[nodiscard]] bool is_aligned() const { return separator == ' '; }
   [[nodiscard]] bool is_usual() const {
-    return !is_aligned() && quote == '"' && escape == 0 && comment == 0;
+    return !is_aligned && quote == '"' && escape == 0 && comment == 0;
   }
   /// Spark and R escape only inside quotes. PostgreSQL and MySQL have no quotes.
   [[nodiscard]] bool escapes_everywhere() const { return escape != 0 && quote == 0; }
@@ -57,8 +57,7 @@ struct dialect {
     char const needs[] = {quote, separator, '\r', '\n', ',', ';', '|', '\t'};
     std::string_view const text = inside(field);
     return !text.empty() && text.size() + 2 == field.size() &&
-           text.find_first_of(needs, 0, sizeof needs - (is_aligned() ? 4 : 0)) ==
-               std::string_view::npos;
+           text.find_first_of(needs, 0, sizeof needs) == std::string_view::npos;
   }
 
   /// Takes off the quotes. If more has to change, the text is written to `spare`, which has room
@@ -174,8 +173,8 @@ struct walked_block {
   std::uint64_t const text = content | literal;
   // Of a run of blanks, only the first separates, and only after text.
   std::uint64_t const separators =
-      marks.is_aligned() ? ~(text | line_ends) & (text << 1U | std::uint64_t{state.after_text})
-                         : bits_of(block, marks.separator);
+      marks.is_aligned ? ~(text | line_ends) & (text << 1U | std::uint64_t{state.after_text})
+                       : bits_of(block, marks.separator);
   auto const last_of = [](std::uint64_t bits) { return bits >> 63U != 0; };
   return {{last_of(quoted), last_of(comments), last_of(escaping), last_of(quotes & ~quoted),
            last_of(text)},

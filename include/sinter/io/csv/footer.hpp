@@ -101,9 +101,11 @@ class footer_finder {
     }
 
     bool const is_alone = label_at == 0 && row.used() == 1;
-    kind const otherwise = is_alone && file_.fields > 1 ? kind::unsure : kind::data;
+    bool const may_be_note = is_alone || (row.follows_blank() && contains(row[0], ' ')) ||
+                             starts_note(file_.marks.inside(row[label_at]));
+    kind const otherwise = may_be_note && file_.fields > 1 ? kind::unsure : kind::data;
     // Quotes that the header lacks say that the field is a value. sinter's writer relies on that.
-    if (file_.marks.is_needlessly_quoted(row[label_at]) && !file_.marks.is_quoted(file_.header))
+    if (file_.marks.is_needlessly_quoted(row[label_at]) && !file_.has_quoted_header)
       return otherwise;
     if (!is_footer(row, label_at, back)) return otherwise;
     element_type const type = file_.columns[label_at].type;
@@ -148,8 +150,8 @@ class footer_finder {
     return count == 0 && is_whole_;
   }
 
-  /// Whether some number of the row is the sum or the mean of its column. With no label, each must
-  /// be the sum, and every other row must have a label.
+  /// Whether some number of the row is the sum, the mean or the count of its column. With no label,
+  /// each must be the sum, and every other row must have a label.
   [[gnu::cold]] bool sums_up(raw_rows const& row, std::size_t back, bool lacks_label) {
     std::size_t count = 0;
     fixed_array<double> sums(row.size());
@@ -173,7 +175,9 @@ class footer_finder {
       bool const is_sum =
           is_whole_ ? is_near(sums[field]) : count > 100 && sums[field] > 0 && value >= sums[field];
       if (lacks_label && !is_sum) return false;
-      any |= is_sum || (is_whole_ && is_near(sums[field] / static_cast<double>(count)));
+      auto const rows_seen = static_cast<double>(count);
+      bool const is_count = value == rows_seen && labels_count(file_.marks.inside(row[0]));
+      any |= is_sum || (is_whole_ && (is_count || is_near(sums[field] / rows_seen)));
     }
     return any;
   }

@@ -20,11 +20,15 @@ namespace sinter::detail::csv {
       "\u5408\u8A08|\u7DCF\u8A08|\uD569\uACC4");
 }
 
+[[gnu::cold]] inline bool labels_count(std::string_view label) {
+  return !prefix_among(label, "count|trailer|record count|row count|records|rows|total r").empty();
+}
+
 /// These are also ordinary values, so the row's numbers must bear them out.
 [[gnu::cold]] inline bool may_label_summary(std::string_view label) {
   std::string_view const first_word(label.data(),
                                     std::min(label.find_first_of(" :"), label.size()));
-  return labels_total(label) ||
+  return labels_total(label) || labels_count(label) ||
          is_one_of(first_word, "total|totals|grand|sum|all|overall|mean|average|avg");
 }
 
@@ -42,9 +46,10 @@ namespace sinter::detail::csv {
 }
 
 [[gnu::cold]] inline bool starts_note(std::string_view text) {
-  return !prefix_among(text,
+  return text == "EOF" || text == "END" ||
+         !prefix_among(text,
                        "source:|sources:|note:|notes:|total:|generated |exported |printed "
-                       "|downloaded |copyright |\u00A9|end of |* |# ")
+                       "|downloaded |copyright |\u00A9|end of |<eof>|* |# ")
               .empty();
 }
 

@@ -3,8 +3,8 @@
 #include <sinter/core/element.hpp>
 #include <sinter/core/error.hpp>
 #include <sinter/io/csv/advice.hpp>
+#include <sinter/io/csv/column_fields.hpp>
 #include <sinter/io/csv/layout.hpp>
-#include <sinter/io/csv/name_matcher.hpp>
 #include <sinter/io/csv/options.hpp>
 #include <sinter/io/csv/raw_rows.hpp>
 #include <sinter/io/files/input.hpp>
@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-// Finds a file's header and dialect, and the field of each column.
+// Finds a file's header and dialect.
 
 namespace sinter::detail::csv {
 
@@ -105,7 +105,8 @@ class header_finder {
   }
 
   [[nodiscard]] dialect with(char separator) const {
-    return {separator, found_.marks.quote, found_.marks.escape, found_.marks.comment};
+    return {separator, found_.marks.quote, found_.marks.escape, found_.marks.comment,
+            options_.separator == ' '};
   }
 
   /// The first row from `at` on that is not blank. NumPy writes its header as a comment, so a
@@ -152,11 +153,23 @@ class header_finder {
   }
 
   [[nodiscard, gnu::cold]] std::size_t count_matches(std::vector<std::string> const& names) const {
-    name_matcher matcher(names);
-    std::size_t count = 0;
-    for (column_spec const& column : columns_)
-      count += matcher.find(column.name) != name_matcher::absent ? 1U : 0U;
-    return count;
+    return columns_.size() - static_cast<std::size_t>(columns_lacking(names, columns_).size());
+  }
+
+  /// False only if the text has none of the names, in any case. That spares splitting it.
+  [[gnu::cold]] static bool mentions_any(std::string_view text,
+                                         growable<std::string_view> const& names) {
+    if (names.size() > 8) return true;
+    for (std::string_view name : names) {
+      name = trimmed(name);
+      if (name.empty() || contains(name, '"')) return true;
+      for (std::size_t at = 0; at + name.size() <= text.size(); ++at) {
+        if ((text[at] | 0x20) == (name[0] | 0x20) &&
+            equal_ignoring_case({text.data() + at, name.size()}, name))
+          return true;
+      }
+    }
+    return false;
   }
 
   /// The row at `at`, split in the way that finds the most names, and then the most fields.
@@ -188,19 +201,22 @@ class header_finder {
   [[gnu::cold]] split_row search(std::size_t at, std::string_view candidates) {
     split_row best;
     bool is_next = false;
-    bool follows_blank = false;
+    growable<std::string_view> lacking;
     // Quotes can make each line's row reach far past the next line. That must not take long.
     std::size_t const most_work = work_ + 12 * head_.size() + (std::size_t{1} << 20U);
     for (lines_ = 0; lines_ < most_lines && at < head_.size() && work_ < most_work; ++lines_) {
-      bool const is_complete = best.matches == columns_.size() && !best.fields.empty();
+      if (columns_.empty() && !best.fields.empty()) break;
       raw_rows rows(head_, at, with(best.separator));
-      if (is_complete && (columns_.empty() || !rows.next())) break;
-      follows_blank = is_complete && rows.follows_blank();
-      if (is_complete && !is_next && !follows_blank && !best.has_number) {
+      bool const is_below = best.matches != 0 && rows.next();
+      work_ += rows.work();
+      if (!is_below && best.matches != 0 && best.matches == columns_.size()) break;
+      bool const follows_blank = is_below && rows.follows_blank();
+      if (is_below && !is_next && !follows_blank && !best.has_number &&
+          !mentions_any(rows.text(), lacking)) {
         at = rows.end();
         continue;
       }
-      split_row row = best_split(is_complete ? rows.start() : at, candidates);
+      split_row row = best_split(is_below ? rows.start() : at, candidates);
       if (row.fields.empty() && unfinished_ == nowhere && !is_blank(head_[at])) unfinished_ = at;
       // A title may have a stray quote, but below a header a row may span lines.
       bool const is_row =
@@ -211,7 +227,9 @@ class header_finder {
                              (row.matches == best.matches && row.matches != 0 &&
                               is_title(best, row, is_next, follows_blank));
       is_next = is_better || (is_next && row.is_comment);
-      if (is_better) best = std::move(row);
+      if (!is_better) continue;
+      best = std::move(row);
+      lacking = columns_lacking(best.fields, columns_);
     }
     reached_ = at;
     return best;
@@ -226,7 +244,7 @@ class header_finder {
       split_row const spaced = search(at, " ");
       // The words of one name, such as "full name", are no columns.
       bool const is_sure = spaced.matches > 1 || spaced.is_quoted || spaced.is_comment;
-      if (spaced.matches != 0 && is_spaced(spaced.start, spaced.end, spaced.fields.size(), is_sure))
+      if (spaced.matches != 0 && is_spaced(spaced, is_sure))
         return accept(spaced, spaced.fields, true);
     }
     if (!is_complete && is_last_try_ && best.matches == 0 && ran_out)
@@ -235,21 +253,28 @@ class header_finder {
     return accept(best, best.fields, true);
   }
 
-  /// Whether the rows from `at` on have `fields` fields with one space between, or one more as R
-  /// writes them. Columns that are lined up could have gaps, so they need the user's word.
-  [[nodiscard, gnu::cold]] bool is_spaced(std::size_t start, std::size_t at, std::size_t fields,
-                                          bool is_sure) const {
-    raw_rows rows(head_, at, with(' '));
+  /// Whether one space separates the fields of the rows from `first` on. Columns that are lined up
+  /// could hide gaps, so they need the user's word.
+  [[nodiscard, gnu::cold]] bool is_spaced(split_row const& first, bool is_sure) const {
+    std::size_t words = 0;
+    for (std::string const& field : first.fields) words += field.empty() ? 0U : 1U;
+    bool const has_header = options_.names.empty();
+    std::size_t fields = has_header ? first.named : options_.names.size();
+    is_sure &= has_header ? words + 1 >= fields : fits_names(first);
+    dialect marks = with(' ');
+    raw_rows rows(head_, first.end, marks);
     for (int count = 0; count < 20 && rows.next(); ++count) {
-      if (count == 0 && rows.size() != fields && rows.size() != fields + 1) return false;
-      std::size_t bytes = rows.size() - 1;
-      for (std::string_view const field : rows.fields()) bytes += field.size();
-      is_sure &= bytes == rows.text().size();
+      if (count == 0 && first.is_quoted && rows.size() == fields + 1) ++fields;  // R's row names
+      bool const is_repeat = rows.text() == between(first.start, first.end - 1);
+      is_sure &= is_repeat || (rows.used() <= fields && fields <= rows.size());
     }
-    if (is_sure) return true;
-    fail({place(start),
-          ": the row has no separator but spaces; if they line up its columns, set .separator = ' "
-          "'"});
+    marks.is_aligned = true;
+    raw_rows aligned(head_, has_header || first.is_comment ? first.end : first.start, marks);
+    if (is_sure || !aligned.next() || aligned.size() != (has_header ? words : fields))
+      return is_sure;
+    fail({place(first.start),
+          ": the row has no separator but spaces; if they line up its columns, set ",
+          setting(".separator", ' ')});
   }
 
   /// Whether a row has a field for each of `.names`, and no text past them.
@@ -280,10 +305,7 @@ class header_finder {
         !options_.short_rows) {
       split_row row = split(first, ' ');
       bool const is_data = row.has_number || row.is_quoted || row.matches > 1;
-      if (fits_names(row) && is_data &&
-          is_spaced(row.start, row.is_comment ? row.end : row.start, names.size(), true) &&
-          is_spaced(row.start, row.end, names.size(), true))
-        chosen = std::move(row);
+      if (is_data && is_spaced(row, true)) chosen = std::move(row);
     }
     bool const is_short = chosen.fields.size() < names.size() && !options_.short_rows;
     if (!chosen.fields.empty() && (is_short || chosen.named > names.size())) {
@@ -312,71 +334,22 @@ class header_finder {
 
   [[gnu::cold]] bool accept(split_row const& row, std::vector<std::string> const& names,
                             bool is_header) {
-    found_.marks.separator = row.separator;
+    found_.marks = with(row.separator);
     found_.rows_start = row.end;
     if (is_header) found_.header = between(row.start, row.end - 1);
     std::size_t const first = is_header && has_row_names(row) ? 1 : 0;
     found_.fields = first + std::max(names.size(), row.fields.size());
     found_.named_fields = first + (options_.names.empty() ? row.named : names.size());
 
-    name_matcher matcher(names);
-    found_.columns = fixed_array<field_facts>(found_.fields);
-    found_.keeps_missing_rows = !columns_.empty();
-    fixed_array<std::size_t> const all = fields_of(columns_, matcher, first);
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (all[i] == layout::absent) continue;
-      found_.columns[all[i]].type = columns_[i].type;
-      found_.keeps_missing_rows &= columns_[i].optional;
-    }
-    found_.field_of = fields_of(wanted_, matcher, first);
-    for (std::size_t i = 0; i < wanted_.size(); ++i) {
-      if (found_.field_of[i] == layout::absent)
-        refuse_column(row, names, wanted_[i].name, matcher.find(wanted_[i].name));
-      found_.keeps_missing_rows &= wanted_[i].optional;
-    }
-    if (options_.skip_bad_rows)
-      found_.judged_field_of = fields_of(options_.skip_bad_rows->columns(), matcher, first);
-
-    auto const refuse_if_misspelt = [&](std::string const& column) {
-      if (!column.empty() && matcher.find(column) == name_matcher::absent)
-        refuse_column(row, names, column, name_matcher::absent);
-    };
-    for (missing_marker const& marker : options_.missing) refuse_if_misspelt(marker.column);
-    for (time_format const& format : options_.time_formats) refuse_if_misspelt(format.column);
-    return true;
-  }
-
-  /// A file may lack some columns, as one to be transformed lacks the label.
-  [[gnu::cold]] fixed_array<std::size_t> fields_of(std::span<column_spec const> columns,
-                                                   name_matcher& matcher, std::size_t first) {
-    fixed_array<bool> taken(found_.fields);
-    fixed_array<std::size_t> fields(columns.size());
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      int const match = matcher.find(columns[i].name);
-      std::size_t const field = first + static_cast<std::size_t>(match);
-      fields[i] = match < 0 || std::exchange(taken[field], true) ? layout::absent : field;
-      if (match >= 0) found_.named_fields = std::max(found_.named_fields, field + 1);
-    }
-    return fields;
-  }
-
-  [[noreturn, gnu::cold]] void refuse_column(split_row const& row,
-                                             std::vector<std::string> const& names,
-                                             std::string_view column, int match) const {
-    constexpr std::size_t most_shown = 50;
-    std::string shown;
-    for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i)
-      shown += join({i == 0 ? "" : ", ", excerpt(names[i])});
-    if (names.size() > most_shown) shown += ", ...";
     bool const has_header = options_.names.empty();
-    if (has_header && row.matches == 0) shown += "; if the file has no header, give .names";
-    if (!arrow_io::is_utf8(found_.header)) shown += join({"; ", not_utf8_cause});
-    if (options_.escape == 0 && contains(head_, "\\\"")) shown += escape_advice;
-    fail({has_header ? place(row.start) : found_.path, ": column '", column, "' ",
-          match == name_matcher::absent      ? "is absent"
-          : match == name_matcher::ambiguous ? "matches more than one name"
-                                             : "matches the same name as another column",
-          "; the names are ", shown});
+    std::string advice =
+        has_header && row.matches == 0 ? "; if the file has no header, give .names" : "";
+    if (!arrow_io::is_utf8(found_.header)) advice += join({"; ", not_utf8_cause});
+    if (options_.escape == 0 && row.matches == 0 && contains(head_, "\\\""))
+      advice += escape_advice;
+    column_placer(names, first, found_, has_header ? place(row.start) : found_.path, advice)
+        .place(options_, wanted_, columns_);
+    return true;
   }
 
   [[gnu::cold]] void refuse_if_too_wide() const {

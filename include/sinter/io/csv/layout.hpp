@@ -53,6 +53,8 @@ struct layout {
   char shown_decimal = 0;
   /// If `decimal` is 0, the mark that numbers have had so far.
   std::atomic<char> seen_decimal = 0;
+  /// Every name is quoted, though some need not be.
+  bool has_quoted_header = false;
   /// `""` is missing in a text column that is optional.
   bool quotes_everything = false;
   /// Numbers are quoted too, so `""` is missing in any column.

@@ -29,7 +29,7 @@ class raw_rows {
       if (at >= text_.size()) return false;
       end_ = at + 1;
       std::string_view const field = trimmed({text_.data() + begin, at - begin});
-      bool const is_padding = field.empty() && marks_.is_aligned();
+      bool const is_padding = field.empty() && marks_.is_aligned;
       if (!is_padding && !is_too_wide(most_fields)) fields_.push_back(field);
       if ((block_.row_ends & bit) != 0) return !is_too_wide(most_fields);
       if ((block_.line_ends & bit) == 0) continue;

@@ -92,7 +92,7 @@ class row_splitter {
   /// Whether every row has just the header's fields, with no row of separators between.
   [[nodiscard]] bool is_regular(std::size_t rows) const {
     std::size_t const fields = chunk_.file->fields;
-    if (index_.fields() != rows * fields || chunk_.file->marks.is_aligned()) return false;
+    if (index_.fields() != rows * fields || chunk_.file->marks.is_aligned) return false;
     std::uint32_t const* bounds = index_.bounds();
     for (std::size_t row = 0; row < rows; ++row, bounds += fields) {
       if (!ends_row(bounds[fields]) || first_real_field(bounds) != 0) return false;
@@ -173,7 +173,7 @@ class row_splitter {
       return note({start, std::string(joined_rows_doubt), row_fault::no_field, true});
 
     // Blanks at the end of an aligned row start no field.
-    if (file.marks.is_aligned() && trimmed_field(bounds + count - 1).empty()) --count;
+    if (file.marks.is_aligned && trimmed_field(bounds + count - 1).empty()) --count;
     std::size_t used = count;
     while (used > file.fields && file.marks.is_void(trimmed_field(bounds + used - 1))) --used;
     if ((count >= file.named_fields || options_.short_rows) && used <= file.fields) return true;

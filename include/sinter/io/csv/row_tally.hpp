@@ -99,7 +99,7 @@ class row_tally {
 
     // Only in a file of one column is a line with no separator a row.
     std::size_t const fields =
-        file_.marks.is_aligned() ? 1 : count_of(line, file_.marks.separator) + 1;
+        file_.marks.is_aligned ? 1 : count_of(line, file_.marks.separator) + 1;
     if (file_.fields > 1 && (fields == 1 || (fields < file_.named_fields && !options_.short_rows)))
       return;
     end_run(end + 1);
