@@ -37,12 +37,17 @@ int main() {
   std::cout << "the mean price is " << watched.value(sn::mean(price)) << '\n';
 
   sn::bad_rows const skipped(features);
+  skipped.write_to("skipped.csv");
   auto const [fitted, table] =
       sn::fit_transform(features, sn::csv("messy.csv", {.skip_bad_rows = skipped}));
   std::cout << skipped.count() << " rows skipped, such as " << skipped.first_message() << '\n';
 
   fitted.transform(orders, sn::to_csv<sn::csv_text::verbatim>("out.csv"));
   sn::write(table, sn::to_csv<sn::csv_text::spreadsheet_safe>("sheet.csv", {.separator = ';'}));
+
+  std::ofstream("report.csv") << "item,price\ntea,\"$1,200.50\"\ncake,($4)\nTotal,\"$1,196.50\"\n";
+  auto const report = sn::csv("report.csv", {.thousands = ',', .currency = "$", .skip_footer = 1});
+  std::cout << "the sum is " << std::get<0>(sn::analyze(report, sn::sum(price))) << '\n';
 
   auto const wide = sn::csv("orders.csv", {.limits = {.columns = 1'000'000}});
   auto const numbers = sn::fit_transform(sn::select<"price">(features), wide).second;
