@@ -133,6 +133,20 @@ TEST_CASE("with weights, the rank error is within epsilon of their total") {
   }
 }
 
+TEST_CASE("the scale of the weights does not move a quantile") {
+  constexpr auto w = sn::column<"w", double>;
+  std::vector<double> values(30'000);
+  for (double next = 0; double& value : values) value = next++;
+  for (double const each : {1.0, 0.1, 1.0 / 30'000, 7e-200}) {
+    std::vector const weights(values.size(), each);
+    auto const [thirds, middle] = sn::analyze(sn::columns(x = values, w = weights),
+                                              sn::quantiles<{.buckets = 3}>(x, sn::weights(w)),
+                                              sn::median(x, sn::weights(w)));
+    CHECK(thirds == std::vector<double>{10'000, 20'000});
+    CHECK(middle == 14'999.5);
+  }
+}
+
 TEST_CASE("a sketch stays within epsilon, and small, through many merges of small parts") {
   constexpr double epsilon = 0.05;
   std::mt19937_64 random(3);

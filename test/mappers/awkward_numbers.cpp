@@ -104,6 +104,14 @@ TEST_CASE("values at the ends of their type do not overflow") {
         }).ends_with("a value is infinite, or too large"));
 }
 
+TEST_CASE("a scaler's inverse follows it to the ends of the type and to a borrowed spread") {
+  auto const fitted =
+      sn::fit(scaling<float>{}, std::vector<keyed<float>>{{-3e38F, 0}, {3e38F, 0}, {0, 1}});
+  auto const undo = sn::inverse<"z_by_key">(fitted);
+  CHECK(sn::get<"z_by_key">(undo(sn::row(undo.prediction = 1.0, key = 1))) ==
+        Approx(std::sqrt(6) * 1e38));
+}
+
 TEST_CASE("integers beyond 2^53 are scaled as their differences are") {
   auto const near = scaled<std::int64_t>({1, 30, 100, 41});
   CHECK(to_vector(sn::get<"even">(near)) == std::vector{0, 1, 4, 2});
@@ -220,6 +228,11 @@ TEST_CASE("a value that fills several buckets gets one, and greater values a hig
   CHECK(to_vector(sn::get<"two">(table)) == std::vector{0, 1, 1});
   CHECK(to_vector(sn::get<"logs">(table)) == std::vector{0, 1, 1});
   CHECK(to_vector(sn::get<"between">(table)) == std::vector<double>{0, 1, 1});
+
+  rain.resize(100'000);  // too few for the sketch to keep
+  auto const rare = ranked(rain, {0, 12});
+  CHECK(to_vector(sn::get<"two">(rare)) == std::vector{0, 1});
+  CHECK(to_vector(sn::get<"four">(rare)) == std::vector{1, 3});
 
   auto const capped = ranked({1, 5, 5, 5, 5, 5}, {1, 5});
   CHECK(to_vector(sn::get<"two">(capped)) == std::vector{0, 1});

@@ -30,6 +30,7 @@ template <number T, bool Averaging = false>
 class quantile_sketch {
  public:
   [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] bool has_every_value() const { return levels_.empty(); }
 
   /// Returns how many values were not NaN.
   std::size_t add(std::span<T const> values, double epsilon) {

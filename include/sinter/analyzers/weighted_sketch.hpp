@@ -18,6 +18,7 @@ template <number T>
 class weighted_sketch {
  public:
   [[nodiscard]] bool empty() const { return fresh_.empty() && levels_.empty(); }
+  [[nodiscard]] bool has_every_value() const { return levels_.empty(); }
 
   void add(std::span<T const> values, std::span<double const> weights, double epsilon) {
     for (std::size_t i = 0; i < values.size(); ++i) fresh_.push_back({values[i], weights[i]});

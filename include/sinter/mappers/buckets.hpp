@@ -22,8 +22,8 @@ struct equal_width_options {
 
 namespace combiners {
 
-/// The least value if there is a greater one, else nothing. With a single boundary, only this shows
-/// that no value would be below it.
+/// The least value if there may be a greater one, else nothing. With a single boundary, only this
+/// shows that no value would be below it.
 template <class Sketching>
 struct least_of_several : Sketching {
   static constexpr std::string_view name = "least_of_several";
@@ -33,7 +33,9 @@ struct least_of_several : Sketching {
     if (settings.version == 1)
       return quantiles<Sketching, std::integral_constant<int, 2>>::extract(sketch);
     auto const ranked = Sketching::ranked(sketch);
-    return ranked.front().value < ranked.back().value ? values{ranked.front().value} : values{};
+    bool const is_constant =
+        sketch.has_every_value() && ranked.front().value == ranked.back().value;
+    return is_constant ? values{} : values{ranked.front().value};
   }
 };
 

@@ -186,7 +186,7 @@ struct lower : row_function<std::string_view(std::string_view), evaluation::guar
   static constexpr bool uses_settings = true;
   static constexpr bool follows_version = !Ascii;
 
-  static std::string_view eval(call_site const& at, std::string_view text) {
+  [[gnu::always_inline]] static std::string_view eval(call_site const& at, std::string_view text) {
     char* const out = at.memory->allocate<char>(text.size());
     bool is_ascii = true;
     if (text.size() >= 16) {
@@ -206,9 +206,10 @@ struct lower : row_function<std::string_view(std::string_view), evaluation::guar
   template <std::size_t Size>
   [[gnu::always_inline]] static bool in_runs(std::string_view text, char* out) {
     std::size_t const last = text.size() - Size;
-    auto seen = detail::lower_bytes<Size>(text.data() + last, out + last);
+    typename detail::compiler_vector<unsigned char, Size>::type seen{};
     for (std::size_t at = 0; at < last; at += Size)
       seen |= detail::lower_bytes<Size>(text.data() + at, out + at);
+    seen |= detail::lower_bytes<Size>(text.data() + last, out + last);
     std::uint64_t words[2]{};
     std::memcpy(words, &seen, Size);
     return ((words[0] | words[1]) & 0x8080808080808080U) == 0;
