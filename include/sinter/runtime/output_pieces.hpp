@@ -20,24 +20,24 @@ inline bool any_ragged(std::span<column_spec const> schema) {
   return false;
 }
 
-/// Adds the bytes of each row's text or items to `sizes`.
-inline void add_ragged_bytes(element_type type, tile const& column, std::span<std::size_t> sizes) {
+/// The bytes of the text or items of some rows of a tile.
+[[gnu::noinline]] inline std::size_t ragged_bytes(element_type type, void const* values,
+                                                  std::size_t begin, std::size_t end) {
+  std::size_t bytes = 0;
   if (type == element_type::string) {
-    auto const* const views = static_cast<std::string_view const*>(column.values);
-    for (std::size_t row = 0; row < sizes.size(); ++row) sizes[row] += views[row].size();
+    auto const* const views = static_cast<std::string_view const*>(values);
+    for (std::size_t row = begin; row < end; ++row) bytes += views[row].size();
+  } else if (is_sequence(type)) {
+    auto const* const lists = static_cast<untyped_items const*>(values);
+    for (std::size_t row = begin; row < end; ++row) bytes += lists[row].count;
+    bytes *= size_of(item_type(type));
+    for (std::size_t row = begin; row < end && item_type(type) == element_type::string; ++row)
+      bytes += ragged_bytes(element_type::string, lists[row].first, 0, lists[row].count);
   }
-  if (!is_sequence(type)) return;
-  auto const* const lists = static_cast<untyped_items const*>(column.values);
-  std::size_t const item_bytes = size_of(item_type(type));
-  for (std::size_t row = 0; row < sizes.size(); ++row) sizes[row] += lists[row].count * item_bytes;
-  if (item_type(type) != element_type::string) return;
-  for (std::size_t row = 0; row < sizes.size(); ++row) {
-    auto const* const tokens = static_cast<std::string_view const*>(lists[row].first);
-    for (std::size_t i = 0; i < lists[row].count; ++i) sizes[row] += tokens[i].size();
-  }
+  return bytes;
 }
 
-/// The bytes of the text or items of some rows.
+/// The same for a table.
 inline std::size_t ragged_bytes(column_data const& column, std::size_t begin, std::size_t end) {
   if (!column.is_ragged() || begin == end) return 0;
   std::size_t const first = column.values<std::uint64_t>()[begin];

@@ -54,9 +54,8 @@ class write_job final : public schedule_job {
     table_data table;
     std::uint64_t first_row = 0;
     std::size_t bytes = 0;
-    /// The current tile of each output, and the bytes of each of its rows.
+    /// The current tile of each output.
     fixed_array<tile> delivered;
-    buffer row_bytes;
 
     [[nodiscard]] output_chunk all() const { return {table, 0, table.rows(), first_row}; }
   };
@@ -89,17 +88,22 @@ class write_job final : public schedule_job {
 
   void stage_in_pieces(piece& staged, tile_position const& at) {
     std::span<column_spec const> const schema = staged.table.schema();
-    staged.row_bytes.reserve(at.rows * sizeof(std::size_t));
-    std::span const sizes(staged.row_bytes.data<std::size_t>(), at.rows);
-    std::fill(sizes.begin(), sizes.end(), 0);
-    for (std::size_t i = 0; i < schema.size(); ++i)
-      add_ragged_bytes(schema[i].type, staged.delivered[i], sizes);
+    auto const bytes_of = [&](std::size_t begin, std::size_t end) {
+      std::size_t bytes = 0;
+      for (std::size_t i = 0; i < schema.size(); ++i)
+        bytes += ragged_bytes(schema[i].type, staged.delivered[i].values, begin, end);
+      return bytes;
+    };
+    std::size_t const total = bytes_of(0, at.rows);
 
     for (std::size_t first = 0, end = 0; first < at.rows; first = end) {
       if (staged.bytes >= piece_bytes) hand_on(staged, at.within);
-      std::size_t bytes = staged.bytes;
-      while (end < at.rows && bytes < piece_bytes) bytes += sizes[end++];
-      staged.bytes = bytes;
+      if (first == 0 && staged.bytes + total < piece_bytes) {
+        staged.bytes += total;
+        end = at.rows;
+      }
+      for (; end < at.rows && staged.bytes < piece_bytes; ++end)
+        staged.bytes += bytes_of(end, end + 1);
       for (std::size_t i = 0; i < schema.size(); ++i) {
         tile const& whole = staged.delivered[i];
         tile const part{
