@@ -118,7 +118,7 @@ def time_case(table: WidthTable, column: str, kind: str, frame: pl.DataFrame, fo
                 for engine in ("in-memory", "streaming")
             ]
             race = {
-                "sinter": best_of(partial(features.transform, given), checksum_of),
+                "sinter": best_of(partial(features.transform, given, new_rows=True), checksum_of),
                 "Polars": min(ways, key=lambda timing: timing.seconds),
             }
             table.add(f"{source} to `{output}`{kind}", column, race)

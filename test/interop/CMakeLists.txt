@@ -27,10 +27,11 @@ target_link_libraries(census_features PRIVATE sinter_strict)
 
 # Built as by hand, with every symbol visible.
 set(variants ${CMAKE_CURRENT_BINARY_DIR}/variants)
-foreach(name variant_one)
+foreach(name variant_one variant_two)
   sinter_add_python_module(${name} variants.cpp)
   target_link_libraries(${name} PRIVATE sinter_strict)
   target_compile_options(${name} PRIVATE -O0)
+  target_compile_definitions(${name} PRIVATE $<UPPER_CASE:${name}>)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${variants}
                         CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
   add_dependencies(interop_tests ${name})

@@ -143,7 +143,9 @@ def test_csv_files_with_options(tmp_path):
     (tmp_path / "rows.csv").write_text("an export\n" + text)
     for missing in ("-", {"capital-gain": "-", "occupation": ["-", "none"]}):
         files = csv(tmp_path / "rows.csv", names=rows.columns, skip=1, missing=missing)
-        result = Income(full_time=40).fit(files).transform(pickle.loads(pickle.dumps(files)))
+        fitted = Income(full_time=40).fit(files)
+        result = fitted.transform(pickle.loads(pickle.dumps(files)), new_rows=True)
+        assert fitted.transform(files).equals(Income(full_time=40).fit_transform(files))
         assert_close(result.to_pandas(), expected_income(rows, rows, 40))
     with pytest.raises(Error, match="rows.csv, line 2, column 'capital-gain'"):
         Census().fit(csv(tmp_path / "rows.csv", names=rows.columns, skip=1, separator="|"))
@@ -176,11 +178,52 @@ def test_fit_transform_keeps_a_label_from_its_own_row():
     rows = TRAIN.head(500)
     features = Income(full_time=40, output="pandas")
     encoded = features.fit_transform(rows.drop(columns="rich"), rows["rich"])["country"]
-    for fold in range(5):
-        inside = rows.index % 5 == fold
-        expected = target_means(rows[~inside], rows[inside])
-        np.testing.assert_allclose(encoded[inside], expected, atol=1e-6)
-    np.testing.assert_allclose(features.transform(rows)["country"], target_means(rows, rows), 1e-6)
+    for row in range(20):
+        flipped = rows["rich"].where(rows.index != row, 1 - rows["rich"])
+        other = clone(features).fit_transform(rows.assign(rich=flipped))["country"]
+        # The rows that do not notice the change are those of its fold.
+        inside = other == encoded
+        assert inside[row] and inside.sum() == 100
+        np.testing.assert_allclose(encoded[inside], target_means(rows[~inside], rows[inside]), 1e-6)
+
+
+@pytest.mark.parametrize(
+    "convert", [pd.DataFrame.copy, pl.from_pandas, pa.Table.from_pandas, in_batches]
+)
+def test_the_fitted_rows_are_known_again_with_or_without_their_labels(convert, tmp_path):
+    rows = with_gaps(TRAIN)
+    unlabelled = rows.drop(columns="rich")
+    expected = Income(full_time=40).fit_transform(rows)
+
+    def is_new(features, given, **options):
+        encoded = features.transform(convert(given), **options)["country"]
+        return np.allclose(encoded, target_means(rows, given), rtol=1e-6, atol=0)
+
+    apart = Income(full_time=40).fit(convert(unlabelled), rows["rich"])
+    for features in apart, pickle.loads(pickle.dumps(apart)), clone(apart).fit(convert(rows)):
+        for given in rows, unlabelled:
+            assert features.transform(convert(given)).equals(expected)
+            assert not is_new(features, given) and is_new(features, given, new_rows=True)
+        later = unlabelled.assign(
+            **{"hours-per-week": rows["hours-per-week"] + (rows.index == 30_000)}
+        )
+        for other in TEST, unlabelled[:-1], unlabelled[::-1], later, rows.assign(rich=0):
+            assert is_new(features, other)
+
+    apart.save(tmp_path / "income.sinter")
+    assert Income.load(tmp_path / "income.sinter").transform(convert(rows)).equals(expected)
+
+
+def test_a_label_that_cannot_be_read_does_not_stop_a_transform():
+    fitted = Income(full_time=40).fit(TRAIN)
+    for junk in object(), "unknown", None:
+        assert fitted.transform(TEST.assign(rich=junk)).equals(fitted.transform(TEST))
+
+
+def test_nan_is_missing_in_any_library():
+    rows = with_gaps(TEST)
+    kept = pl.from_pandas(rows).with_columns(pl.col("capital-gain").fill_null(np.nan))
+    assert Income(full_time=40).fit_transform(kept).equals(Income(full_time=40).fit_transform(rows))
 
 
 def test_save_load_pickle_and_copy(tmp_path):

@@ -68,7 +68,7 @@ def in_spark(spark, rows, partitions):
 
 
 def local(features, rows):
-    return features.transform(rows).to_pandas()
+    return features.transform(rows, new_rows=True).to_pandas()
 
 
 def test_fit_transform_equals_that_of_one_process(spark):
@@ -87,8 +87,13 @@ def test_two_phases_with_empty_partitions_and_a_tree_of_three_levels(spark, monk
     assert_close(local(fitted, rows), expected_income(rows, rows, 40))
     assert_close(local(fitted, rows), local(Income(full_time=40).fit(rows), rows))
 
-    with pytest.raises(Error, match="so that no label leaks"):
-        fitted.fit_transform(frame)
+    for refused in fitted.fit_transform, fitted.transform:
+        with pytest.raises(Error, match="so that no label leaks.* new_rows=True"):
+            refused(frame)
+    others = with_gaps(people(50, seed=2)).assign(key=range(50))
+    result = fitted.transform(in_spark(spark, others, 2), keep=["key"], new_rows=True).toArrow()
+    encoded = result.sort_by("key").drop_columns("key").to_pandas()
+    assert_close(encoded, expected_income(rows, others, 40))
 
 
 def test_a_task_that_fails_halfway_is_retried_and_counted_once(spark, tmp_path):

@@ -11,14 +11,6 @@
 namespace sinter {
 namespace detail::python {
 
-template <class Op>
-concept uses_folds = Op::function::differs_in_training;
-
-template <class... Ops>
-constexpr bool has_folds(op_list<Ops...> /*all*/) {
-  return !all_of({!uses_folds<Ops>...});
-}
-
 template <class Features, class Plan = plan_for<Features>>
 [[gnu::visibility("hidden")]] inline constexpr pipeline_code code_of{
     &parts_plan_of<Plan>,
@@ -26,7 +18,7 @@ template <class Features, class Plan = plan_for<Features>>
     kernel_table<param_kernel, Plan>::kernels,
     kernel_table<summary_kernel, Plan>::kernels,
     serves_selection<Features>,
-    has_folds(typename Plan::ops{}),
+    differs_in_training<Plan>,
     outputs_in<Plan>::schema};
 
 }  // namespace detail::python

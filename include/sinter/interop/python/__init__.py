@@ -7,7 +7,8 @@ includes. So a module is a single shared object, and its two halves cannot be of
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar, TypeVar
 
@@ -16,8 +17,18 @@ from . import spark as cluster
 
 Self = TypeVar("Self", bound="Estimator")
 
-OPTIONS = {"output": "arrow", "dtype": "float32", "threads": 0, "drop_null_items": False}
+OPTIONS = {
+    "output": "arrow",
+    "dtype": "float32",
+    "threads": 0,
+    "drop_null_items": False,
+    "witnesses": True,
+}
 OUTPUTS = ("numpy", *tables.CONVERTERS)
+UNKNOWN_FOLDS = (
+    "target_encode knows the rows that it was fitted on by their order, and Spark's have none; so "
+    "that no label leaks, fit on some rows, and transform others with new_rows=True"
+)
 
 
 class Error(ValueError):
@@ -36,6 +47,7 @@ class Estimator:
         dtype: the type of a NumPy matrix: "float32" or "float64".
         threads: the most threads to use; 0 means one for each core.
         drop_null_items: leaves null items out of lists; otherwise one is an error.
+        witnesses: keeps a few inputs and results of your own functions, to notice an edit.
         Any other names a param of the pipeline.
     """
 
@@ -67,37 +79,42 @@ class Estimator:
         elif spark is not None:
             self._fitted = cluster.fit_files(self._job(), spark, X, self._params(), self._threads())
         else:
-            self._fitted = self._run(
-                self._native.fit, X, y, self._facts.fit_inputs, self._params(), self._threads()
+            # Witnesses and the stamp of the fitted rows need the columns of the outputs too.
+            further = (
+                self._facts.inputs if self._facts.has_folds or self._facts.has_users_code else ()
             )
+            with self._rows(X, y, self._facts.fit_inputs, further) as rows:
+                self._fitted = self._job().native.fit(rows, self._params(), self._threads())
         return self
 
-    def transform(self, X: Any, *, keep: Sequence[str] = ()) -> Any:
+    def transform(self, X: Any, *, keep: Sequence[str] = (), new_rows: bool = False) -> Any:
         """The outputs for a table, or lazily for a Spark DataFrame.
 
         Spark's rows have no order, so `keep` names columns to carry along, such as a key or label.
+        `target_encode` encodes the very rows that were fitted out-of-fold, unless `new_rows`.
         """
         fitted = self._require_fitted()
         if cluster.is_frame(X):
+            if self._facts.has_folds and not new_rows:
+                raise Error(UNKNOWN_FOLDS)
             return cluster.transform(self._job(), fitted.to_bytes(), X, keep)
         self._check_request(keep)
-        outputs = self._run(fitted.transform, X, None, self._facts.inputs, self._threads())
+        labels = self._facts.labels if self._facts.has_folds and not new_rows else ()
+        with self._rows(X, None, self._facts.inputs, labels) as rows:
+            outputs = fitted.transform(rows, self._threads(), bool(new_rows))
         return self._result(outputs, X)
 
     def fit_transform(self, X: Any, y: Any = None, *, keep: Sequence[str] = ()) -> Any:
-        """`fit`, then `transform`; but `target_encode` encodes these rows out-of-fold."""
+        """`fit`, then `transform`."""
         if cluster.is_frame(X):
             if self._facts.has_folds:
-                raise Error(
-                    "target_encode takes its folds from the order of the rows, and Spark's have "
-                    "none; fit on some rows and transform others, so that no label leaks"
-                )
+                raise Error(UNKNOWN_FOLDS)
             return self.fit(X).transform(X, keep=keep)
         self._check_request(keep)
-        arguments = self._params(), self._threads(), self._fitted
-        self._fitted, outputs = self._run(
-            self._native.fit_transform, X, y, self._facts.all_inputs, *arguments
-        )
+        with self._rows(X, y, self._facts.all_inputs) as rows:
+            self._fitted, outputs = self._job().native.fit_transform(
+                rows, self._params(), self._threads(), self._fitted
+            )
         return self._result(outputs, X)
 
     def save(self, path: tables.Path) -> None:
@@ -176,11 +193,16 @@ class Estimator:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_fitted": self._fitted and self._fitted.to_bytes()}
+        state = dict(vars(self))
+        if self._fitted is not None:
+            state.update(_fitted=self._fitted.to_bytes(), fitted_inputs=self._fitted.fitted_inputs)
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _settings={**OPTIONS, **state["_settings"]})
-        self._fitted = self._fitted and self._native.from_bytes(self._fitted)
+        if self._fitted is not None:
+            self._fitted = self._native.from_bytes(self._fitted)
+            self._fitted.fitted_inputs = vars(self).pop("fitted_inputs", None)
 
     def __repr__(self) -> str:
         shown = {name: repr(value) for name, value in self._settings.items()}
@@ -195,7 +217,7 @@ class Estimator:
         if not isinstance(X, tables.csv):
             raise TypeError("the cache cannot tell when a table changes; pass csv(paths)")
         found = self._native.list_files(X)
-        self._fitted, hits, misses, damaged, read = self._native.fit_cached(
+        self._fitted, hits, misses, damaged, read = self._job().native.fit_cached(
             tables.with_files(X, found), folder, self._params(), self._threads()
         )
         files = [os.fsdecode(found[position][0]) for position in read]
@@ -241,20 +263,33 @@ class Estimator:
         return tables.to_numpy(outputs, self._settings["dtype"], self._threads())
 
     def _job(self) -> cluster.Job:
-        return cluster.Job(type(self), bool(self._settings["drop_null_items"]))
+        settings = self._settings
+        return cluster.Job(
+            type(self), bool(settings["drop_null_items"]), bool(settings["witnesses"])
+        )
 
-    def _run(
-        self, work: Callable[..., Any], X: Any, y: Any, needed: Sequence[str], *arguments: Any
-    ) -> Any:
-        """Calls a native function with the needed columns, and then the arguments."""
-        labels, guarded = self._facts.labels, self._native.before_exit
+    @contextmanager
+    def _rows(
+        self, X: Any, y: Any, needed: Sequence[str], further: Sequence[str] = ()
+    ) -> Iterator[Any]:
+        """The rows as the native half takes them. `further` columns may be absent or unreadable."""
+        if tables.is_reader(X):
+            with tables.interruptible(X) as reader:
+                yield self._source(reader, y, needed)
+        else:
+            yield self._native.before_exit(self._widest_source, X, y, needed, further)
+
+    def _widest_source(self, X: Any, y: Any, needed: Sequence[str], further: Sequence[str]) -> Any:
+        if present := tables.available(X, further):
+            with suppress(Exception):
+                return self._source(X, y, [*needed, *present])
+        return self._source(X, y, needed)
+
+    def _source(self, X: Any, y: Any, needed: Sequence[str]) -> Any:
+        labels = self._facts.labels
         if y is not None and len(labels) == 1 and hasattr(X, "__arrow_c_stream__"):
-            X = guarded(tables.with_label, X, needed, labels[0], y)
-        drops = bool(self._settings["drop_null_items"])
-        if not tables.is_reader(X):
-            return work(guarded(tables.source_of, X, needed, drops), *arguments)
-        with tables.interruptible(X) as reader:
-            return work(tables.source_of(reader, needed, drops), *arguments)
+            X = tables.with_label(X, needed, labels[0], y)
+        return tables.source_of(X, needed, bool(self._settings["drop_null_items"]))
 
 
 def define(module: ModuleType, name: str, native: Any) -> None:

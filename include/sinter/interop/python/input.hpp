@@ -89,7 +89,7 @@ inline void with_csv(py::handle given, graph_view const& graph,
 }
 
 /// Runs `work` interruptibly on the rows that Python gave: a `tables.csv` or a `tables.Stream`. A
-/// stream that is scanned only once is read in flat memory; any other must be held.
+/// stream that is scanned only once is read in flat memory; any other is held, as a table is.
 inline void with_source(py::handle rows, graph_view const& graph, bool one_scan,
                         std::size_t threads,
                         std::function<void(any_source, run_options const&)> const& work) {
@@ -105,8 +105,7 @@ inline void with_source(py::handle rows, graph_view const& graph, bool one_scan,
   calling_thread caller;
   input_stream stream(rows.attr("capsule"), caller, length.has_value());
   auto const read = [&](run_options const& options) {
-    // A stream of unknown length would get threads.
-    if (one_scan && !is_brief) {
+    if (one_scan && !length) {
       work(any_source::of(from_arrow_once(stream.until(options.stop), reading)), options);
     } else {
       work(any_source::of(from_arrow(stream.until(options.stop), reading)), options);

@@ -5,6 +5,7 @@
 #include <sinter/cache.hpp>
 #include <sinter/graph/dot.hpp>
 #include <sinter/interop/python/input.hpp>
+#include <sinter/interop/python/input_stamp.hpp>
 #include <sinter/interop/python/outputs.hpp>
 #include <sinter/interop/python/spare_table.hpp>
 #include <sinter/runtime/fit_transform.hpp>
@@ -49,7 +50,7 @@ struct pipeline_code {
   param_kernel const* params;
   summary_kernel const* summaries;
   bool is_selection;
-  /// Whether `fit_transform` differs from `fit` then `transform`.
+  /// Whether fitted rows get other values than new ones.
   bool has_folds;
   std::span<column_spec const> output_schema;
 
@@ -65,14 +66,15 @@ class native_fitted {
   native_fitted(native_fitted const&) = delete;
   native_fitted(native_fitted&&) noexcept = default;
 
-  [[nodiscard]] outputs transform(py::handle rows, std::size_t threads) const {
+  [[nodiscard]] outputs transform(py::handle rows, std::size_t threads, bool are_new) const {
     std::shared_ptr<table_data> table;
     // Holding a stream tells its length, so that threads can write straight into the table.
-    with_source(rows, code_->graph(), false, threads,
-                [&](any_source source, run_options const& options) {
-                  table = spare_->lend(code_->output_schema, source);
-                  transform_into(values_, code_->kernels.rows, source, *table, options);
-                });
+    with_source(
+        rows, code_->graph(), false, threads, [&](any_source source, run_options const& options) {
+          table = spare_->lend(code_->output_schema, source);
+          auto const origin = are_new ? batch_origin::kind::new_rows : origin_of(source, options);
+          transform_into(values_, code_->kernels.rows, source, *table, options, origin);
+        });
     return outputs(std::move(table));
   }
 
@@ -95,7 +97,16 @@ class native_fitted {
   [[nodiscard]] byte_writer payload() const { return payload_of(values_, code_->plan->writers); }
   [[nodiscard]] std::string digest() const { return digest_of(values_, code_->plan->writers); }
 
+  /// That of the table that was fitted, if the pipeline has folds. It is pickled, but not saved.
+  std::optional<input_stamp> fitted_inputs;
+
  private:
+  [[nodiscard]] batch_origin::kind origin_of(any_source source, run_options const& options) const {
+    bool const is_fitted =
+        fitted_inputs && is_stamped_without_labels(*fitted_inputs, code_->graph(), source, options);
+    return is_fitted ? batch_origin::kind::just_fitted : batch_origin::kind::unknown;
+  }
+
   pipeline_code const* code_;
   statistics values_;
   std::shared_ptr<spare_table> spare_;
@@ -104,6 +115,12 @@ class native_fitted {
 class native_pipeline {
  public:
   explicit native_pipeline(pipeline_code const& code) : code_(&code) {}
+
+  [[nodiscard]] native_pipeline with_witnesses(bool takes_them) const {
+    native_pipeline other = *this;
+    other.takes_witnesses_ = takes_them;
+    return other;
+  }
 
   [[nodiscard]] pipeline_code const& code() const { return *code_; }
   [[nodiscard]] graph_view const& graph() const { return code_->graph(); }
@@ -151,11 +168,15 @@ class native_pipeline {
   [[nodiscard]] native_fitted fit(py::handle rows, py::dict const& params,
                                   std::size_t threads) const {
     statistics values = with_params(params);
+    std::optional<input_stamp> stamp;
     with_source(rows, code_->graph(), count_scans(graph()) <= 1, threads,
                 [&](any_source source, run_options const& options) {
-                  fit_whole(values, code_->kernels, source, options);
+                  fit_whole(values, code_->kernels, source, to_fit(options));
+                  if (code_->has_folds) stamp = stamp_inputs(graph(), source, options);
                 });
-    return {*code_, std::move(values)};
+    native_fitted fitted(*code_, std::move(values));
+    fitted.fitted_inputs = stamp;
+    return fitted;
   }
 
   [[nodiscard]] py::tuple fit_cached(py::handle files, std::string const& folder,
@@ -164,7 +185,7 @@ class native_pipeline {
     partial_fit start(*code_->plan, with_params(params));
     with_csv(files, graph(), [&](csv_source const& source) {
       run_interruptibly(threads, [&](run_options const& options) {
-        result = fit_through(folder, std::move(start), source, options);
+        result = fit_through(folder, std::move(start), source, to_fit(options));
       });
     });
     cache_report const& report = result->report;
@@ -178,14 +199,17 @@ class native_pipeline {
     auto const spare = replaced != nullptr ? replaced->spare() : std::make_shared<spare_table>();
     statistics values = with_params(params);
     std::shared_ptr<table_data> table;
+    std::optional<input_stamp> stamp;
     with_source(rows, code_->graph(), false, threads,
                 [&](any_source source, run_options const& options) {
                   table = spare->lend(code_->output_schema, source);
                   fit_and_transform(values, code_->kernels, &text_coder::code_with, source, *table,
-                                    options);
+                                    to_fit(options));
+                  if (code_->has_folds) stamp = stamp_inputs(graph(), source, options);
                 });
-    return py::make_tuple(native_fitted(*code_, std::move(values), spare),
-                          outputs(std::move(table)));
+    native_fitted fitted(*code_, std::move(values), spare);
+    fitted.fitted_inputs = stamp;
+    return py::make_tuple(std::move(fitted), outputs(std::move(table)));
   }
 
   /// Called without the GIL, as are `from_bytes` and `finish`.
@@ -208,7 +232,7 @@ class native_pipeline {
     std::string state;
     with_source(rows, code_->graph(), count_scans(graph(), so_far.phase()) <= 1, threads,
                 [&](any_source source, run_options const& options) {
-                  state = encode(so_far.accumulate(source, options));
+                  state = encode(so_far.accumulate(source, to_fit(options)));
                 });
     return state;
   }
@@ -225,7 +249,7 @@ class native_pipeline {
                                        std::size_t threads) const {
     return bytes_from(threads, [&](run_options const& options) {
       partial_fit so_far = read_known(known);
-      so_far.finish_phase(merged(so_far.phase(), states, options), options);
+      so_far.finish_phase(merged(so_far.phase(), states, options), to_fit(options));
       return encode(so_far);
     });
   }
@@ -237,6 +261,11 @@ class native_pipeline {
   }
 
  private:
+  [[nodiscard]] run_options to_fit(run_options options) const {
+    options.witnesses = takes_witnesses_;
+    return options;
+  }
+
   [[nodiscard]] statistics with_params(py::dict const& given) const {
     statistics values = code_->plan->make_statistics();
     for (int const node : graph().find_all(op_kind::parameter)) {
@@ -280,6 +309,7 @@ class native_pipeline {
   }
 
   pipeline_code const* code_;
+  bool takes_witnesses_ = true;
 };
 
 }  // namespace sinter::detail::python

@@ -72,6 +72,7 @@ inline void add_results(py::module_ const& runtime) {
   using fitted = native_fitted;
   py::class_<fitted>(runtime, "Fitted", py::module_local())
       .def("transform", &fitted::transform)
+      .def_readwrite("fitted_inputs", &fitted::fitted_inputs)
       .def("params", &fitted::params)
       .def("digest", [](fitted const& self) { return without_gil([&] { return self.digest(); }); })
       .def("summary",
@@ -108,10 +109,12 @@ inline void add_pipeline(py::module_ const& runtime) {
              facts["outputs"] = self.names_of(output_nodes(graph));
              facts["vec_outputs"] = vec_outputs;
              facts["has_folds"] = self.code().has_folds;
+             facts["has_users_code"] = graph.any_op(&op_info::is_users);
              return facts;
            })
       .def_static("before_exit", &before_exit)
       .def_static("list_files", &list_files)
+      .def("with_witnesses", &pipeline::with_witnesses)
       .def("steps", &pipeline::steps)
       .def("to_dot", [](pipeline const& self) { return dot_writer(self.graph()).write(); })
       .def("no_outputs",

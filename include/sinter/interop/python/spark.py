@@ -24,10 +24,11 @@ class Job(NamedTuple):
     # The class of a pipeline, which reaches executors by name.
     pipeline: Any
     drop_null_items: bool
+    witnesses: bool
 
     @property
     def native(self) -> Any:
-        return self.pipeline._native
+        return self.pipeline._native.with_witnesses(self.witnesses)
 
     @property
     def facts(self) -> Any:
@@ -229,7 +230,7 @@ def transform_partition(
     fitted = job.native.from_bytes(saved)
     for numbered in batches:
         batch = numbered.rename_columns(names)
-        outputs = pa.table(fitted.transform(job.source_of(batch, names), 1)).cast(schema)
+        outputs = pa.table(fitted.transform(job.source_of(batch, names), 1, True)).cast(schema)
         for position, name in enumerate(names[:kept]):
             outputs = outputs.add_column(position, batch.field(name), batch[name])
         yield from outputs.to_batches()

@@ -186,6 +186,15 @@ def stored_names(needed: Sequence[str], columns: Container[str]) -> list[str] | 
     return list(dict.fromkeys(name for names in each for name in names)) if all(each) else None
 
 
+def available(table: Any, names: Sequence[str]) -> list[str]:
+    """Those that a table has, if it is of a kind that hands over only the columns asked for."""
+    if names and is_pandas(table):
+        return [name for name in names if holders(name, table.columns) or name in table.index.names]
+    if names and is_dataset(table):
+        return [name for name in names if holders(name, table.schema.names)]
+    return []
+
+
 def narrowed(table: Any, needed: Sequence[str]) -> Any:
     """pandas converts all that it exports, which takes time and fails on arbitrary objects."""
     if not is_pandas(table):
@@ -249,7 +258,7 @@ def with_label(table: Any, needed: Sequence[str], name: str, label: Any) -> Any:
     import pyarrow as pa
 
     if is_pandas(table):
-        if holders(name, table.columns) or name in table.index.names:
+        if available(table, [name]):
             return table
         table = narrowed(table, [other for other in needed if other != name])
     table = pa.table(table)
