@@ -37,6 +37,7 @@ struct fitted_part {
 };
 
 /// Part of a combiner's state. Each part numbers its rows from 0.
+template <class = void>
 class fitted_parts {
  public:
   void add(std::span<std::uint64_t const> row_hashes, std::uint64_t first_row) {

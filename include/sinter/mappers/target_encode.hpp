@@ -26,7 +26,7 @@ struct target_means {
   /// For each fold: that of a key that was not seen, then those of the keys in order. A version 1
   /// file has neither these nor `parts`.
   std::vector<std::vector<float>> without_fold;
-  detail::fitted_parts parts;
+  detail::fitted_parts<> parts;
 
   template <class Fields>
   void summarize(Fields& fields) const {
@@ -76,7 +76,7 @@ struct fit_target_means {
   using sums = std::array<label_sum, Folds>;
   struct State : detail::keyed_states<Key, sums> {
     /// A version 1 state has none.
-    detail::fitted_parts parts;
+    detail::fitted_parts<> parts;
 
     void write(byte_writer& out) const {
       State::keyed_states::write(out);

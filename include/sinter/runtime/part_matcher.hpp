@@ -9,6 +9,7 @@ namespace sinter::detail {
 
 /// Finds out whether a sequence of rows consists of whole fitted parts, in any order, each at most
 /// once. A short part may begin as a longer one does, so several readings are followed at a time.
+template <class = void>
 class part_matcher {
  public:
   explicit part_matcher(std::vector<fitted_part> parts) : parts_(std::move(parts)) {

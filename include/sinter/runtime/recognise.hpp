@@ -42,12 +42,13 @@ struct recogniser_kernel {
   }
 };
 
+template <class = void>
 class recognise_job final : public schedule_job {
  public:
   /// `hashers` has one kernel for each sink.
   recognise_job(statistics const& fitted, tile_kernels const& kernels,
                 growable<tile_sink> const& sinks, growable<recogniser_kernel> hashers,
-                part_matcher& matcher, any_source source, run_options const& options)
+                part_matcher<>& matcher, any_source source, run_options const& options)
       : schedule_job(fitted, kernels, sinks, source, options, {}),
         hashers_(std::move(hashers)),
         matcher_(matcher),
@@ -69,15 +70,18 @@ class recognise_job final : public schedule_job {
   }
 
   growable<recogniser_kernel> hashers_;
-  part_matcher& matcher_;
+  part_matcher<>& matcher_;
   std::vector<std::vector<std::uint64_t>> hashes_;
 };
 
 /// Where each fitted part starts in the source, or nothing if its rows are new. So are those of a
 /// source whose labels cannot be read.
-[[gnu::noinline]] inline std::vector<std::uint64_t> find_fitted_parts(
-    statistics const& fitted, tile_kernels const& kernels, recogniser_kernel const* by_op,
-    any_source source, run_options const& options) {
+template <class = void>
+[[gnu::noinline]] std::vector<std::uint64_t> find_fitted_parts(statistics const& fitted,
+                                                               tile_kernels const& kernels,
+                                                               recogniser_kernel const* by_op,
+                                                               any_source source,
+                                                               run_options const& options) {
   graph_view const& graph = fitted.graph();
   growable<tile_sink> sinks;
   growable<recogniser_kernel> hashers;
@@ -98,16 +102,17 @@ class recognise_job final : public schedule_job {
 
   if (source.is_in_memory && parts.size() == 1 && source.rows_in_memory() != parts[0].rows)
     return {};
-  part_matcher matcher(std::move(parts));
+  part_matcher<> matcher(std::move(parts));
   bool const is_read = try_side_scan(options, [&](run_options const& quiet) {
-    recognise_job job(fitted, kernels, sinks, hashers, matcher, source, quiet);
+    recognise_job<> job(fitted, kernels, sinks, hashers, matcher, source, quiet);
     job.runner().run(job);
   });
   return is_read ? matcher.part_starts() : std::vector<std::uint64_t>();
 }
 
 /// The numbers that `stream::fitted_rows` has given the rows.
-inline std::vector<std::uint64_t> read_row_numbers(any_source source) {
+template <class = void>
+std::vector<std::uint64_t> read_row_numbers(any_source source) {
   column_spec const column{label_of<fitted_row_column>.text, element_type::uint64, false};
   std::unique_ptr<scan> const rows = source.open(source.source, {&column, 1}, {&column, 1});
   std::unique_ptr<chunk_reader> const reader = rows->make_reader();

@@ -27,8 +27,9 @@ void for_each_users_op(graph_view const& graph, growable<int> const& nodes, Use 
 
 /// The section with the witnesses of both. It keeps a few for each operation, and the same ones in
 /// whatever order parts are merged.
-[[gnu::noinline]] inline std::string merged_witnesses(std::vector<witness> into,
-                                                      std::string_view section) {
+template <class = void>
+[[gnu::noinline]] std::string merged_witnesses(std::vector<witness> into,
+                                               std::string_view section) {
   constexpr std::size_t most_for_each_op = 16;
   for (witness& each : witnesses_in(section)) into.push_back(std::move(each));
   auto const rank = [](witness const& each) {
@@ -52,7 +53,8 @@ void for_each_users_op(graph_view const& graph, growable<int> const& nodes, Use 
 }
 
 /// Adds what other rows have shown. The rules stay those of `into`.
-inline void merge_sections(file_sections& into, file_sections const& from) {
+template <class = void>
+void merge_sections(file_sections& into, file_sections const& from) {
   into.settings.trims = into.settings.trims || from.settings.trims;
   if (!from.witnesses.empty())
     into.witnesses = merged_witnesses(witnesses_in(into.witnesses), from.witnesses);

@@ -170,8 +170,9 @@ struct witness_kernel {
 
 enum class replay_status : std::uint8_t { gave_result, threw, lacks_inputs };
 
-[[gnu::noinline]] inline replay_status replay(witness_kernel const& kernel, std::string_view inputs,
-                                              statistics const& fitted, witnessed_result& result) {
+template <class = void>
+[[gnu::noinline]] replay_status replay(witness_kernel const& kernel, std::string_view inputs,
+                                       statistics const& fitted, witnessed_result& result) {
   constexpr std::size_t most_reals = 256;
   if (kernel.replay == nullptr) return replay_status::lacks_inputs;
   witness_reader reader(inputs, fitted);
@@ -207,9 +208,10 @@ inline bool agrees(witness const& expected, witnessed_result const& got) {
 }
 
 /// The operation that no longer gives what a witness says, or null. `kernels` go by operation.
-[[gnu::noinline]] inline op_info const* find_changed(std::vector<witness> const& witnesses,
-                                                     statistics const& fitted,
-                                                     witness_kernel const* kernels) {
+template <class = void>
+[[gnu::noinline]] op_info const* find_changed(std::vector<witness> const& witnesses,
+                                              statistics const& fitted,
+                                              witness_kernel const* kernels) {
   for (witness const& each : witnesses) {
     op_info const* changed = nullptr;
     // A template can make several functions with one definition. The witness is of one of them.

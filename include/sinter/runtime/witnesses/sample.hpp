@@ -70,12 +70,16 @@ struct observed_cell {
 
   /// NaN unless it is one number.
   [[nodiscard]] double as_number() const {
-    if (value == nullptr || type > element_type::float64)
+    using enum element_type;
+    if (value == nullptr || type < int8 || type > float64)
       return std::numeric_limits<double>::quiet_NaN();
-    return visit_scalar(type, [this]<class T>(found<T> /*type*/) {
-      if constexpr (number<T>) return static_cast<double>(*static_cast<T const*>(value));
-      return std::numeric_limits<double>::quiet_NaN();
-    });
+    if (type == float32) return *static_cast<float const*>(value);
+    if (type == float64) return *static_cast<double const*>(value);
+    std::uint64_t bits = 0;
+    std::size_t const unused = 64 - 8 * size_of(type);
+    std::memcpy(&bits, value, size_of(type));
+    if (type >= uint8) return static_cast<double>(bits);
+    return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
   }
 
   void write(byte_writer& out, bool has_plain_digits) const {
@@ -92,6 +96,7 @@ struct observed_cell {
 
 /// The distinct rows with the least hashes, and those with the least and the greatest number, where
 /// a limit that has been moved will show. None of that depends on the order in which rows come.
+template <class = void>
 class row_sample {
  public:
   void add(std::span<observed_input const> inputs, std::size_t rows, statistics const& fitted) {

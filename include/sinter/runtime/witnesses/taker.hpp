@@ -41,6 +41,7 @@ class first_chunk_job final : public schedule_job {
   void commit(chunk const& /*processed*/) override { throw seen_enough{}; }
 };
 
+template <class = void>
 class sampling_taker final : public witness_taker {
  public:
   sampling_taker(statistics const& fitted, tile_kernels const& rows, witness_kernel const* kernels)
@@ -152,13 +153,13 @@ class sampling_taker final : public witness_taker {
   witness_kernel const* kernels_;
   std::mutex mutex_;
   /// By operation.
-  std::vector<row_sample> samples_;
+  std::vector<row_sample<>> samples_;
 };
 
 template <class Plan>
 std::unique_ptr<witness_taker> make_witness_taker(statistics const& fitted) {
-  return make_as<witness_taker, sampling_taker>(fitted, tile_kernels_of<Plan>::value,
-                                                kernel_table<witness_kernel, Plan>::kernels);
+  return make_as<witness_taker, sampling_taker<>>(fitted, tile_kernels_of<Plan>::value,
+                                                  kernel_table<witness_kernel, Plan>::kernels);
 }
 
 using witness_taker_maker = std::unique_ptr<witness_taker> (*)(statistics const& fitted);

@@ -33,14 +33,16 @@ struct witness {
 };
 
 /// The contents of a file's section. Malformed ones give none, as a file without the section does.
-[[gnu::noinline]] inline std::vector<witness> witnesses_in(std::string_view section) {
+template <class = void>
+[[gnu::noinline]] std::vector<witness> witnesses_in(std::string_view section) {
   std::vector<witness> all;
   byte_reader reader(section);
   reader(all);
   return reader.ok() ? all : std::vector<witness>();
 }
 
-[[gnu::noinline]] inline std::string as_section(std::vector<witness> const& witnesses) {
+template <class = void>
+[[gnu::noinline]] std::string as_section(std::vector<witness> const& witnesses) {
   byte_writer section;
   if (!witnesses.empty()) section(witnesses);
   return section.bytes();
