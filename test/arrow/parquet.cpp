@@ -1,6 +1,7 @@
 // The Parquet scan itself: how it is cut, what it holds, and files that change under it.
 
 #include <formats/untyped.hpp>
+#include <support/awkward.hpp>
 #include <support/checks.hpp>
 
 #include <sinter/io/parquet.hpp>
@@ -96,6 +97,16 @@ TEST_CASE("each file is a part, and one that changes is an error") {
   write_numbers(folder.path("b"), 3);
   CHECK(folder.error_of([&] { static_cast<void>(parts[1].open(columns)); })
             .starts_with("b: the file changed"));
+}
+
+TEST_CASE("awkward rows give the same outputs from Parquet as from memory") {
+  namespace awkward = support::awkward;
+  support::scratch_folder const folder;
+  auto const fitted = sn::fit(awkward::features{}, awkward::rows(900, 1));
+  std::vector<awkward::record> const later = awkward::rows(17'000, 2);
+  sn::write(awkward::as_table(later), sn::to_parquet(folder.path("rows.parquet")));
+  CHECK((support::bytes_of(fitted.transform(sn::from_parquet(folder.path("rows.parquet")))) ==
+         support::bytes_of(fitted.transform(later))));
 }
 
 }  // namespace

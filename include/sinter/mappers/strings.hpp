@@ -223,6 +223,7 @@ struct split : row_function<list<std::string_view>(std::string_view), evaluation
   static constexpr bool uses_workspace = true;
   static constexpr bool uses_settings = true;
   static constexpr bool follows_version = Splitter::knows_unicode;
+  static constexpr bool takes_tokens = true;
 
   [[gnu::always_inline]] static list<std::string_view> eval(call_site const& at,
                                                             std::string_view text) {

@@ -12,6 +12,9 @@
 
 namespace sinter::detail {
 
+template <class Op, op_kind Kind>
+concept is_remembering = Op::info.kind == Kind && remembers_rows<typename Op::combiner>;
+
 /// The code for the accumulate and the extract of a combiner that remembers its rows.
 struct recogniser_kernel {
   void (*add_hashes)(tile const* inputs, std::span<std::uint64_t> hashes) = nullptr;
@@ -19,11 +22,9 @@ struct recogniser_kernel {
 
   template <class Op>
   static constexpr recogniser_kernel of() {
-    if constexpr (!requires { requires remembers_rows<typename Op::combiner>; }) {
-      return {};
-    } else if constexpr (Op::info.kind == op_kind::accumulate) {
+    if constexpr (is_remembering<Op, op_kind::accumulate>) {
       return {.add_hashes = hasher_of(Op{})};
-    } else if constexpr (Op::info.kind == op_kind::extract) {
+    } else if constexpr (is_remembering<Op, op_kind::extract>) {
       return {.parts_in = &parts_of<typename Op::stored>};
     } else {
       return {};
