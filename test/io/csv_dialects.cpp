@@ -110,12 +110,14 @@ TEST_CASE("one awkward table reads the same from every program that wrote it") {
 TEST_CASE("a row with no value is a row if every column is optional, unless it is at the end") {
   specs const one{{"a", type::int32, true}};
   for (std::string const end : {"\n", "\r\n", "\r", "\r\r\n"}) {
-    CHECK(read("name,amount" + end + "x,1" + end + "," + end + end + "y,3" + end + "," + end) ==
-          "x|1 / -|- / y|3");
-    CHECK(read("a" + end + end + "1" + end + end + " " + end + "3" + end + end, {}, one) ==
-          "- / 1 / - / - / 3");
-    CHECK(read("a" + end + "1" + end + end + end, {.keep_trailing_rows = true}, one) ==
-          "1 / - / -");
+    auto const ended = [&](std::string_view lines) {
+      std::string text;
+      for (char const byte : lines) text += byte == '\n' ? end : std::string(1, byte);
+      return text;
+    };
+    CHECK(read(ended("name,amount\nx,1\n,\n\ny,3\n,\n")) == "x|1 / -|- / y|3");
+    CHECK(read(ended("a\n\n1\n\n \n3\n\n"), {}, one) == "- / 1 / - / - / 3");
+    CHECK(read(ended("a\n1\n\n\n"), {.keep_trailing_rows = true}, one) == "1 / - / -");
   }
   CHECK(read("name,amount\nx,1\n,\n\n,", {.keep_trailing_rows = true}) == "x|1 / -|- / -|-");
   CHECK(read("a\n1", {.keep_trailing_rows = true}, one) == "1");
@@ -219,6 +221,13 @@ TEST_CASE("files that were joined read as one") {
   CHECK(read("0,1\n0,1\n1,1\n", {}, {{"0", type::int8, false}}) == "0 / 1");
   CHECK(read("a\n1\na\n2\n", {}, {{"a", type::int8, true}}) == "1 / 2");
   check_says(read("name,amount\nA,1\n\"name\",\"amount\"\nB,2\n"), {"line 3", "another header"});
+
+  sn::csv_options renamed{.names = {"name", "amount"}, .skip = 1};
+  CHECK(read(repeated("who,sum\r\nA,1\r\n", 2), renamed) == "A|1 / A|1");
+  check_says(read(repeated("who,sum\nA,x\n", 2), renamed, name_and(type::string)),
+             {"line 3", ".skip_repeated_headers"});
+  renamed.skip_repeated_headers = true;
+  CHECK(read(repeated("who,sum\nA,x\n", 2), renamed, name_and(type::string)) == "A|x / A|x");
 
   specs const word{{"word", type::string, true}};
   check_says(read("word\na\nword\nb\n", {}, word), {"line 3", ".skip_repeated_headers"});
@@ -485,7 +494,7 @@ TEST_CASE("bad rows are skipped on any number of threads, and written once with 
   for (int row = 0; row < 3000; ++row) {
     bool const is_bad = random() % 4 == 0 || (row >= 1000 && row < 1300);
     std::string const line =
-        "\"n\"\"" + std::to_string(row) + "\"," + (is_bad ? "bad" : std::to_string(row)) + "\r\n";
+        R"("n"")" + std::to_string(row) + "\"," + (is_bad ? "bad" : std::to_string(row)) + "\r\n";
     text += line;
     clean += is_bad ? "" : line;
     bad += is_bad ? 1 : 0;

@@ -56,7 +56,7 @@ class convention_finder {
   /// A few rows show how a writer quotes. Rarer evidence is worth looking for in all of them.
   [[gnu::cold]] void read_sample() {
     constexpr int few_rows = 32;
-    if (!file_.header.empty()) note_header();
+    if (!file_.header.empty() && !file_.is_header_skipped) note_header();
     bool const has_backslash = contains(head_, '\\');
     raw_rows rows(head_, file_.rows_start, marks_);
     for (int count = 0; rows.next(); ++count) {

@@ -98,7 +98,8 @@ struct dialect {
   [[nodiscard, gnu::cold]] bool could_be_escaped(std::string_view field) const {
     for (std::size_t at = 0; at < field.size(); ++at) {
       if (field[at] != escape) continue;
-      if (++at == field.size() || (field[at] != escape && !contains(escape_letters, field[at])))
+      ++at;
+      if (at == field.size() || (field[at] != escape && !contains(escape_letters, field[at])))
         return false;
     }
     return true;

@@ -321,7 +321,16 @@ class header_finder {
     for (std::size_t i = 0; is_header && i < names.size(); ++i)
       is_header = equal_ignoring_case(chosen.fields[i], names[i]);
     if (!is_header) chosen.end = at;
+    if (!is_header && options_.skip == 1) note_skipped_header(chosen.separator, at);
     return accept(chosen, names, is_header);
+  }
+
+  /// `.names` may replace a header, which joined files repeat all the same.
+  [[gnu::cold]] void note_skipped_header(char separator, std::size_t rows_start) {
+    split_row const row =
+        split(head_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0, separator);
+    found_.is_header_skipped = fits_names(row) && !row.has_number && row.end <= rows_start;
+    if (found_.is_header_skipped) found_.header = between(row.start, row.end - 1);
   }
 
   /// R writes the name of each row first, and gives that column no name.

@@ -29,6 +29,8 @@ struct layout {
   dialect marks;
   /// The header as the file spells it. Empty if there is none.
   std::string header;
+  /// It is only the line that `.skip = 1` drops above rows that have `.names`.
+  bool is_header_skipped = false;
   /// The offset at which the rows start.
   std::size_t rows_start = 0;
   /// The fields of a row. Those past `named_fields` have no name, and may be left out.

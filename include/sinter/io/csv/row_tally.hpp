@@ -83,7 +83,10 @@ class row_tally {
       is_all_numbers &= name.empty() || is_number(name);
     }
     if (is_all_numbers) return false;
-    if (file_.fields > 1 || file_.columns[0].type != element_type::string) return true;
+    if (file_.fields > 1 && !file_.is_header_skipped) return true;
+    for (field_facts const& column : file_.columns) {
+      if (column.type != element_type::none && column.type != element_type::string) return true;
+    }
     fail({chunk_.describe(start, {},
                           "the row repeats the header; set .skip_repeated_headers = true if files "
                           "were joined, or false if it is a value")});

@@ -118,7 +118,8 @@ class loose_time_reader : time_reader {
       return clock(false) && gap() && (at_digit() || (zone() && gap())) && whole(4, 4, year_);
     }
     // The weekday confirms a year of two digits, which could otherwise be the day.
-    if (!whole(4, 4, year_) && !(weekday_ != 0 && has_day_first && follow("%y"))) return false;
+    bool const may_be_short = weekday_ != 0 && has_day_first;
+    if (!whole(4, 4, year_) && (!may_be_short || !follow("%y"))) return false;
     has_mail_zones_ = has_day_first;
     return time_of_day();
   }
