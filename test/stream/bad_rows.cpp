@@ -91,10 +91,10 @@ TEST_CASE("a quote that is never closed costs only its line") {
       std::string text = "n,note" + end;
       numbers good;
       for (int64_t row = 0; row < (bad < 10 ? 10 : 16'400); ++row) {
-        text += std::to_string(row) + (row == bad ? ",\"cut sh" : ",a") + end;
+        text += sn::join({std::to_string(row), row == bad ? ",\"cut sh" : ",a", end});
         if (row != bad) good.push_back(row);
       }
-      std::vector const paths{folder.write("a", text + "x,a" + end)};
+      std::vector const paths{folder.write("a", sn::join({text, "x,a", end}))};
       st::error_log const log;
       CHECK((tolerant(paths, log) | st::to_vector()) == good);
       CHECK(log.count() == 2);

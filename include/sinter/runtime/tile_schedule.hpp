@@ -3,17 +3,9 @@
 #include <sinter/core/growable.hpp>
 #include <sinter/runtime/statistics.hpp>
 #include <sinter/runtime/tile_kernel.hpp>
+#include <sinter/runtime/tile_sink.hpp>
 
 namespace sinter::detail {
-
-/// Something that takes rows: an output, an accumulate, or one member of a packed accumulate.
-struct tile_sink {
-  int node;
-  port_range inputs;
-  bool takes_codes = false;
-  /// The operation of an accumulate.
-  int op = no_op;
-};
 
 /// When the sinks get their rows.
 enum class delivery : bool {
@@ -55,7 +47,7 @@ class tile_schedule {
     if (when == delivery::together) {
       for (tile_sink const& sink : sinks) schedule_inputs(sink.node, sink.inputs);
     }
-    for (int index = 0; index < sinks.size(); ++index) {
+    for (int const index : order_of(graph, sinks)) {
       tile_sink const sink = sinks[index];
       schedule_inputs(sink.node, sink.inputs);
       add_step(action::deliver, sink.node, index, sink.inputs, sink.takes_codes);
@@ -92,6 +84,21 @@ class tile_schedule {
   }
 
  private:
+  /// A combiner's bits may depend on how its rows are sliced. With connected sinks side by side, no
+  /// slice takes in an unrelated one, so a pass gives the same whether it is cut into jobs or not.
+  static growable<int> order_of(graph_view const& graph, growable<tile_sink> const& sinks) {
+    growable<int> order;
+    bool const may_be_sliced = sinks.size() > 2 && graph.kind(sinks[0].node) != op_kind::output &&
+                               graph.any_op(&op_info::uses_workspace);
+    if (may_be_sliced) {
+      auto const most = static_cast<std::size_t>(sinks.size());
+      for (growable<int> const& group : sink_partition(graph, sinks).groups(most))
+        order.append(group.data(), group.size());
+    }
+    while (order.size() < sinks.size()) order.push_back(order.size());
+    return order;
+  }
+
   [[nodiscard]] int input_node(int node, int index) const {
     return graph_.edges[graph_.nodes[node].first_input + index].node;
   }
