@@ -87,7 +87,8 @@ TEST_CASE("try_load returns what a function of a statistic throws, and load thro
 
 TEST_CASE("a result gives its value as an optional does") {
   sn::result<std::unique_ptr<int>> held(std::make_unique<int>(1));
-  held->reset(new int(2));
+  std::unique_ptr<int> other = std::make_unique<int>(2);
+  held->swap(other);
   *held.value() += 1;
   std::unique_ptr<int> const taken = std::move(*held);
   CHECK((*taken == 3 && held.has_value() && *held == nullptr));
@@ -115,6 +116,7 @@ TEST_CASE("a temporary is refused only where an output can point into it") {
   static_assert(!is_refused<server_of<sn::split(town)>&, offer&>);
   static_assert(
       !is_refused<server_of<sn::bag_of_words<{.ngram_range = {1, 2}}>(sn::split(town))>&, offer>);
+  static_assert(!is_refused<server_of<sn::split(sn::lower(town))>&, offer>);
   static_assert(!is_refused<server_of<look * 2_k>, offer>);
   static_assert(!is_refused<server_of<sn::token_of(id, id)>&, offer>);
   static_assert(is_refused<server_of<sn::token_of(id, id)>, offer&>);

@@ -98,6 +98,7 @@ class [[nodiscard]] result {
   }
 
   /// By value, so that the result's address is not taken and it can live in registers.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   [[noreturn, gnu::cold, gnu::noinline]] static void fail_with(Reason reason) {
     if constexpr (requires { reason.raise(); }) {
       reason.raise();

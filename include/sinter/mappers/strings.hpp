@@ -180,6 +180,7 @@ struct strip : row_function<std::string_view(std::string_view), evaluation::guar
 template <bool Ascii>
 struct lower : row_function<std::string_view(std::string_view), evaluation::guarded> {
   static constexpr std::string_view name = "lower";
+  static constexpr bool copies_inputs = true;
   static constexpr bool uses_workspace = true;
   static constexpr attribute options[] = {{"ascii", true}};
   static constexpr auto attributes = std::span(options).first(Ascii ? 1 : 0);
