@@ -129,13 +129,13 @@ extern "C" char const* copy_columns(request const* asked) {
   });
 }
 
-/// The result is a hash of the saved pipeline. The transformed table comes back in the stream.
+/// The result is the fitted pipeline's digest. The transformed table comes back in the stream.
 extern "C" char const* fit_trips(request const* asked) {
   return outcome_of([&] {
     erased_source const source = source_for(*asked);
     auto const fitted = sn::fit(features, source, {.threads = asked->threads});
     sn::to_arrow(fitted.transform(source, {.threads = asked->threads}), asked->stream);
-    return std::to_string(sn::detail::xxh3(fitted.to_bytes()));
+    return fitted.digest();
   });
 }
 
