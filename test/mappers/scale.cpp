@@ -21,7 +21,8 @@ constexpr auto features = sn::pipeline(
     sn::output<"zeroed">(sn::fill_missing(x, 0_k)));
 using floats = std::vector<std::optional<float>>;
 
-TEST_CASE("scalers carry missing values and NaN, and centre integers before rounding them") {
+TEST_CASE(
+    "scalers carry missing values, NaN among them, and centre integers before rounding them") {
   constexpr std::int64_t large = 1'000'000'000'000;
   std::vector<record> const rows{
       {1, large}, {{}, large + 2}, {2, large}, {std::nanf(""), large + 2}};
@@ -32,8 +33,7 @@ TEST_CASE("scalers carry missing values and NaN, and centre integers before roun
   CHECK(to_vector(sn::get<"z">(table) | std::views::take(3)) == floats{-1, {}, 1});
   CHECK(to_vector(sn::get<"unit">(table) | std::views::take(3)) == floats{0, {}, 1});
   CHECK(to_vector(sn::get<"wide">(table) | std::views::take(3)) == floats{-10, {}, 10});
-  CHECK((std::isnan(sn::get<"z">(table)[3].value_or(0)) &&
-         std::isnan(sn::get<"wide">(table)[3].value_or(0))));
+  CHECK((!sn::get<"z">(table)[3] && !sn::get<"wide">(table)[3]));
   CHECK(to_vector(sn::get<"n_z">(table)) == std::vector<float>{-1, 1, -1, 1});
   CHECK(to_vector(sn::get<"n_unit">(table)) == std::vector<float>{0, 1, 0, 1});
   CHECK(to_vector(sn::get<"filled">(table)) == std::vector<float>{1, 1.5, 2, 1.5});

@@ -105,7 +105,7 @@ struct standardizing {
   static terms terms_of(double centre, double rest, double spread, double quarter) {
     bool const has_spread = detail::has_spread<Source>(2 * spread, centre);
     if (!has_spread) spread = std::max(spread, 1.0);
-    T const prescale = detail::prescale_for<T>(std::max(std::abs(centre), spread));
+    auto const prescale = detail::prescale_for<T>(std::max(std::abs(centre), spread));
     terms made =
         terms::of(centre * prescale, std::isinf(spread) ? quarter : spread * prescale, prescale);
     made.rest_of_mean += static_cast<T>(rest);
@@ -199,7 +199,7 @@ struct prepare_min_max : row_function<checked<min_max_terms>(Input, Input)> {
     if (at.settings.version == 1) return {over(min, max - min), std::isfinite(max - min)};
 
     double const size = std::max(std::abs(min), std::abs(max));
-    double const prescale = detail::prescale_for<double>(size);
+    auto const prescale = detail::prescale_for<double>(size);
     double const range =
         prescale == 1 ? detail::distance_between(least, greatest) : max * prescale - min * prescale;
     bool const has_spread = detail::has_spread<Source>(range / prescale, size);
