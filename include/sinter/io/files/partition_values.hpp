@@ -5,6 +5,7 @@
 #include <sinter/io/csv/time_forms.hpp>
 #include <sinter/io/files/partition_path.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -28,7 +29,7 @@ inline bool parse_integer(std::string_view text, element_type type, void* cell) 
   using enum element_type;
   std::int64_t value = 0;
   if (!parse_into<std::int64_t>(text, &value)) return false;
-  std::memcpy(cell, &value, size_of(type));
+  std::memcpy(cell, &value, std::min(size_of(type), sizeof value));
   bool const is_unsigned = type == uint8 || type == uint16 || type == uint32;
   std::int64_t const high_bits = value >> (8 * size_of(type) - (is_unsigned ? 0 : 1));
   return high_bits == 0 || (high_bits == -1 && !is_unsigned);
