@@ -34,17 +34,20 @@ class locators {
     return only;
   }
 
-  /// A locator that `is_light` is kept for a while, because an inner stream may end while its rows
-  /// wait in a buffer.
+  /// The locators of the last few hundred `files` are kept, because an inner stream may end while
+  /// its rows wait in a buffer. Others, which have no files, last as long as their stream.
   [[gnu::noinline]] std::uint32_t add(std::shared_ptr<row_locator const> const& locator,
-                                      bool is_light) {
+                                      std::size_t files) {
     std::scoped_lock const lock(mutex_);
     if (by_id_.size() > 2 * alive_) {
       std::erase_if(by_id_, [](auto const& entry) { return entry.second.expired(); });
       alive_ = by_id_.size();
     }
-    if (is_light) recent_.push_back(locator);
-    if (recent_.size() > most_recent) recent_.pop_front();
+    if (files != 0 && files <= most_files) {
+      recent_.emplace_back(locator, files);
+      for (files_ += files; files_ > most_files; recent_.pop_front())
+        files_ -= recent_.front().second;
+    }
     do {
       last_id_ = last_id_ == most_id ? numbered + 1 : last_id_ + 1;
     } while (!by_id_.emplace(last_id_, locator).second);
@@ -59,12 +62,13 @@ class locators {
   }
 
  private:
-  static constexpr std::size_t most_recent = 4096;
+  static constexpr std::size_t most_files = 512;
 
   std::mutex mutex_;
   std::map<std::uint32_t, std::weak_ptr<row_locator const>> by_id_;
   std::size_t alive_ = 0;
-  std::deque<std::shared_ptr<row_locator const>> recent_;
+  std::deque<std::pair<std::shared_ptr<row_locator const>, std::size_t>> recent_;
+  std::size_t files_ = 0;
   std::uint32_t last_id_ = numbered;
 };
 

@@ -92,7 +92,7 @@ struct row_source {
   explicit row_source(std::shared_ptr<Source const> source)
       : supply(std::make_shared<supply_of<Source>>(std::move(source), Row::schema)) {
     if constexpr (!one_shot && !sinter::detail::in_memory<scanned>)
-      locator = locators::all().add(supply, file_backed<Source>);
+      locator = locators::all().add(supply, file_backed<Source> ? supply->count : 0);
   }
 
   std::shared_ptr<row_supply const> supply;
