@@ -17,7 +17,6 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace sinter {
 
@@ -123,8 +122,9 @@ class byte_writer {
   }
   [[nodiscard]] std::string const& bytes() const { return bytes_; }
 
-  /// Floats go to `reals` and not among the bytes, for a comparison that allows for rounding.
-  void set_reals_aside(std::vector<double>& reals) { reals_ = &reals; }
+  /// Floats go to `reals`, as doubles, and not among the bytes, for a comparison that allows for
+  /// rounding.
+  void set_reals_aside(byte_writer& reals) { reals_ = &reals; }
 
  private:
   template <class T>
@@ -153,11 +153,11 @@ class byte_writer {
 
   template <class T>
   [[gnu::noinline]] void set_aside(T const* values, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) reals_->push_back(static_cast<double>(values[i]));
+    for (std::size_t i = 0; i < count; ++i) (*reals_)(static_cast<double>(values[i]));
   }
 
   std::string bytes_;
-  std::vector<double>* reals_ = nullptr;
+  byte_writer* reals_ = nullptr;
 };
 
 /// Reads what a `byte_writer` wrote. Once anything is amiss, `ok()` is false and values read are

@@ -18,7 +18,7 @@ class batch_origin {
     } else if (known != kind::new_rows && kernels.recognise != nullptr) {
       found_ = kernels.recognise(fitted, source, known == kind::numbered, options);
       if (known == kind::numbered) own_.numbers = found_.data();
-      if (known == kind::unknown) own_.part_starts = found_;
+      if (known == kind::unknown) own_.part_starts = {found_.begin(), found_.end()};
       if (!found_.empty()) training_ = &own_;
     }
   }
@@ -30,7 +30,7 @@ class batch_origin {
   [[nodiscard]] training_rows const* training() const { return training_; }
 
  private:
-  std::vector<std::uint64_t> found_;
+  growable<std::uint64_t> found_;
   training_rows own_;
   training_rows const* training_ = nullptr;
 };

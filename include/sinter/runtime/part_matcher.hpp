@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinter/core/fitted_parts.hpp>
+#include <sinter/core/growable.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -33,9 +34,9 @@ class part_matcher {
   }
 
   /// Where each part starts, or nothing if the rows so far are not whole parts.
-  [[nodiscard]] std::vector<std::uint64_t> part_starts() const {
+  [[nodiscard]] growable<std::uint64_t> part_starts() const {
     if (attempts_.empty() || boundaries_.back().row != rows_) return {};
-    std::vector<std::uint64_t> starts;
+    growable<std::uint64_t> starts;
     std::vector<std::ptrdiff_t> uses(parts_.size());
     for (boundary at = boundaries_.back(); at.row != 0; at = boundaries_[at.previous]) {
       auto const [first, last] = std::equal_range(parts_.begin(), parts_.end(), at.part);

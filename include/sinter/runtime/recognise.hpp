@@ -78,11 +78,11 @@ class recognise_job final : public schedule_job {
 /// Where each fitted part starts in the source, or nothing if its rows are new. So are those of a
 /// source whose labels cannot be read.
 template <class = void>
-[[gnu::noinline]] std::vector<std::uint64_t> find_fitted_parts(statistics const& fitted,
-                                                               tile_kernels const& kernels,
-                                                               recogniser_kernel const* by_op,
-                                                               any_source source,
-                                                               run_options const& options) {
+[[gnu::noinline]] growable<std::uint64_t> find_fitted_parts(statistics const& fitted,
+                                                            tile_kernels const& kernels,
+                                                            recogniser_kernel const* by_op,
+                                                            any_source source,
+                                                            run_options const& options) {
   graph_view const& graph = fitted.graph();
   growable<tile_sink> sinks;
   growable<recogniser_kernel> hashers;
@@ -108,16 +108,16 @@ template <class = void>
     recognise_job<> job(fitted, kernels, sinks, hashers, matcher, source, quiet);
     job.runner().run(job);
   });
-  return is_read ? matcher.part_starts() : std::vector<std::uint64_t>();
+  return is_read ? matcher.part_starts() : growable<std::uint64_t>();
 }
 
 /// The numbers that `stream::fitted_rows` has given the rows.
 template <class = void>
-std::vector<std::uint64_t> read_row_numbers(any_source source) {
+growable<std::uint64_t> read_row_numbers(any_source source) {
   column_spec const column{label_of<fitted_row_column>.text, element_type::uint64, false};
   std::unique_ptr<scan> const rows = source.open(source.source, {&column, 1}, {&column, 1});
   std::unique_ptr<chunk_reader> const reader = rows->make_reader();
-  std::vector<std::uint64_t> numbers;
+  growable<std::uint64_t> numbers;
   buffer const scratch(tile_rows * (sizeof(std::uint64_t) + 1));
   tile_target const space{scratch.data() + tile_rows, scratch.data<bool>()};
   while (std::size_t const claimed = reader->claim()) {
@@ -125,15 +125,15 @@ std::vector<std::uint64_t> read_row_numbers(any_source source) {
       std::size_t const count = std::min(tile_rows, claimed - first);
       reader->next_tile(count);
       auto const* const values = static_cast<std::uint64_t const*>(reader->column(0, space).values);
-      numbers.insert(numbers.end(), values, values + count);
+      numbers.append(values, static_cast<int>(count));
     }
   }
   return numbers;
 }
 
 template <class Plan>
-std::vector<std::uint64_t> recognise_rows(statistics const& fitted, any_source source,
-                                          bool is_numbered, run_options const& options) {
+growable<std::uint64_t> recognise_rows(statistics const& fitted, any_source source,
+                                       bool is_numbered, run_options const& options) {
   if (is_numbered) return read_row_numbers(source);
   return find_fitted_parts(fitted, tile_kernels_of<Plan>::value,
                            kernel_table<recogniser_kernel, Plan>::kernels, source, options);

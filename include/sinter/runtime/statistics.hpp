@@ -89,12 +89,12 @@ class statistics {
   }
 
   [[nodiscard]] graph_view const& graph() const { return graph_; }
-  [[nodiscard]] box const& operator[](int node) const { return values_[node]; }
-  box& operator[](int node) { return values_[node]; }
+  [[nodiscard]] box const& operator[](int node) const { return values_[node].value; }
+  box& operator[](int node) { return values_[node].value; }
 
   /// What the statistic of an extract node was fitted on.
-  [[nodiscard]] tally const& counted(int node) const { return counted_[node]; }
-  tally& counted(int node) { return counted_[node]; }
+  [[nodiscard]] tally const& counted(int node) const { return values_[node].counted; }
+  tally& counted(int node) { return values_[node].counted; }
 
   [[nodiscard]] fit_settings const& settings() const { return sections_.settings; }
   fit_settings& settings() { return sections_.settings; }
@@ -136,16 +136,19 @@ class statistics {
   }
 
  private:
+  struct entry {
+    box value;
+    tally counted;
+  };
+
   statistics(graph_view const& graph, statistic_kernel const* kernels)
       : graph_(graph),
         kernels_(kernels),
-        values_(new box[static_cast<std::size_t>(graph.size())]),
-        counted_(new tally[static_cast<std::size_t>(graph.size())]()) {}
+        values_(new entry[static_cast<std::size_t>(graph.size())]) {}
 
   graph_view graph_;
   statistic_kernel const* kernels_;
-  std::shared_ptr<box[]> values_;
-  std::shared_ptr<tally[]> counted_;
+  std::shared_ptr<entry[]> values_;
   file_sections sections_;
   growable<int> file_order_;
   int deriving_ = no_node;

@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <vector>
 
 // The loop of a row node over a tile. It goes a block at a time: each call in the node's tree takes
 // blocks and returns one. Blocks have a fixed size and are local, so compilers vectorise the loops
@@ -354,8 +353,8 @@ struct any_source;
 /// In recognise.hpp: the number of each row if they are numbered, or else where each fitted part
 /// starts. It is empty for new rows.
 template <class Plan>
-std::vector<std::uint64_t> recognise_rows(statistics const& fitted, any_source source,
-                                          bool is_numbered, run_options const& options);
+growable<std::uint64_t> recognise_rows(statistics const& fitted, any_source source,
+                                       bool is_numbered, run_options const& options);
 
 /// The kernels of a plan's row nodes.
 struct tile_kernels {
@@ -367,8 +366,8 @@ struct tile_kernels {
   tile_kernel const* by_op;
   fused const* by_shape;
   /// Null unless the rows that were fitted get other outputs than new ones.
-  std::vector<std::uint64_t> (*recognise)(statistics const& fitted, any_source source,
-                                          bool is_numbered, run_options const& options);
+  growable<std::uint64_t> (*recognise)(statistics const& fitted, any_source source,
+                                       bool is_numbered, run_options const& options);
 
   [[nodiscard]] tile_kernel find(graph_view const& graph, int node) const {
     if (graph.member_total(node) == 0) return by_op[graph.nodes[node].op];

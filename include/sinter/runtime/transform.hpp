@@ -218,10 +218,10 @@ struct batch_path<Features, Source> {
 
   /// For `stream::fitted_rows`: where each fitted part starts in a source that must consist of
   /// such.
-  static std::vector<std::uint64_t> fitted_part_starts(statistics const& fitted,
-                                                       Source const& source) {
+  static growable<std::uint64_t> fitted_part_starts(statistics const& fitted,
+                                                    Source const& source) {
     if constexpr (differs_in_training<plan>) {
-      std::vector<std::uint64_t> starts =
+      growable<std::uint64_t> starts =
           recognise_rows<plan>(fitted, any_source::of(source), false, {});
       if (!starts.empty()) return starts;
       fail(

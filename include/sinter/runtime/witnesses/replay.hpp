@@ -178,7 +178,8 @@ template <class = void>
   witness_reader reader(inputs, fitted);
   result = {};
   byte_writer exact;
-  exact.set_reals_aside(result.reals);
+  byte_writer reals;
+  exact.set_reals_aside(reals);
 #if defined(__cpp_exceptions)
   try {
     kernel.replay(reader, exact);
@@ -188,8 +189,9 @@ template <class = void>
 #else
   kernel.replay(reader, exact);
 #endif
-  result.exact = xxh3(exact.bytes(), result.reals.size());
-  result.reals.resize(std::min(result.reals.size(), most_reals));
+  result.exact = xxh3(exact.bytes(), reals.bytes().size() / sizeof(double));
+  for (byte_reader next(reals.bytes()); !next.at_end() && result.reals.size() < most_reals;)
+    next(result.reals.emplace_back());
   return reader.ok() ? replay_status::gave_result : replay_status::lacks_inputs;
 }
 

@@ -8,7 +8,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 // Rows that remember which of the fitted rows they are, so that target encoding can leave out their
 // own labels however they are shuffled and batched afterwards.
@@ -42,7 +41,7 @@ using numbered_row =
                               field<sinter::detail::fitted_row_column, std::uint64_t>>;
 
 struct numbering {
-  std::shared_ptr<std::vector<std::uint64_t> const> part_starts;
+  std::shared_ptr<growable<std::uint64_t> const> part_starts;
 
   template <class Row>
   numbered_row<Row> operator()(std::int64_t position, Row const& row) const {
@@ -54,8 +53,8 @@ struct numbering {
       detail::overwrite(boost::hana::at_c<index>(numbered.fields).value,
                         *static_cast<cell const*>(cells[index]));
     });
-    boost::hana::at_c<cells.size()>(numbered.fields).value =
-        training_rows{*part_starts}.number_of(static_cast<std::uint64_t>(position));
+    boost::hana::at_c<cells.size()>(numbered.fields).value = training_rows{
+        {part_starts->begin(), part_starts->end()}}.number_of(static_cast<std::uint64_t>(position));
     numbered.place = detail::place_of(row);
     return numbered;
   }
@@ -76,7 +75,7 @@ auto fitted_rows(Stream const& rows, Fitted const& fitted) {
     return mistake<mistakes::not_a_stream_of_rows<Stream>>{};
   } else {
     using path = sinter::detail::batch_path<typename Fitted::features_type, Stream>;
-    auto starts = std::make_shared<std::vector<std::uint64_t> const>(
+    auto starts = std::make_shared<growable<std::uint64_t> const>(
         path::fitted_part_starts(fitted.statistics(), rows));
     return rows | stream::enumerate() | stream::map(detail::numbering{std::move(starts)});
   }
