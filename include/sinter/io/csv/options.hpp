@@ -113,7 +113,7 @@ struct csv_options {
 
 namespace detail::csv {
 
-[[gnu::cold]] inline void refuse_bad_marks(csv_options const& options) {
+[[gnu::noinline]] inline void refuse_bad_marks(csv_options const& options) {
   auto const is_among = [](char mark, std::string_view allowed) {
     return mark == 0 || allowed.find(mark) != std::string_view::npos;
   };

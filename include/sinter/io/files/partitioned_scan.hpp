@@ -79,9 +79,9 @@ class stored_columns {
 class partitioned_scan final : public scan {
  public:
   /// The format's own scan, if no column is a partition.
-  [[gnu::cold]] static std::unique_ptr<scan> open(stored_columns const& format,
-                                                  std::span<column_spec const> wanted,
-                                                  partition_parser parse) {
+  [[gnu::noinline]] static std::unique_ptr<scan> open(stored_columns const& format,
+                                                      std::span<column_spec const> wanted,
+                                                      partition_parser parse) {
     growable<int> partitions;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (format.is_partition(wanted[i])) partitions.push_back(static_cast<int>(i));

@@ -169,7 +169,7 @@ class source_file {
 };
 
 /// The files of some paths, each of which is a file, a folder or a pattern.
-[[gnu::cold]] inline std::vector<source_file> find_files(std::span<std::string const> paths) {
+[[gnu::noinline]] inline std::vector<source_file> find_files(std::span<std::string const> paths) {
   std::vector<source_file> files;
   for (std::string const& given : paths) {
     file_finder const found(given);
