@@ -246,6 +246,7 @@ TEST_CASE("only numbers show the decimal mark, and a doubt names .thousands") {
   CHECK(read("name;amount\nA;25,000\n", {.thousands = ','}, name_and(type::int32)) == "A|25000");
   CHECK(read("name;amount\nA;25,000\n", {.decimal = ','}, name_and(type::int32)) == "A|25");
   CHECK(read("name,amount\nA,25.000\nB,1234.000\n", {}, name_and(type::int32)) == "A|25 / B|1234");
+  CHECK(read("name;amount\nA;1.234\nB;1.5") == "A|1.234 / B|1.5");  // with no last line end
   check_says(read("name;amount\nA;1,234\nB;1.5\n"), {"line 2", ".thousands"});
 }
 
@@ -347,6 +348,16 @@ TEST_CASE("escapes count inside quotes for Spark, and everywhere for PostgreSQL"
   sn::csv_options const escaped{.escape = '\\'};
   CHECK(read("name,amount\n\"a,\\\\b\",1\n\\\\host\\new,2\n\"\\\"\\\\\",3\n", escaped) ==
         "a,\\b|1 / \\\\host\\new|2 / \"\\|3");
+  std::string const doubled = R"("a,\\b",1)";
+  check_says(read(doubled, {.names = {"name", "amount"}}), {"line 1", ".escape", ".quote"});
+  CHECK(read(doubled, {.names = {"name", "amount"}, .escape = '\\'}) == R"(a,\b|1)");
+  CHECK(read(doubled, {.names = {"name", "amount"}, .quote = '"'}) == R"(a,\\b|1)");
+  CHECK(read("name,amount\n" + doubled) == R"(a,\\b|1)");
+  support::scratch_folder const folder;
+  auto const part = sn::csv(folder.write("part-00000-c000.csv", "name,amount\n" + doubled));
+  check_says(support::error_of([&] { support::scan_all(part, name_and()); }),
+             {"line 2", ".escape"});
+
   std::string const with_null = "name\tamount\n\\N\t1\n\t2\n\"a\\\tb\\\\\t3\n";
   check_says(read("name\tamount\n\\N\t1\n"), {"line 2", ".escape", ".missing", ".quote"});
   CHECK(read("name\tamount\n\\N\t1\n", {.missing = {"\\N"}}) == "-|1");

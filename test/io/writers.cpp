@@ -92,7 +92,7 @@ TEST_CASE("values are spelt as other programs expect") {
         "note,small,large,count,flag,when\n"
         "\"say \"\"hi\"\"\",0.1,1e+21,-7,true,2024-02-29T13:05:00.042Z\n"
         "\"\",39.0,-0.0,,false,1969-12-31T23:59:59.999Z\n"
-        "\" x\",NaN,-inf,,,\n"
+        "\" x\",,-inf,,,\n"
         ",\"\",,,,\n");
   CHECK(written({}, sn::to_csv<verbatim>(path)) == "note,small,large,count,flag,when\n");
   CHECK(

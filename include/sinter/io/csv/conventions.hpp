@@ -33,6 +33,7 @@ class convention_finder {
     if (file_.decimal == 0) file_.seen_decimal = file_.shown_decimal;
 
     bool const is_inferred = !options_.quote && marks_.quote != 0;
+    if (is_inferred && marks_.escape == 0) refuse_if_from_spark();
     file_.quoted_empty_is_missing = is_inferred && is_all_quoted_ && has_quoted_number_;
     file_.quotes_everything =
         is_inferred && is_all_quoted_ && (has_quoted_number_ || file_.has_quoted_header);
@@ -91,10 +92,35 @@ class convention_finder {
       return;
     }
     has_quotes_ = true;
+    note_backslashes(text);
     column.has_needless = column.has_needless || marks_.is_needlessly_quoted(text);
     if (shows_quoting_ || contains(text, '\n') || contains(text, '\r')) return;
     shows_quoting_ =
         contains(text, marks_.separator) || contains(marks_.inside(text), marks_.quote);
+  }
+
+  /// Inside quotes, Spark doubles every backslash, and never a quote.
+  [[gnu::cold]] void note_backslashes(std::string_view quoted) {
+    for (std::size_t at = 1; at + 1 < quoted.size() && may_be_from_spark_; ++at) {
+      if (quoted[at] != '\\' && quoted[at] != '"') continue;
+      may_be_from_spark_ = quoted[at] == '\\' && quoted[at + 1] == '\\';
+      if (doubled_backslash_ == nullptr) doubled_backslash_ = quoted.data();
+      ++at;
+    }
+  }
+
+  /// Two backslashes are valid RFC 4180, so the file must also be named as Spark's are, or lack a
+  /// header as they do.
+  [[gnu::cold]] void refuse_if_from_spark() const {
+    std::string_view const name = file_.path.c_str() + (file_.path.rfind('/') + 1);
+    if (!may_be_from_spark_ || doubled_backslash_ == nullptr ||
+        (!file_.header.empty() && !name.starts_with("part-")))
+      return;
+    auto const offset = static_cast<std::size_t>(doubled_backslash_ - head_.data());
+    fail(
+        {file_.path, ", line ", std::to_string(line_at(head_, offset)),
+         R"(: backslashes inside quotes are doubled, as Spark writes them; set .escape = '\\', or )"
+         R"(.quote = '"' if they are text)"});
   }
 
   [[gnu::cold]] void note_number(std::string_view field) {
@@ -128,6 +154,9 @@ class convention_finder {
   bool has_quoted_number_ = false;
   /// Some field on one line has a separator or a quote inside its quotes.
   bool shows_quoting_ = false;
+  bool may_be_from_spark_ = true;
+  /// The first field that has one.
+  char const* doubled_backslash_ = nullptr;
   std::string room_;
 };
 

@@ -291,7 +291,8 @@ class cutter {
 
   /// The whole lines among the first `size` bytes of the file.
   [[gnu::cold]] std::string_view head(std::size_t size) {
-    ahead_.room(size - std::min(size, ahead_.size()));
+    // Making room may lose the padding, which only a read puts back.
+    if (!at_end_ && ahead_.size() < size) ahead_.room(size - ahead_.size());
     while (!at_end_ && ahead_.size() < size)
       read_into(ahead_, std::min(size - ahead_.size(), cut_sizes{}.read_bytes));
     if (at_end_ && ahead_.size() < size) return {ahead_.data(), ahead_.size() + 1};
