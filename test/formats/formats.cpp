@@ -138,7 +138,8 @@ TEST_CASE("a bad record costs only itself, and a misspelt optional column is an 
   // The third has one id, where the first has three.
   std::vector<std::string> const mixed{good[2], "\xFF", good[0], good[0], "\xFF", "\xFF"};
   st::error_log const log;
-  CHECK(stream_test::show(parsed(mixed, st::parse_examples({.threads = 2}, n, ids), log)) == "[-1,-1]");
+  CHECK(stream_test::show(parsed(mixed, st::parse_examples({.threads = 2}, n, ids), log)) ==
+        "[-1,-1]");
   CHECK(log.count() == 4);
   CHECK(log.first_message().ends_with("of its batch: the record is not a tf.Example"));
 
@@ -159,12 +160,14 @@ TEST_CASE("rows go on past a TFRecord file that is cut short, and one file may l
   support::scratch_folder const folder;
   std::string const whole = support::read_file(fixture("tfrecord"));
   auto const cut = folder.write("cut.tfrecord", whole.substr(0, whole.size() - 3));
-  auto const numbers = [&](std::vector<std::string> const& paths, auto column, st::error_log const& log) {
+  auto const numbers = [&](std::vector<std::string> const& paths, auto column,
+                           st::error_log const& log) {
     return st::rows(sn::tfrecord(paths), n, column) | st::ignore_errors(log) |
            st::map([](auto const& row) { return sn::get<"n">(row) % 100; });
   };
   st::error_log const log;
-  CHECK(stream_test::show(numbers({cut, folder.path("absent"), fixture("gz")}, word, log)) == "-1 7 -1 7 7");
+  CHECK(stream_test::show(numbers({cut, folder.path("absent"), fixture("gz")}, word, log)) ==
+        "-1 7 -1 7 7");
   CHECK(log.count() == 2);
 
   std::vector<std::int64_t> const three{3};

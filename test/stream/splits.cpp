@@ -35,7 +35,9 @@ struct tens {
 
 struct rarely {
   double chance;
-  bool operator()(int64_t /*x*/, st::random_draws random) const { return random.uniform() < chance; }
+  bool operator()(int64_t /*x*/, st::random_draws random) const {
+    return random.uniform() < chance;
+  }
 };
 
 TEST_CASE("a split by key is complete, and survives added, dropped, repeated and shuffled rows") {
@@ -69,9 +71,11 @@ TEST_CASE("a split by key is complete, and survives added, dropped, repeated and
 
 TEST_CASE("the side of a key is fixed for ever, and does not depend on its type") {
   // From a model of the hash in Python's integers.
-  CHECK(show(st::split_by_key(st::range(30), std::identity{}, 0.2, 3).validation) == "4 12 17 25 27");
+  CHECK(show(st::split_by_key(st::range(30), std::identity{}, 0.2, 3).validation) ==
+        "4 12 17 25 27");
   std::vector<std::string> const names{"ann", "bo", "cy", "dee", "ed", "flo", "gus", "hé"};
-  CHECK(show(st::split_by_key(st::from_range(names), std::identity{}, 0.5).validation) == "ann dee gus");
+  CHECK(show(st::split_by_key(st::from_range(names), std::identity{}, 0.5).validation) ==
+        "ann dee gus");
 
   using st::detail::stable_hash;
   CHECK(stable_hash(-7) == stable_hash(std::optional(-7.0F)));
@@ -79,19 +83,22 @@ TEST_CASE("the side of a key is fixed for ever, and does not depend on its type"
   CHECK(stable_hash(std::string("ab")) == stable_hash("ab"));
   CHECK(stable_hash(std::pair("a", "b")) != stable_hash(std::pair("ab", "")));
   using namespace std::chrono_literals;
-  CHECK(stable_hash(std::chrono::sys_seconds(2s)) == stable_hash(std::chrono::sys_seconds(1s) + 1000ms));
+  CHECK(stable_hash(std::chrono::sys_seconds(2s)) ==
+        stable_hash(std::chrono::sys_seconds(1s) + 1000ms));
 }
 
 TEST_CASE("split refuses elements that come twice, unless that is allowed") {
   auto const all = st::range(20);
   auto const oversampled = st::concatenate(all, all | st::filter(below{5}));
-  CHECK(failure_of([&] { return st::split(oversampled, 0.2); })
-            .starts_with("split: concatenate reads one source twice"));
+  CHECK(failure_of([&] {
+          return st::split(oversampled, 0.2);
+        }).starts_with("split: concatenate reads one source twice"));
   CHECK(std::ranges::distance(st::split(oversampled | st::allow_overlap(), 0).train) == 25);
   CHECK(std::ranges::distance(st::split(st::concatenate(all, st::range(20, 25)), 0).train) == 25);
 
-  CHECK(failure_of([&] { return st::split(all | st::window(3, {.shift = 2}), 0.2); })
-            .starts_with("split: the windows overlap"));
+  CHECK(failure_of([&] {
+          return st::split(all | st::window(3, {.shift = 2}), 0.2);
+        }).starts_with("split: the windows overlap"));
   CHECK(std::ranges::distance(st::split(all | st::window(3), 0).train) == 7);
 }
 
@@ -99,8 +106,8 @@ TEST_CASE("no two shards, parts, stages, branches or epochs share their draws") 
   auto const shard = [](int64_t index) { return st::range(60) | st::shard(3, index); };
   auto const drawn = [](auto const& stream) { return stream | to_draws | st::to_vector(); };
   auto const [train, validation] = st::split(st::range(60), 0.5);
-  CHECK(all_distinct({drawn(shard(0)), drawn(shard(1)), drawn(shard(2)), drawn(train), drawn(validation),
-                      drawn(st::range(60) | st::skip(30)), drawn(st::range(60)),
+  CHECK(all_distinct({drawn(shard(0)), drawn(shard(1)), drawn(shard(2)), drawn(train),
+                      drawn(validation), drawn(st::range(60) | st::skip(30)), drawn(st::range(60)),
                       drawn(st::range(60) | to_draws)}));
   CHECK(drawn(st::range(60) | st::shard(1, 0) | st::skip(0)) == drawn(st::range(60)));
 
@@ -125,9 +132,11 @@ TEST_CASE("no two shards, parts, stages, branches or epochs share their draws") 
 
 TEST_CASE("streams that are zipped still shuffle alike after skip or the same shard") {
   auto const mixed = st::shard(2, 1) | st::shuffle(9, 4);
-  for (auto const& [x, y] : st::zip(st::range(30) | mixed, st::range(100, 130) | mixed)) CHECK(y == x + 100);
+  for (auto const& [x, y] : st::zip(st::range(30) | mixed, st::range(100, 130) | mixed))
+    CHECK(y == x + 100);
   auto const early = st::range(30) | st::take(29) | st::shuffle(9);
-  for (auto const& [x, y] : st::zip(early, st::range(30) | st::skip(1) | st::shuffle(9))) CHECK(y == x + 1);
+  for (auto const& [x, y] : st::zip(early, st::range(30) | st::skip(1) | st::shuffle(9)))
+    CHECK(y == x + 1);
 }
 
 TEST_CASE("repeat goes on past rounds that a random filter empties, and ends if all are") {

@@ -78,10 +78,10 @@ struct overlap_permit {
 template <any_stream Input>
 struct attachment<overlap_permit, Input> {
   using known = typename Input::facts;
-  using type = basic_stream<
-      typename Input::shape,
-      facts<typename known::element, (known::all & ~repeats) | may_overlap, typename known::obstacle>,
-      typename Input::value_tuple>;
+  using type = basic_stream<typename Input::shape,
+                            facts<typename known::element, (known::all & ~repeats) | may_overlap,
+                                  typename known::obstacle>,
+                            typename Input::value_tuple>;
 };
 
 template <class Adaptor, class... Inputs>
@@ -116,7 +116,8 @@ attached<adaptor<Op, Parameters...>, Inputs...> attach(adaptor<Op, Parameters...
 }
 
 template <class Input>
-attached<overlap_permit, Input> attach(overlap_permit /*stage*/, [[maybe_unused]] Input const& input) {
+attached<overlap_permit, Input> attach(overlap_permit /*stage*/,
+                                       [[maybe_unused]] Input const& input) {
   if constexpr (any_stream<Input>) {
     return {input.values(), input.epochs()};
   } else {

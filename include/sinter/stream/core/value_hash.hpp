@@ -29,9 +29,9 @@ concept has_members = sinter::detail::tuple_like<T> || sinter::detail::hana_stru
 
 /// The order of a hash table's items differs between libraries.
 template <class T>
-concept ordered_items = std::ranges::forward_range<T const> &&
-                        !std::same_as<std::ranges::range_value_t<T const>, T> &&
-                        !requires { typename T::hasher; };
+concept ordered_items =
+    std::ranges::forward_range<T const> && !std::same_as<std::ranges::range_value_t<T const>, T> &&
+    !requires { typename T::hasher; };
 
 template <class T>
 constexpr bool has_stable_hash();

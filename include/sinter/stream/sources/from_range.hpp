@@ -177,7 +177,8 @@ using source_for = std::conditional_t<rereadable<Range> && sinter::detail::index
 
 /// A copy of it is cheap, and has the same items.
 template <class Range>
-concept light_view = std::ranges::view<Range> && std::ranges::forward_range<Range> && std::copy_constructible<Range>;
+concept light_view =
+    std::ranges::view<Range> && std::ranges::forward_range<Range> && std::copy_constructible<Range>;
 
 template <class Range>
 source_for<std::remove_reference_t<Range>> source_of_range(Range&& range) {
@@ -190,13 +191,16 @@ namespace ops {
 struct from_range : detail::source_op<"from_range", "range"> {};
 }  // namespace ops
 
-/// The items of any C++ range. A temporary or a view is kept; a named container is only referred to, and must outlive the iteration. Items that cannot be copied are moved out, which allows one pass.
+/// The items of any C++ range. A temporary or a view is kept; a named container is only referred
+/// to, and must outlive the iteration. Items that cannot be copied are moved out, which allows one
+/// pass.
 template <std::ranges::input_range Range>
   requires(!std::is_lvalue_reference_v<Range> || !detail::gives_up_items<Range>)
 auto from_range(Range&& items) {
   if constexpr (std::is_array_v<std::remove_reference_t<Range>>) {
     return stream::from_range(std::span(items));
-  } else if constexpr (std::is_lvalue_reference_v<Range> && detail::light_view<std::remove_cvref_t<Range>>) {
+  } else if constexpr (std::is_lvalue_reference_v<Range> &&
+                       detail::light_view<std::remove_cvref_t<Range>>) {
     return stream::from_range(std::remove_cvref_t<Range>(items));
   } else {
     return detail::make_source<ops::from_range>(

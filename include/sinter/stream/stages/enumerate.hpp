@@ -46,7 +46,9 @@ struct indexed_stage {
 
   cursor open(context from) const { return {input.open(from), tag.after(input, from), from.epoch}; }
   cardinality size() const { return input.size(); }
-  std::uint64_t salt(purpose use, std::uint64_t seed) const { return tag.draws_like(use, seed) ? 1 : 0; }
+  std::uint64_t salt(purpose use, std::uint64_t seed) const {
+    return tag.draws_like(use, seed) ? 1 : 0;
+  }
 };
 
 struct index_first {
@@ -101,7 +103,9 @@ inline auto enumerate(std::int64_t start = 0) {
   return detail::adapt<ops::enumerate>(detail::index_first{static_cast<std::uint64_t>(start)});
 }
 
-/// Yields pairs of an element and its own `random_draws`, which depend on the seed, the epoch, the element's index and the shard or part that it is in. A map that draws from them gives the same on any number of threads.
+/// Yields pairs of an element and its own `random_draws`, which depend on the seed, the epoch, the
+/// element's index and the shard or part that it is in. A map that draws from them gives the same
+/// on any number of threads.
 inline auto with_random(std::uint64_t seed = 0) {
   return detail::adapt<ops::with_random>(detail::draws_second{seed});
 }

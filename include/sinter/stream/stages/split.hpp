@@ -22,7 +22,9 @@ struct split_side {
   [[nodiscard]] bool has(std::uint64_t index) const {
     return (draws_for(purpose::split, seed, 0, index).uniform() < fraction) == held_out;
   }
-  [[nodiscard]] std::uint64_t salt() const { return fingerprint_of(held_out ? "held out" : "kept"); }
+  [[nodiscard]] std::uint64_t salt() const {
+    return fingerprint_of(held_out ? "held out" : "kept");
+  }
   void transfer(archive& saved) const {
     saved.expect(std::bit_cast<std::uint64_t>(fraction), "fraction for split");
     saved.expect(seed, "seed for split");

@@ -109,13 +109,15 @@ struct split_by_key : detail::stage_op<"split_by_key", 1, "key", "side">,
 /// Sends all elements with one key to the same part: to `validation` for about that fraction of the
 /// keys. `key` is a column, or a function of the element. The side depends only on the key's value,
 /// the fraction and the seed, so it survives added, dropped, repeated and reordered elements.
-template <class Input, std::move_constructible Key,
-          class Part = detail::attached<
-              detail::adaptor<ops::split_by_key, decltype(detail::key_function(std::declval<Key>())),
-                              detail::split_side>,
-              Input>>
+template <
+    class Input, std::move_constructible Key,
+    class Part = detail::attached<
+        detail::adaptor<ops::split_by_key, decltype(detail::key_function(std::declval<Key>())),
+                        detail::split_side>,
+        Input>>
 split_parts<Part> split_by_key([[maybe_unused]] Input const& input, [[maybe_unused]] Key key,
-                               double validation_fraction, [[maybe_unused]] std::uint64_t seed = 0) {
+                               double validation_fraction,
+                               [[maybe_unused]] std::uint64_t seed = 0) {
   detail::require_fraction(validation_fraction);
   if constexpr (detail::is_mistake<Part>) {
     return {};
