@@ -1,7 +1,7 @@
 // Made the files in ../files. It must be built against the last commit that wrote version 1:
 //
-//   git worktree add /tmp/version-1 416c4c3
-//   c++ -std=c++20 -I/tmp/version-1/include -I/usr/include/eigen3 main.cpp -lfarmhash -o make
+//   git worktree add version-1 416c4c3
+//   c++ -std=c++20 -Iversion-1/include -I/usr/include/eigen3 main.cpp -lfarmhash -o make
 //   cd ../files && ../maker/make
 
 #include "../definitions.hpp"
