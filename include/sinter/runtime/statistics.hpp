@@ -144,7 +144,7 @@ class statistics {
   statistics(graph_view const& graph, statistic_kernel const* kernels)
       : graph_(graph),
         kernels_(kernels),
-        values_(std::make_shared<entry[]>(static_cast<std::size_t>(graph.size()))) {}
+        values_(std::make_unique<entry[]>(static_cast<std::size_t>(graph.size()))) {}
 
   graph_view graph_;
   statistic_kernel const* kernels_;
