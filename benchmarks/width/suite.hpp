@@ -118,7 +118,7 @@ template <class X, class Fitted, class Rows, class ByHand, class... Columns>
 void add_row_runs(trial& made, Fitted const& fitted, Rows const& rows, ByHand& by_hand,
                   Columns... columns) {
   auto const streamed = [&, columns...] {
-    return lent(rows, columns...) | sn::stream::transform(fitted);
+    return lent(rows, columns...) | sn::stream::transform(fitted, sn::new_rows);
   };
   using owned = decltype(sn::get<"out">(*streamed().begin()));
   auto const memory = std::make_shared<sn::workspace>();
