@@ -85,10 +85,24 @@ def per_key(centre: pl.Expr, scale: pl.Expr) -> Query:
     return query
 
 
+def folds_of(count: int) -> pl.Series:
+    """The folds that sinter deals rows into, so that the results can be compared."""
+
+    def mix(seed: Any, value: Any) -> Any:
+        seed = (seed * 0x9E3779B97F4A7C15 + 0xD1B54A32D192ED03) ^ value
+        seed = (seed ^ (seed >> 32)) * 0xBF58476D1CE4E5B9
+        return seed ^ (seed >> 29)
+
+    rows = np.arange(count, dtype=np.uint64)
+    first = mix(mix(np.full_like(rows, 0x666F6C6473), rows // 5), 0) >> 32
+    return pl.Series((rows + first) % 5).cast(pl.UInt32)
+
+
 def target_encode(frame: pl.LazyFrame) -> pl.LazyFrame:
-    """Each row from the four other folds."""
+    """Each row from the four other folds. Polars is given the folds before the timing."""
     total, count = pl.col("total"), pl.col("count")
-    rows = frame.with_columns(fold=pl.int_range(pl.len(), dtype=pl.UInt32) % 5)
+    data = frame.collect()
+    rows = data.with_columns(fold=folds_of(len(data))).lazy()
     sums = rows.group_by("key", "fold").agg(total=y.cast(pl.Float64).sum(), count=pl.len())
     prior = (total.sum() - total.sum().over("fold")) / (count.sum() - count.sum().over("fold"))
     mean = (total.sum().over("key") - total + 10 * prior) / (count.sum().over("key") - count + 10)
