@@ -132,7 +132,7 @@ TEST_CASE("a bad record costs only itself, and a misspelt optional column is an 
   std::vector<std::string> const good = st::tfrecords(fixture("tfrecord")) | st::to_vector();
   auto const parsed = [](std::vector<std::string> records, auto stage, st::error_log const& log) {
     auto const numbers = [](auto const& table) { return support::to_vector(sn::get<"n">(table)); };
-    return st::from_range(std::move(records)) | st::batch(4) | stage | st::map(numbers) |
+    return st::from_range(std::move(records)) | st::batch(4) | std::move(stage) | st::map(numbers) |
            st::ignore_errors(log);
   };
   // The third has one id, where the first has three.

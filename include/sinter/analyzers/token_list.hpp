@@ -109,7 +109,20 @@ class token_list {
     return static_cast<std::int32_t>(ids_.find(static_cast<detail::map_token<T>>(token)) - 1);
   }
 
-  /// The same for many tokens, faster.
+  /// The same, but for text that is not listed, `otherwise(token)`.
+  template <class Otherwise>
+  [[nodiscard, gnu::always_inline]] std::int32_t id_or(T token, Otherwise otherwise) const {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      auto const as_stored = [&](T unknown) __attribute__((always_inline)) {
+        return std::int64_t{otherwise(unknown)} + 1;
+      };
+      return static_cast<std::int32_t>(ids_.find_or(token, as_stored) - 1);
+    } else {
+      return id_of(token);
+    }
+  }
+
+  /// `id_of` many tokens, faster.
   void ids_of(std::span<T const> tokens, std::int32_t* ids) const {
     detail::as_map_tokens(tokens, [&](std::size_t first, auto const* run, std::size_t count) {
       ids_.find_ids(run, count, ids + first);

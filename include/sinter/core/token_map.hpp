@@ -63,6 +63,26 @@ class token_map {
     return probe<slot>(hasher_.narrow_key_of(token), token).value();
   }
 
+  /// The token's value, or `otherwise(token)`. Testing what `find` gave would cost every hit a
+  /// branch, and a served row a tenth of its time.
+  template <class Otherwise>
+  [[nodiscard, gnu::always_inline]] std::int64_t find_or(std::string_view token,
+                                                         Otherwise otherwise) const {
+    // Only a miss needs the token again, so it waits in memory and leaves the registers free.
+    std::string_view waiting = token;
+    asm("" : "+m"(waiting));
+    auto const search = [&](auto const* slots, token_key const& key)
+                            __attribute__((always_inline)) {
+                              for (std::size_t at = key.hash >> shift_;; at = (at + 1) & mask_) {
+                                if (holds(slots[at], key, token)) [[likely]]
+                                  return slots[at].value();
+                                if (slots[at].empty()) return std::int64_t{otherwise(waiting)};
+                              }
+                            };
+    if (is_wide_) return search(slots_.data<wide_slot>(), hasher_.key_of(token));
+    return search(slots_.data<slot>(), hasher_.narrow_key_of(token));
+  }
+
   /// Calls `set(i, find(tokens[i]))` for each token, perhaps after a call with a wrong value.
   template <class Token, class Set>
   [[gnu::always_inline]] void find_each(Token const* tokens, std::size_t count, Set set) const {

@@ -63,7 +63,10 @@ struct lookup : row_function<std::int32_t(T, token_list<T>), evaluation::whole_t
 
   [[gnu::always_inline]] static std::int32_t eval(call_site const& at, T given,
                                                   token_list<T> const& tokens) {
-    return id_at(second_try(tokens.id_of(given), given, tokens, at), given, gap_in(tokens), at);
+    auto const retry = [&](T unknown) __attribute__((always_inline)) {
+      return second_try(-1, unknown, tokens, at);
+    };
+    return id_at(tokens.id_or(given, retry), given, gap_in(tokens), at);
   }
 
   static void eval_tile(call_site const& at, std::span<T const> rows, token_list<T> const& tokens,
