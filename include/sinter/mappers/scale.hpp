@@ -34,9 +34,10 @@ T prescale_for(double size) {
 namespace functions {
 
 /// x gives (x * prescale - mean - rest_of_mean) / deviation. The mean comes in two parts, so that
-/// floats and large integers lose nothing by its rounding.
+/// floats and large integers lose nothing by its rounding. The alignment lets GCC vectorise a loop
+/// over the terms of a vec.
 template <real T>
-struct z_score_terms {
+struct alignas(8 * sizeof(T)) z_score_terms {
   T mean;
   T rest_of_mean;
   T deviation;
